@@ -1,0 +1,39 @@
+/* Four doubles at a time, and the two other things that Cython cannot say: prefetch and a CPU check. */
+#ifndef GENSIM_HYPERBOLIC_LANES_H
+#define GENSIM_HYPERBOLIC_LANES_H
+
+#if defined(__GNUC__) && !defined(PLAIN_LANES)
+typedef double lanes __attribute__((vector_size(32), aligned(8)));
+#define LANE(a, i) (a)[i]
+#define LANEWISE(name, op) static inline lanes name(lanes a, lanes b) { return a op b; }
+#define prefetch(address) __builtin_prefetch(address)
+#else
+typedef struct { double lane[4]; } lanes;
+#define LANE(a, i) (a).lane[i]
+#define LANEWISE(name, op) \
+    static inline lanes name(lanes a, lanes b) { for (int i = 0; i < 4; i++) a.lane[i] op##= b.lane[i]; return a; }
+#define prefetch(address) ((void)0)
+#endif
+
+LANEWISE(plus, +)
+LANEWISE(minus, -)
+LANEWISE(times, *)
+
+static inline lanes four(double a, double b, double c, double d) { lanes r = {a, b, c, d}; return r; }
+static inline lanes splat(double a) { return four(a, a, a, a); }
+/* Not memcpy: gcc splits that in halves, and reading the halves back as one stalls. */
+static inline lanes load(const double *from) { return *(const lanes *)from; }
+static inline lanes load_floats(const float *from) { return four(from[0], from[1], from[2], from[3]); }
+static inline void store(double *to, lanes a) { *(lanes *)to = a; }
+static inline double total(lanes a) { return (LANE(a, 0) + LANE(a, 2)) + (LANE(a, 1) + LANE(a, 3)); }
+
+#if defined(_MSC_VER) && defined(_M_X64)
+#include <windows.h>
+static inline int has_avx2(void) { return IsProcessorFeaturePresent(PF_AVX2_INSTRUCTIONS_AVAILABLE); }
+#elif defined(__x86_64__)
+static inline int has_avx2(void) { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
+#else
+static inline int has_avx2(void) { return 0; }
+#endif
+
+#endif

@@ -1,0 +1,150 @@
+# One node's term of the loss: draw its negatives, measure, and find the slope of the loss along each distance.
+
+cdef double NEGLIGIBLE = 1e-3  # a point with less pull than this is not moved
+
+
+@cython.final
+cdef class Batch:
+    """A node with its ancestors and negatives. Each thread has its own.
+
+    With e(v) = exp(-sharpness d(u, v)) and Z the sum of e over the negatives, ancestor p adds
+    weight(p) c log(1 + Z / e(p)) to the loss. With k negatives nearer than p, c is 1 + emphasis k, or for a negative
+    emphasis 1 / (1 - emphasis k).
+    The order term is order_weight log(1 + (e summed over the other ancestors) / (e summed over direct parents)).
+    """
+
+    cdef const double[:, ::1] points
+    cdef const int64_t[::1] starts
+    cdef const int32_t[::1] targets
+    cdef const uint8_t[::1] direct
+    cdef const float[::1] weights
+    cdef Py_ssize_t stride
+    cdef public Py_ssize_t squarings  # the sharpness is 2 ** squarings
+    cdef public double emphasis, order_weight
+
+    cdef int32_t node
+    cdef Py_ssize_t positives, count
+    cdef int32_t[::1] members  # ancestors first
+    cdef uint32_t[::1] taken  # equal to `turn` for the node and its members
+    cdef uint32_t turn
+    cdef double[::1] gaps  # |u - v|^2
+    cdef double[::1] closeness  # e(v)
+    cdef double[::1] slopes  # the derivative of d(u, v) by log |u - v|^2
+    cdef double[::1] pulls  # the derivative of loss / sharpness by d(u, v)
+
+    def __init__(self, points, starts, targets, direct, weights, Py_ssize_t capacity):
+        """`weights` is empty if all are 1. `capacity` bounds ancestors plus negatives."""
+        self.points, self.starts, self.targets, self.direct, self.weights = points, starts, targets, direct, weights
+        self.stride = points.shape[1]
+        # The spare room takes whole blocks of four, and keeps two threads' arrays off one cache line.
+        self.members = np.zeros(capacity + 32, np.int32)
+        self.gaps, self.closeness, self.slopes, self.pulls = np.ones((4, capacity + 32))
+        self.taken = np.zeros(points.shape[0], np.uint32)
+
+    def last_members(self):
+        """The ancestors and then the negatives of the node handled last."""
+        return np.array(self.members[:self.count])
+
+    cdef inline void start(self, int32_t node) noexcept nogil:
+        cdef Py_ssize_t j
+        cdef const int32_t* ancestors = &self.targets[self.starts[node]]
+        self.turn += 1
+        if self.turn == 0:
+            self.taken[:] = 0
+            self.turn = 1
+        cdef uint32_t turn = self.turn
+        self.node = node
+        self.taken[node] = turn
+        self.positives = self.count = self.starts[node + 1] - self.starts[node]
+        for j in range(self.positives):
+            self.members[j] = ancestors[j]
+            self.taken[ancestors[j]] = turn
+
+    cdef inline void offer(self, int32_t negative) noexcept nogil:
+        """Add a negative unless it is the node, an ancestor or here already. A clash is dropped, never redrawn."""
+        self.members[self.count] = negative
+        self.count += self.taken[negative] != self.turn
+        self.taken[negative] = self.turn
+        prefetch_row(&self.points[negative, 0], self.stride)
+
+    cdef inline void measure(self) noexcept nogil:
+        cdef Py_ssize_t j, _squaring, stride = self.stride, blocks = (self.count + 3) & ~3
+        cdef const double* points = &self.points[0, 0]
+        cdef const double* own = points + self.node * stride
+        cdef const double* other
+        cdef double* closeness = &self.closeness[0]
+        cdef double* slopes = &self.slopes[0]
+        cdef double g, root, shared, own_factor = 2 * own[stride - 1]
+        for j in range(self.count):
+            other = points + self.members[j] * stride
+            self.gaps[j] = squared_gap(own, other, stride) + 1e-100
+            slopes[j] = self.gaps[j] * own_factor * other[stride - 1]
+        for j in range(self.count, blocks):
+            slopes[j] = 1
+        for j in range(blocks):
+            # cosh d = 1 + g, so exp(-d) = 1 / (1 + g + root). One division serves both results.
+            g = slopes[j]
+            root = sqrt(g * (g + 2))
+            shared = 1 / ((1 + g + root) * root)
+            closeness[j] = root * shared
+            slopes[j] = g * (1 + g + root) * shared
+        for _squaring in range(self.squarings):
+            for j in range(0, blocks, 4):
+                store(closeness + j, times(load(closeness + j), load(closeness + j)))
+
+    cdef inline double find_pulls(self, double load_factor) noexcept nogil:
+        """Fill `pulls` and return the loss, with the ancestors' terms counted `load_factor` times."""
+        cdef Py_ssize_t i, j, nearer, first = self.starts[self.node]
+        cdef const double* closeness = &self.closeness[0]
+        cdef double* pulls = &self.pulls[0]
+        cdef double rivals = 0, push = 0, loss = 0, weight, share, odds
+        for j in range(self.positives, self.count):
+            rivals += closeness[j]
+        for j in range(self.positives):
+            weight = load_factor * self.weights[first + j] if self.weights.shape[0] else load_factor
+            if self.emphasis and rivals > closeness[j]:
+                nearer = 0
+                for i in range(self.positives, self.count):
+                    nearer += closeness[i] > closeness[j]
+                weight *= 1 + self.emphasis * nearer if self.emphasis > 0 else 1 / (1 - self.emphasis * nearer)
+            share = 1 / (closeness[j] + rivals)
+            odds = rivals * share
+            pulls[j] = weight * odds
+            push += weight * share
+            loss += weight * (odds * (1 + odds * (0.5 + odds / 3)) if odds < 0.01 else -log(closeness[j] * share))
+        for j in range(self.positives, self.count):
+            pulls[j] = -push * closeness[j]
+        return loss + self.add_order_term() if self.order_weight else loss
+
+    cdef inline double add_order_term(self) noexcept nogil:
+        cdef Py_ssize_t j, first = self.starts[self.node]
+        cdef double parents = 0, others = 0, share, pull
+        for j in range(self.positives):
+            parents += self.closeness[j] * self.direct[first + j]
+            others += self.closeness[j] * (1 - self.direct[first + j])
+        if parents == 0 or others == 0:
+            return 0
+        share = self.order_weight / (parents + others)
+        pull = share * others / parents
+        for j in range(self.positives):
+            self.pulls[j] += self.closeness[j] * (pull if self.direct[first + j] else -share)
+        return self.order_weight * log1p(others / parents)
+
+
+cdef inline void add_pair_gradient(double* own_sum, double* other_sum, const double* own, const double* other,
+                                   double pull, double gap, Py_ssize_t stride) noexcept nogil:
+    """Add to both points' gradient rows, given the derivative of the loss by log |u - v|^2.
+
+    A gradient row G stands for the Euclidean gradient G[:size] + 2 G[-1] a(x) x. The second part is huge near the
+    rim, and kept apart so that it does not swamp the first.
+    """
+    cdef Py_ssize_t k, last = stride - 4
+    cdef double factor = 2 * pull / gap
+    cdef lanes part, radial = four(0, 0, 0, pull)
+    for k in range(0, last, 4):
+        part = times(minus(load(own + k), load(other + k)), splat(factor))
+        store(own_sum + k, plus(load(own_sum + k), part))
+        store(other_sum + k, minus(load(other_sum + k), part))
+    part = times(minus(load(own + last), load(other + last)), four(factor, factor, factor, 0))
+    store(own_sum + last, plus(load(own_sum + last), plus(radial, part)))
+    store(other_sum + last, plus(load(other_sum + last), minus(radial, part)))

@@ -1,0 +1,102 @@
+"""Pairs of keys, held as arrays."""
+
+import csv
+import os
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from typing import Any
+
+import numpy as np
+
+from . import _kernels
+from ._checks import brief
+from ._files import replacing
+
+Key = Hashable
+_BLOCK = 1 << 16
+
+
+class Relations(Sequence):
+    """A read-only sequence of (child, parent) pairs, repeats and self-pairs included.
+
+    Attributes:
+        nodes: every key, once.
+        pairs: an array with a row of two positions in `nodes` for each pair.
+        weights: an array with a number for each pair, or None.
+        labels: the readable text of those keys that have one.
+    """
+
+    def __init__(
+        self,
+        nodes: list[Key],
+        pairs: np.ndarray,
+        weights: np.ndarray | None = None,
+        labels: Mapping[Key, str] | None = None,
+    ) -> None:
+        self.nodes = nodes
+        self.pairs = np.ascontiguousarray(pairs, dtype=np.int32).reshape(-1, 2)
+        self.weights = weights
+        self.labels = dict(labels or {})
+
+    def __len__(self) -> int:
+        return len(self.pairs)
+
+    def __getitem__(self, position: Any) -> Any:
+        if isinstance(position, slice):
+            children, parents = self.pairs[position].T.tolist()
+            return list(zip(map(self.nodes.__getitem__, children), map(self.nodes.__getitem__, parents), strict=True))
+        child, parent = self.pairs[position]
+        return self.nodes[child], self.nodes[parent]
+
+    def __iter__(self) -> Iterator[tuple[Key, Key]]:
+        for start in range(0, len(self), _BLOCK):
+            yield from self[start : start + _BLOCK]
+
+    def __repr__(self) -> str:
+        return f"<Relations: {len(self):,} pairs of {len(self.nodes):,} nodes>"
+
+    def save(self, path: str | os.PathLike) -> None:
+        """Write the pairs as a gensim relation file: UTF-8, child, tab, parent. Takes any smart_open path."""
+        with replacing(path, "w", encoding="utf-8", newline="") as file:
+            csv.writer(file, delimiter="\t", lineterminator="\n").writerows(self)
+
+
+def from_pairs(rows: Iterable[Any]) -> Relations:
+    """Read any iterable of pairs, once. Keys are numbered in the order in which they first appear."""
+    if isinstance(rows, Set):
+        rows = sorted(rows, key=repr)  # a set's own order changes with PYTHONHASHSEED
+    try:
+        remaining = iter(rows)
+    except TypeError:
+        raise ValueError(f"relations must be an iterable of (child, parent) pairs, not {brief(rows)}") from None
+    index: dict[Key, int] = {}
+    nodes: list[Key] = []
+    blocks: list[np.ndarray] = []
+
+    def as_pair(row: Any, position: int) -> tuple[Key, Key]:
+        return _checked_pair(row, len(blocks) * _BLOCK + position + 1)
+
+    while not blocks or len(blocks[-1]) == _BLOCK:
+        block = np.empty((_BLOCK, 2), np.int32)
+        blocks.append(block[: _kernels.active.index_pairs(remaining, index, nodes, block, as_pair)])
+    relations = Relations([key.item() if isinstance(key, np.generic) else key for key in nodes], np.concatenate(blocks))
+    _refuse_missing_keys(relations)
+    return relations
+
+
+def _checked_pair(row: Any, number: int) -> tuple[Key, Key]:
+    is_ordered = isinstance(row, Iterable) and not isinstance(row, str | bytes | Set | Mapping)
+    pair = tuple(row) if is_ordered else ()
+    if len(pair) != 2:
+        raise ValueError(f"row {number} is not a (child, parent) pair: {brief(row)}")
+    try:
+        hash(pair)
+    except TypeError:
+        raise ValueError(f"row {number} holds something unhashable, which cannot be a key: {brief(row)}") from None
+    return pair
+
+
+def _refuse_missing_keys(relations: Relations) -> None:
+    for node, key in enumerate(relations.nodes):
+        if key is None or (isinstance(key, float) and key != key):
+            row = int(np.argmax((relations.pairs == node).any(axis=1)))
+            raise ValueError(f"row {row + 1} has {key} for a key: {brief(relations[row])}; a root needs no row")
