@@ -6,7 +6,6 @@ cdef double CALM = 0.1  # gradients much smaller than this are not scaled up to 
 cdef double WIDEST_REACH = 0.995  # at the origin a direction means nothing
 
 
-
 cdef inline int32_t random_entry(const int64_t* starts, const int32_t* targets, int32_t row,
                                  uint64_t* state) noexcept nogil:
     """A random entry of the row, or the row's own node if it is empty."""
@@ -79,6 +78,27 @@ def add_gradients(Batch batch, const int32_t[::1] nodes, const double[::1] loads
     return loss
 
 
+cdef inline void pool_gradients(double[:, :, ::1] gradients, int32_t u) noexcept nogil:
+    """Move every worker's gradient of a node into the first worker's row."""
+    cdef Py_ssize_t worker, k
+    for worker in range(1, gradients.shape[0]):
+        for k in range(gradients.shape[2]):
+            gradients[0, u, k] += gradients[worker, u, k]
+            gradients[worker, u, k] = 0
+
+
+cdef inline double update_moments(float* moment, double* row, Py_ssize_t stride) noexcept nogil:
+    """Fold a gradient into Adam's moments, put the mean gradient in its place, and return the bias correction."""
+    cdef Py_ssize_t k
+    moment[stride] += (1 - SQUARE_MOMENTUM) * (dot(row, row, stride) - moment[stride])
+    moment[stride + 1] += (1 - SQUARE_MOMENTUM) * (row[stride - 1] * row[stride - 1] - moment[stride + 1])
+    moment[stride + 2] += (1 - SQUARE_MOMENTUM) * (1 - moment[stride + 2])
+    for k in range(stride):
+        row[k] = moment[k] + (1 - MOMENTUM) * (row[k] - moment[k])
+        moment[k] = row[k]
+    return 1 / moment[stride + 2]
+
+
 def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] moments, const int32_t[::1] parent,
             int32_t first, int32_t stop, double turn_rate, double radial_rate, double stray, double rim_reach):
     """Move the nodes from `first` to `stop` against the summed gradients, and zero those.
@@ -89,7 +109,7 @@ def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] mo
     A row of `moments` holds Adam's mean gradient (the radius in the last slot of the stride), then the mean squares
     of its turning and radial parts, and the weight that those two have gathered.
     """
-    cdef Py_ssize_t stride = points.shape[1], last = stride - 1, k, worker
+    cdef Py_ssize_t stride = points.shape[1], last = stride - 1
     cdef int32_t u, above
     cdef double norm, along, reach, span, radial, gathered, step, widest
     cdef double* own
@@ -99,10 +119,7 @@ def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] mo
     with nogil:
         for u in range(first, stop):
             own, row, above = &points[u, 0], &gradients[0, u, 0], parent[u]
-            for worker in range(1, gradients.shape[0]):
-                for k in range(stride):
-                    row[k] += gradients[worker, u, k]
-                    gradients[worker, u, k] = 0
+            pool_gradients(gradients, u)
             # From here on `own` is a direction, and `row` the gradient by direction and by radius.
             norm = sqrt(1 - 1 / own[last])
             reach = to_direction(own, stride)
@@ -123,15 +140,9 @@ def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] mo
                 blend(&gradients[0, parent[u], 0], 1, &gradients[0, u, 0], 1, stride)
         for u in range(first, stop):
             own, row, above, moment = &points[u, 0], &gradients[0, u, 0], parent[u], &moments[u, 0]
-            span, radial = spans[u - first], row[last]
+            span = spans[u - first]
             blend(row, span, own, -span * dot(row, own, stride), stride)
-            moment[stride] += (1 - SQUARE_MOMENTUM) * (dot(row, row, stride) - moment[stride])
-            moment[stride + 1] += (1 - SQUARE_MOMENTUM) * (radial * radial - moment[stride + 1])
-            moment[stride + 2] += (1 - SQUARE_MOMENTUM) * (1 - moment[stride + 2])
-            gathered = 1 / moment[stride + 2]
-            for k in range(stride):
-                row[k] = moment[k] + (1 - MOMENTUM) * (row[k] - moment[k])
-                moment[k] = row[k]
+            gathered = update_moments(moment, row, stride)
             step = radial_rate * row[last] / (sqrt(moment[stride + 1] * gathered) + CALM)
             # A node stays farther out than its parent, so that the norm tells which of the two is more general.
             widest = WIDEST_REACH * reaches[(above if above >= first else u) - first]
@@ -142,6 +153,32 @@ def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] mo
                 blend(row, 1, &gradients[0, above, 0], 1, stride)
             blend(own, 1, row, 1, stride)
             to_point(own, reaches[u - first], stride)
+        memset(&gradients[0, first, 0], 0, (stop - first) * stride * sizeof(double))
+
+
+def descend_flat(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] moments, const int32_t[::1] parent,
+                 int32_t first, int32_t stop, double rate):
+    """As `descend`, in flat space. A node's span is sqrt(1 + |point - parent's point|^2)."""
+    cdef Py_ssize_t stride = points.shape[1]
+    cdef int32_t u
+    cdef double gathered
+    cdef double* row
+    cdef double[::1] spans = np.ones(stop - first)
+    with nogil:
+        for u in range(stop - 1, first - 1, -1):
+            pool_gradients(gradients, u)
+            if parent[u] >= 0:
+                spans[u - first] = sqrt(1 + squared_gap(&points[u, 0], &points[parent[u], 0], stride))
+            if parent[u] >= first:
+                blend(&gradients[0, parent[u], 0], 1, &gradients[0, u, 0], 1, stride)
+        for u in range(first, stop):
+            row = &gradients[0, u, 0]
+            scale(row, spans[u - first], stride)
+            gathered = update_moments(&moments[u, 0], row, stride)
+            scale(row, -rate * spans[u - first] / (sqrt(moments[u, stride] * gathered) + CALM), stride)
+            if parent[u] >= first:
+                blend(row, 1, &gradients[0, parent[u], 0], 1, stride)
+            blend(&points[u, 0], 1, row, 1, stride)
         memset(&gradients[0, first, 0], 0, (stop - first) * stride * sizeof(double))
 
 

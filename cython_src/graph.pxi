@@ -121,6 +121,50 @@ def mark_direct(const int64_t[::1] starts, const int32_t[::1] targets,
             PyErr_CheckSignals()
 
 
+def widen_paths(const int64_t[::1] starts, const int32_t[::1] targets, const double[::1] weights,
+                const int64_t[::1] full_starts, const int32_t[::1] full_targets, const int32_t[::1] order,
+                double[::1] widths):
+    """Raise the width of each entry of the closure to the least weight on its strongest path found so far.
+
+    Returns whether any rose. Without cycles, one call with parents first finds them all.
+    """
+    cdef Py_ssize_t i, j, k
+    cdef int32_t u, parent
+    cdef bint rose = False
+    cdef double[::1] best = np.zeros(order.shape[0])
+    for i in range(order.shape[0]):
+        u = order[i]
+        for j in range(full_starts[u], full_starts[u + 1]):
+            best[full_targets[j]] = widths[j]
+        for j in range(starts[u], starts[u + 1]):
+            parent = targets[j]
+            best[parent] = max(best[parent], weights[j])
+            for k in range(full_starts[parent], full_starts[parent + 1]):
+                best[full_targets[k]] = max(best[full_targets[k]], min(weights[j], widths[k]))
+        for j in range(full_starts[u], full_starts[u + 1]):
+            rose |= best[full_targets[j]] > widths[j]
+            widths[j] = best[full_targets[j]]
+        PyErr_CheckSignals()
+    return rose
+
+
+def find_entries(const int64_t[::1] starts, const int32_t[::1] targets, const int32_t[::1] owners,
+                 const int32_t[::1] wanted, const int64_t[::1] order, int64_t[::1] entries):
+    """Find the entry of each pair (owner, wanted), or -1. `order` lists the pairs owner by owner."""
+    cdef Py_ssize_t i, j, pair
+    cdef int32_t u = -1
+    cdef int64_t[::1] entry_of = np.full(starts.shape[0] - 1, -1, np.int64)
+    with nogil:
+        for i in range(order.shape[0]):
+            pair = order[i]
+            if owners[pair] != u:
+                u = owners[pair]
+                for j in range(starts[u], starts[u + 1]):
+                    entry_of[targets[j]] = j
+            j = entry_of[wanted[pair]]
+            entries[pair] = j if starts[u] <= j < starts[u + 1] else -1
+
+
 def gather_rows(const int64_t[::1] first, const int64_t[::1] starts, const uint8_t[::1] source, uint8_t[::1] out,
                 Py_ssize_t item_size):
     """Copy the items of `source` from first[u] on into row u of `out`."""

@@ -11,6 +11,9 @@ cdef class Batch:
     weight(p) c log(1 + Z / e(p)) to the loss. With k negatives nearer than p, c is 1 + emphasis k, or for a negative
     emphasis 1 / (1 - emphasis k).
     The order term is order_weight log(1 + (e summed over the other ancestors) / (e summed over direct parents)).
+
+    In flat space a(x) stays 1, which makes d grow as the logarithm of the Euclidean distance. With `squared`, d is
+    the squared Euclidean distance.
     """
 
     cdef const double[:, ::1] points
@@ -21,6 +24,7 @@ cdef class Batch:
     cdef Py_ssize_t stride
     cdef public Py_ssize_t squarings  # the sharpness is 2 ** squarings
     cdef public double emphasis, order_weight
+    cdef public bint squared
 
     cdef int32_t node
     cdef Py_ssize_t positives, count
@@ -88,9 +92,20 @@ cdef class Batch:
             shared = 1 / ((1 + g + root) * root)
             closeness[j] = root * shared
             slopes[j] = g * (1 + g + root) * shared
+        if self.squared:
+            self.use_squared_distances()
         for _squaring in range(self.squarings):
             for j in range(0, blocks, 4):
                 store(closeness + j, times(load(closeness + j), load(closeness + j)))
+
+    cdef void use_squared_distances(self) noexcept nogil:
+        # The loss sees only ratios of e(v), so measuring from the nearest member is free, and keeps them in range.
+        cdef Py_ssize_t j
+        cdef double least = INFINITY
+        for j in range(self.count):
+            least = min(least, self.gaps[j])
+        for j in range(self.count):
+            self.closeness[j], self.slopes[j] = exp(max(-300, least - self.gaps[j])), self.gaps[j]
 
     cdef inline double find_pulls(self, double load_factor) noexcept nogil:
         """Fill `pulls` and return the loss, with the ancestors' terms counted `load_factor` times."""

@@ -1,4 +1,5 @@
 # Distances and nearest neighbours, straight from the vectors as stored: nothing is cached, so nothing goes stale.
+# With `flat`, distances are Euclidean, and every finite point counts as inside the ball.
 
 ctypedef fused real:
     float
@@ -29,7 +30,9 @@ cdef inline double measure_row(const double* point, const real* row, Py_ssize_t 
     return total(gaps) + gap_sum
 
 
-cdef inline double distance_from(double gap, double room, double other_room) noexcept nogil:
+cdef inline double distance_from(double gap, double room, double other_room, bint flat) noexcept nogil:
+    if flat:
+        return sqrt(gap)
     cdef double g = 2 * gap / (room * other_room)
     return log1p(g + sqrt(g * (g + 2)))
 
@@ -43,24 +46,24 @@ def rooms(const real[:, ::1] vectors, double[::1] out):
             measure_row(&origin[0], &vectors[i, 0], vectors.shape[1], &out[i])
 
 
-def distances(const double[:, ::1] points, const real[:, ::1] vectors, double[::1] out):
+def distances(const double[:, ::1] points, const real[:, ::1] vectors, double[::1] out, bint flat):
     """The distance to each row of `vectors` from the same row of `points`, or from its only row.
 
     Returns the first row of `vectors` that is not inside the ball, or -1.
     """
     cdef Py_ssize_t i, size = vectors.shape[1], outside = -1
     cdef const double* point = NULL
-    cdef double gap, room = 1, own_room = 1
+    cdef double gap, room = 1, own_room = 1, least_room = -INFINITY if flat else 0
     with nogil:
         for i in range(vectors.shape[0]):
             if i < points.shape[0]:
                 point = &points[i, 0]
                 measure_row(point, point, size, &own_room)
             gap = measure_row(point, &vectors[i, 0], size, &room)
-            if not room > 0:
+            if not room > least_room:
                 outside = i
                 break
-            out[i] = distance_from(gap, room, own_room)
+            out[i] = distance_from(gap, room, own_room, flat)
     return outside
 
 
@@ -98,34 +101,36 @@ cdef inline void sort_heap(double* keys, int64_t* rows, Py_ssize_t count) noexce
         keys[end], rows[end] = key, row
 
 
-cdef inline void heap_to_distances(double* keys, int64_t* rows, Py_ssize_t count, double own_room) noexcept nogil:
+cdef inline void heap_to_distances(double* keys, int64_t* rows, Py_ssize_t count, double own_room,
+                                   bint flat) noexcept nogil:
     """Sort a heap of |u - v|^2 / (1 - |v|^2), nearest first, and turn its keys into distances."""
     cdef Py_ssize_t i
     sort_heap(keys, rows, count)
     for i in range(count):
-        keys[i] = distance_from(keys[i], 1, own_room)
+        keys[i] = distance_from(keys[i], 1, own_room, flat)
 
 
 def nearest(const double[::1] point, const real[:, ::1] vectors, Py_ssize_t skip, int side,
-            int64_t[::1] rows, double[::1] found):
+            int64_t[::1] rows, double[::1] found, bint flat):
     """Fill `rows` and `found` with the nearest rows and their distances; places left over get row -1.
 
     Row `skip` is left out. With `side` -1 only rows nearer the origin than the point count, with 1 only rows
     farther from it. Returns the first row that is not inside the ball, or -1.
     """
     cdef Py_ssize_t i, size = vectors.shape[1], count = rows.shape[0], outside = -1
-    cdef double gap, room = 1, own_room = 1, bound = INFINITY
+    cdef double gap, room = 1, own_room = 1, bound = INFINITY, divisor, least_room = -INFINITY if flat else 0
     with nogil:
         measure_row(&point[0], &point[0], size, &own_room)
         clear_heap(&found[0], &rows[0], count)
         for i in range(vectors.shape[0]):
             gap = measure_row(&point[0], &vectors[i, 0], size, &room)
-            if not room > 0:
+            if not room > least_room:
                 outside = i
                 break
-            if gap <= bound * room and gap / room < found[0] and i != skip:
+            divisor = 1 if flat else room
+            if gap <= bound * divisor and gap / divisor < found[0] and i != skip:
                 if side == 0 or side * (own_room - room) > 0:
-                    replace_farthest(&found[0], &rows[0], count, gap / room, i)
+                    replace_farthest(&found[0], &rows[0], count, gap / divisor, i)
                     bound = found[0] * (1 + 1e-15)
-        heap_to_distances(&found[0], &rows[0], count, own_room)
+        heap_to_distances(&found[0], &rows[0], count, own_room, flat)
     return outside

@@ -1,11 +1,10 @@
 # The published method: Riemannian SGD with uniform negatives, one step for each node and all its ancestors.
 
-cdef double LONGEST_STEP = 0.5  # hyperbolic length
+cdef double LONGEST_STEP = 0.5  # as a distance
 
 
 cdef inline void retract(double* point, double* gradient, double rate, double rim, Py_ssize_t stride) noexcept nogil:
-    """Step against a gradient row, stay within the norm `rim`, and zero the row."""
-    cdef Py_ssize_t k
+    """Step against a gradient row, and stay within the norm `rim`."""
     cdef double factor = point[stride - 1], room = 1 / factor, square, length
     blend(gradient, 1, point, 2 * gradient[stride - 1] * factor, stride)
     length = rate * room * sqrt(dot(gradient, gradient, stride)) / 2
@@ -17,6 +16,15 @@ cdef inline void retract(double* point, double* gradient, double rate, double ri
         scale(point, rim / sqrt(square), stride)
         square = rim * rim
     point[stride - 1] = 1 / (1 - square)
+
+
+cdef inline void step_and_clear(double* point, double* gradient, double rate, double rim, bint flat,
+                                Py_ssize_t stride) noexcept nogil:
+    cdef Py_ssize_t k
+    if rate and flat:
+        blend(point, 1, gradient, -min(rate, LONGEST_STEP / sqrt(dot(gradient, gradient, stride) + 1e-100)), stride)
+    elif rate:
+        retract(point, gradient, rate, rim, stride)
     for k in range(0, stride, 4):
         store(gradient + k, splat(0))
 
@@ -43,12 +51,6 @@ def sgd_steps(Batch batch, double[:, ::1] points, const int32_t[::1] nodes, int3
                     v = batch.members[j]
                     add_pair_gradient(&sums[0, 0], &sums[1, 0], &points[u, 0], &points[v, 0],
                                       batch.pulls[j] * batch.slopes[j], batch.gaps[j], stride)
-                    if v >= first_free:
-                        retract(&points[v, 0], &sums[1, 0], rate, rim, stride)
-                    else:
-                        sums[1, :] = 0
-            if u >= first_free:
-                retract(&points[u, 0], &sums[0, 0], rate, rim, stride)
-            else:
-                sums[0, :] = 0
+                    step_and_clear(&points[v, 0], &sums[1, 0], rate * (v >= first_free), rim, batch.squared, stride)
+            step_and_clear(&points[u, 0], &sums[0, 0], rate * (u >= first_free), rim, batch.squared, stride)
     return loss

@@ -2,7 +2,7 @@
 #
 # Seen from u, points rank by the key |u - v|^2 a(v). Points are grouped in bands of similar a(v), and sorted in
 # each band by their first coordinate. A key within a bound puts that coordinate within sqrt(bound / a(v)) of u's,
-# and near the rim that window is tiny.
+# and near the rim that window is tiny. In flat space a(v) is 1.
 
 cdef enum:
     TILE = 64
@@ -119,7 +119,7 @@ cdef class SortedPoints:
             flags[self.places[targets[j]]] = value
 
     def nearest(self, const double[:, ::1] points, const int64_t[::1] skips, int64_t[:, ::1] rows,
-                double[:, ::1] found):
+                double[:, ::1] found, bint flat):
         """As the function `nearest`, for many points."""
         cdef Py_ssize_t i, band, low, high, tile, count = rows.shape[1]
         cdef const double* point
@@ -142,7 +142,7 @@ cdef class SortedPoints:
                         low -= tile
                         self.collect(point, low, tile, skips[i], &found[i, 0], &rows[i, 0], count)
                 measure_row(point, point, points.shape[1], &own_room)
-                heap_to_distances(&found[i, 0], &rows[i, 0], count, own_room)
+                heap_to_distances(&found[i, 0], &rows[i, 0], count, own_room, flat)
 
     cdef inline void collect(self, const double* point, Py_ssize_t first, Py_ssize_t tile, int64_t skip,
                              double* heap_keys, int64_t* heap_rows, Py_ssize_t count) noexcept nogil:

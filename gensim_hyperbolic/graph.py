@@ -1,6 +1,6 @@
 """What the pairs say: each node's ancestors and direct parents, a spanning tree, and any cycles."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -24,6 +24,7 @@ class Graph:
     depth: np.ndarray
     on_cycle: np.ndarray  # for each entry of `given`
     is_hierarchy: bool  # at most half of the pairs lie on cycles
+    weights: np.ndarray | None = None  # for each entry of `ancestors`
 
     def __len__(self) -> int:
         return len(self.parent)
@@ -33,12 +34,36 @@ class Graph:
         return _kernels.active.measure_tree(self.parent, _parents_first(self.depth))
 
 
-def build_graph(relations: Relations, closure: bool = True, limit: int = CLOSURE_LIMIT) -> Graph:
+def build_graph(relations: Relations, closure: bool = True, limit: int = CLOSURE_LIMIT, directed: bool = True) -> Graph:
+    """An undirected graph holds each edge both ways, and is never closed."""
     count, pairs = len(relations.nodes), relations.pairs
     if len(pairs) and not 0 <= pairs.min() <= pairs.max() < count:
         raise ValueError("the relations' pairs point outside their nodes")
-    children, parents = pairs[pairs[:, 0] != pairs[:, 1]].T
-    given = acyclic = Rows.from_pairs(count, children, parents)
+    is_link = pairs[:, 0] != pairs[:, 1]
+    children, parents = pairs[:, 0][is_link], pairs[:, 1][is_link]
+    if not directed:
+        children, parents = np.concatenate([children, parents]), np.concatenate([parents, children])
+    graph = _analyse(Rows.from_pairs(count, children, parents), closure, limit)
+    if relations.weights is None:
+        return graph
+    weights = np.zeros(len(graph.given.targets))  # of repeats, the heaviest counts
+    np.maximum.at(weights, graph.given.find(children, parents), np.resize(relations.weights[is_link], len(children)))
+    return replace(graph, weights=weights if graph.ancestors is graph.given else _closed_weights(graph, weights))
+
+
+def _closed_weights(graph: Graph, weights: np.ndarray) -> np.ndarray:
+    """A given pair keeps its weight; an added one takes the least weight along its strongest path."""
+    given, closed, order = graph.given, graph.ancestors, _parents_first(graph.depth)
+    widths = np.zeros(len(closed.targets))
+    while _kernels.active.widen_paths(given.starts, given.targets, weights, closed.starts, closed.targets, order, widths):
+        if not graph.on_cycle.any():
+            break
+    widths[closed.find(given.owners, given.targets)] = weights
+    return widths
+
+
+def _analyse(given: Rows, closure: bool, limit: int) -> Graph:
+    count, acyclic = len(given), given
     on_cycle = np.zeros(len(given.targets), bool)
     depth = _kernels.active.longest_paths(given.starts, given.targets)
     cycles = None

@@ -100,3 +100,15 @@ def _refuse_missing_keys(relations: Relations) -> None:
         if key is None or (isinstance(key, float) and key != key):
             row = int(np.argmax((relations.pairs == node).any(axis=1)))
             raise ValueError(f"row {row + 1} has {key} for a key: {brief(relations[row])}; a root needs no row")
+
+
+def joined(first: Relations, second: Relations | None = None) -> Relations:
+    """A copy of some relations, followed by others. The first's nodes keep their numbers."""
+    second = second or Relations([], np.empty((0, 2)))
+    node_of = dict(zip(first.nodes, range(len(first.nodes)), strict=True)) if second.nodes else {}
+    numbers = np.array([node_of.setdefault(key, len(node_of)) for key in second.nodes], np.int32)
+    weights = None
+    if first.weights is not None or second.weights is not None:
+        weights = np.concatenate([np.ones(len(one)) if one.weights is None else one.weights for one in (first, second)])
+    pairs = np.concatenate([first.pairs, numbers[second.pairs]])
+    return Relations(list(node_of or first.nodes), pairs, weights, first.labels | second.labels)

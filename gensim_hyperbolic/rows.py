@@ -36,6 +36,15 @@ class Rows:
         """The node whose row holds each entry of `targets`."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
 
+    def find(self, owners: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """The entry that holds each pair, or -1."""
+        entries = np.empty(len(owners), np.int64)
+        order = np.argsort(owners)
+        _kernels.active.find_entries(
+            self.starts, self.targets, owners.astype(np.int32), targets.astype(np.int32), order, entries
+        )
+        return entries
+
     def transposed(self) -> "Rows":
         return Rows.from_pairs(len(self), self.targets, self.owners)
 

@@ -1,0 +1,10 @@
+"""Scores for vectors. Evaluators take relations or paths, and vectors; never a model.
+
+`ranking` holds the rule that `reconstruction` and `link_prediction` share. `entailment` scores HyperLex.
+"""
+
+from .entailment import LexicalEntailmentEvaluation
+from .link_prediction import LinkPredictionEvaluation
+from .reconstruction import ReconstructionEvaluation
+
+__all__ = ["LexicalEntailmentEvaluation", "LinkPredictionEvaluation", "ReconstructionEvaluation"]

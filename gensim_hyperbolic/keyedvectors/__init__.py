@@ -1,0 +1,11 @@
+"""Vectors and their queries.
+
+`store` keeps keys, points and labels, and `queries` adds distances and neighbours. `vectors` is the public class:
+it adds the hierarchy's questions, on `calibration`, and files for other tools, on `exchange`. `termsim` serves
+gensim's soft cosine.
+"""
+
+from .termsim import PoincareSimilarityIndex
+from .vectors import PoincareKeyedVectors
+
+__all__ = ["PoincareKeyedVectors", "PoincareSimilarityIndex"]

@@ -1,0 +1,58 @@
+"""Probabilities from a pair's distance and two radii, by logistic regression."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from .. import _search
+
+_NEWTON_STEPS = 30
+_RIDGE = 1e-2
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Coefficients of `features`, which saved vectors rely on: a change there needs a new format version."""
+
+    ancestor: np.ndarray
+    parent: np.ndarray
+    directed: bool
+
+    def probabilities(self, children: np.ndarray, parents: np.ndarray, flat: bool, direct: bool = False) -> np.ndarray:
+        """Of each row of `parents` being an ancestor, or a direct parent, of the same or the only child."""
+        return expit((self.parent if direct else self.ancestor) @ features(children, parents, flat, self.directed))
+
+
+def features(children: np.ndarray, parents: np.ndarray, flat: bool, directed: bool) -> np.ndarray:
+    """A row for each feature, and a column for each pair."""
+    origin = np.zeros((1, parents.shape[1]))
+    distance = _search.distances(children, parents, flat)
+    lower, upper = (_search.distances(origin, points, flat) for points in (children, parents))
+    if flat:
+        distance, lower, upper = np.log1p(distance), np.log1p(lower), np.log1p(upper)
+    if not directed:
+        lower, upper = np.maximum(lower, upper), np.minimum(lower, upper)
+    return np.array(np.broadcast_arrays(1, distance, lower, upper, np.maximum(0, upper - lower)))
+
+
+def fit(columns: np.ndarray, is_true: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Weighted logistic regression by damped Newton steps. The ridge keeps it finite when the classes separate."""
+    coefficients = np.zeros(len(columns))
+    signs = np.where(is_true, -1.0, 1.0)
+
+    def cost(trial: np.ndarray) -> float:
+        return weights @ np.logaddexp(0, signs * (trial @ columns)) + _RIDGE / 2 * trial @ trial
+
+    current = cost(coefficients)
+    for _ in range(_NEWTON_STEPS):
+        chances = expit(coefficients @ columns)
+        slope = columns @ (weights * (chances - is_true)) + _RIDGE * coefficients
+        curvature = np.einsum("in,jn->ij", columns * (weights * chances * (1 - chances)), columns)
+        step = np.linalg.solve(curvature + _RIDGE * np.eye(len(columns)), slope)
+        if step @ slope < 1e-3:
+            break
+        while (reached := cost(coefficients - step)) > current:
+            step /= 2
+        coefficients, current = coefficients - step, reached
+    return coefficients

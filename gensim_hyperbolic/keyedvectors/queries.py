@@ -1,0 +1,240 @@
+"""Distances, neighbours and means, in the vectors' own geometry."""
+
+import contextlib
+import functools
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import _search, geometry
+from .._checks import brief, one_of, whole_number
+from .._executors import map_shared, task_slices
+from .._threads import worker_count
+from ..relations import Key
+from .store import VectorStore
+
+logger = logging.getLogger(__name__)
+Neighbours = list[tuple[Key, float]]
+
+
+class _StaticOrBound:
+    """A method that gensim has as static. Called on the class it is hyperbolic; on vectors, it uses their geometry."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def __get__(self, vectors: VectorStore | None, _: type | None = None) -> Callable[..., Any]:
+        bound = functools.partial(self._function, flat=vectors is not None and vectors._flat)
+        return functools.update_wrapper(bound, self._function)
+
+
+def _vector_distance_batch(vector_1: ArrayLike, vectors_all: ArrayLike, *, flat: bool) -> np.ndarray:
+    """The distance from a point to each row of `vectors_all`."""
+    return _search.distances([vector_1], vectors_all, flat)
+
+
+def _vector_distance(vector_1: ArrayLike, vector_2: ArrayLike, *, flat: bool) -> float:
+    """The distance between two points."""
+    return _search.distances([vector_1], [vector_2], flat)[0]
+
+
+def _refusal(name: str, instead: str) -> Callable[..., NoReturn]:
+    message = f"{name} relies on cosines or on sums of vectors, which mean nothing for these points; {instead}"
+
+    def refuse(*args: Any, **kwargs: Any) -> NoReturn:
+        raise NotImplementedError(message)
+
+    refuse.__name__, refuse.__doc__ = name, f"Refused: {message}."
+    return refuse
+
+
+def _nearest_task(index: _search.Index, points: np.ndarray, skips: np.ndarray, count: int) -> tuple:
+    return index.nearest(points, skips, count, workers=1)
+
+
+class VectorQueries(VectorStore):
+    vector_distance = _StaticOrBound(_vector_distance)
+    vector_distance_batch = _StaticOrBound(_vector_distance_batch)
+
+    def _locate(self, item: Any) -> tuple[np.ndarray, int]:
+        """The point that a key or a vector stands for, and the key's row or else -1."""
+        if isinstance(item, list) and len(item) == 1 and self.vector_size > 1:
+            (item,) = item
+        if self._is_one_key(item):
+            row = self.get_index(item)
+            return self.vectors[row], row
+        with contextlib.suppress(TypeError, ValueError):
+            point = np.asarray(item)
+            if point.dtype.kind in "fiu" and point.size == self.vector_size:
+                return point.reshape(-1), -1
+        if isinstance(item, tuple):
+            self.get_index(item)
+        raise ValueError(
+            f"expected a key or a vector of {self.vector_size} numbers, not {brief(item)}; "
+            "get_mean_vector makes one vector of several keys"
+        )
+
+    @contextlib.contextmanager
+    def _naming_keys(self, rows: Any = None) -> Iterator[None]:
+        """Say which key's vector is at fault, of all the keys or of those in `rows`."""
+        try:
+            yield
+        except _search.OutsideError as error:
+            key = self.index_to_key[error.row if rows is None else rows[error.row]]
+            raise ValueError(f"the vector of {brief(key)} {error.problem}") from None
+
+    def _index(self, restrict_vocab: int | None = None) -> _search.Index:
+        with self._naming_keys():
+            return _search.Index(self._first(restrict_vocab), self._flat)
+
+    def _first(self, restrict_vocab: int | None) -> np.ndarray:
+        return self.vectors[: whole_number("restrict_vocab", restrict_vocab, 0)] if restrict_vocab else self.vectors
+
+    def _neighbours(self, rows: np.ndarray, found: np.ndarray) -> Neighbours:
+        pairs = zip(rows.tolist(), found.tolist(), strict=True)
+        return [(self.index_to_key[row], distance) for row, distance in pairs if row >= 0]
+
+    def distance(self, w1: Any, w2: Any) -> float:
+        """The distance between two keys or vectors."""
+        return self.vector_distance(self._locate(w1)[0], self._locate(w2)[0])
+
+    def similarity(self, w1: Any, w2: Any) -> float:
+        """1 / (1 + distance)."""
+        return 1 / (1 + self.distance(w1, w2))
+
+    def distances(self, node_or_vector: Any, other_nodes: Iterable[Key] = ()) -> np.ndarray:
+        """The distance to each of `other_nodes` or, if there are none, to every key."""
+        rows = self._rows(() if other_nodes is None else other_nodes)
+        with self._naming_keys(rows if len(rows) else None):
+            others = self.vectors[rows] if len(rows) else self.vectors
+            return self.vector_distance_batch(self._locate(node_or_vector)[0], others)
+
+    def most_similar(
+        self, node_or_vector: Any = None, topn: int | None = 10, restrict_vocab: int | None = None, **others: Any
+    ) -> Neighbours:
+        """The nearest keys with their distances, nearest first, and never the key itself.
+
+        `topn=None` gives all. `restrict_vocab` searches only that many of the first keys.
+        """
+        if others.keys() & {"positive", "negative"}:
+            raise NotImplementedError(
+                "most_similar takes one key or vector and returns distances; use similar_by_key for similarities, "
+                "get_mean_vector for several keys, and PoincareSimilarityIndex for soft cosine"
+            )
+        if others or node_or_vector is None:
+            raise TypeError("most_similar takes a key or a vector, topn and restrict_vocab")
+        point, row = self._locate(node_or_vector)
+        vectors = self._first(restrict_vocab)
+        with self._naming_keys():
+            return self._neighbours(*_search.nearest(point, vectors, _count(topn, len(vectors)), self._flat, row))
+
+    def most_similar_batch(
+        self,
+        nodes_or_vectors: Iterable[Any],
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+        *,
+        workers: int | None = None,
+        executor: Executor | None = None,
+    ) -> list[Neighbours]:
+        """`most_similar` for each of many keys or vectors, on `workers` threads (all by default) or an executor."""
+        if self._is_one_key(nodes_or_vectors):
+            raise ValueError(f"expected a list of keys or vectors, not {brief(nodes_or_vectors)}")
+        points, skips = self._locate_all(nodes_or_vectors)
+        index = self._index(restrict_vocab)
+        count = _count(topn, len(index.vectors))
+        if executor is None:
+            parts = [index.nearest(points, skips, count, worker_count(workers))]
+        else:
+            tasks = [(points[part], skips[part], count) for part in task_slices(len(points))]
+            parts = map_shared(executor, _nearest_task, index, tasks)
+        return [self._neighbours(*one) for rows, found in parts for one in zip(rows, found, strict=True)]
+
+    def _locate_all(self, items: Iterable[Any]) -> tuple[np.ndarray, np.ndarray]:
+        items = list(items)
+        with contextlib.suppress(TypeError, KeyError):  # most often all are keys
+            rows = self._rows(items)
+            return self.vectors[rows], rows
+        points, found = zip(*map(self._locate, items), strict=True)
+        return np.array(points, np.float64), np.array(found, np.int64)
+
+    def similar_by_key(self, key: Any, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
+        """As `most_similar`, with similarities. `topn=None` gives an array of the similarity to every key."""
+        if topn is None:
+            return 1 / (1 + self.distances(key)[: len(self._first(restrict_vocab))])
+        return [(other, 1 / (1 + distance)) for other, distance in self.most_similar(key, topn, restrict_vocab)]
+
+    def similar_by_vector(self, vector: ArrayLike, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
+        """As `similar_by_key`, for a vector."""
+        return self.similar_by_key(vector, topn, restrict_vocab)
+
+    def get_mean_vector(
+        self,
+        keys: Iterable[Any],
+        weights: ArrayLike | None = None,
+        pre_normalize: bool = True,
+        post_normalize: bool = False,
+        ignore_missing: bool = True,
+    ) -> np.ndarray:
+        """The centroid of keys or vectors. `pre_normalize` has no effect."""
+        if post_normalize:
+            raise NotImplementedError("a vector of norm 1 is no point of the ball; use post_normalize=False")
+        items = [keys] if self._is_one_key(keys) else list(keys)
+        shares = np.ones(len(items)) if weights is None else np.asarray(weights, np.float64)
+        if shares.shape != (len(items),):
+            raise ValueError("keys and weights must have the same length")
+        kept = [i for i, item in enumerate(items) if not ignore_missing or not self._is_one_key(item) or item in self]
+        if not kept:
+            raise ValueError("cannot take the mean of no known keys")
+        points, _ = self._locate_all([items[i] for i in kept])
+        if self._flat:
+            return np.average(points, axis=0, weights=shares[kept])
+        return geometry.centroid(points, shares[kept])
+
+    def n_similarity(self, ws1: Sequence[Any], ws2: Sequence[Any]) -> float:
+        """The similarity of the centroids of two lists of keys."""
+        return self.similarity(self.get_mean_vector(ws1), self.get_mean_vector(ws2))
+
+    def rank_by_centrality(self, words: Sequence[Key], use_norm: bool = True) -> list[tuple[float, Key]]:
+        """(similarity to the centroid, key), most central first. `use_norm` has no effect."""
+        known = [word for word in words if word in self]
+        if len(known) < len(words):
+            logger.warning("ignoring unknown keys: %s", brief([word for word in words if word not in self]))
+        similarities = 1 / (1 + self.distances(self.get_mean_vector(known), known))
+        return sorted(zip(similarities.tolist(), known, strict=True), key=lambda pair: -pair[0])
+
+    def coordinates(self, system: str, keys: Iterable[Key] | None = None) -> np.ndarray:
+        """The points of all keys, or of some, in "tangent", "hyperboloid" or "klein" coordinates."""
+        systems = {"tangent": geometry.log0, "hyperboloid": geometry.to_hyperboloid, "klein": geometry.to_klein}
+        one_of("system", system, systems)
+        points = self.vectors if keys is None else self[keys]
+        if not self._flat:
+            return systems[system](points)
+        if system != "tangent":
+            raise ValueError(f"Euclidean vectors have no {system} coordinates")
+        return np.array(points, np.float64)
+
+    def init_sims(self, replace: bool = False) -> None:
+        """Does nothing, and refuses to `replace` the vectors with unit ones."""
+        if replace:
+            self.unit_normalize_all()
+
+    get_normed_vectors = _refusal("get_normed_vectors", "use vectors, or coordinates('tangent')")
+    unit_normalize_all = _refusal("unit_normalize_all", "use vectors as they are, or coordinates('tangent')")
+    cosine_similarities = staticmethod(_refusal("cosine_similarities", "use vector_distance_batch"))
+    relative_cosine_similarity = _refusal("relative_cosine_similarity", "use similarity, or rank")
+    most_similar_cosmul = _refusal("most_similar_cosmul", "use most_similar on the result of get_mean_vector")
+    evaluate_word_analogies = _refusal("evaluate_word_analogies", "use evaluate_word_pairs")
+    wmdistance = _refusal("wmdistance", "use n_similarity, or soft cosine with PoincareSimilarityIndex")
+    similarity_unseen_docs = _refusal("similarity_unseen_docs", "use n_similarity")
+    intersect_word2vec_format = _refusal(
+        "intersect_word2vec_format", "use load_word2vec_format, then add_vectors with replace=True"
+    )
+
+
+def _count(topn: int | None, available: int) -> int:
+    return available if topn is None else max(0, min(available, whole_number("topn", topn, -(2**63))))

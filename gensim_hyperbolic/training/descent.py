@@ -1,0 +1,114 @@
+"""The tuned method: Adam on the gradient summed over many nodes, where each node carries its subtree along."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import _kernels
+from .._threads import Crew, split
+from ..rows import Rows, inverse
+from .plan import Plan
+from .points import aligned_zeros, reach_of
+from .recipe import Recipe
+from .settings import Progress, Settings
+from .trainer import Trainer
+
+_WARM_UP_PASSES = 10
+_TWIG_RATE = 3.0  # twigs take few steps, and so long ones
+
+
+@dataclass(frozen=True)
+class _Stage:
+    """A kind of pass: whose loss is summed, and which nodes move."""
+
+    queries: np.ndarray
+    loads: np.ndarray
+    shares: list[list[slice]]
+    children: Rows
+    visible: int
+    moved: list[list[slice]]
+
+
+class Descent(Trainer):
+    def __init__(self, plan: Plan, vectors: np.ndarray, settings: Settings, progress: Progress, recipe: Recipe) -> None:
+        super().__init__(plan, vectors, settings, progress, settings.negative + recipe.memory)
+        self._recipe, self._rim_reach = recipe, reach_of(settings.rim)
+        count, stride = self.points.shape
+        self._gradients = aligned_zeros(self.workers, count, stride)
+        self._moments = np.zeros((count, stride + 3), np.float32)
+        self._memory = np.repeat(np.arange(count, dtype=np.int32)[:, None], recipe.memory, axis=1)
+        self._places = inverse(plan.order)
+        if progress.moments is not None and progress.memory is not None:
+            self._moments[self._places[: len(progress.moments)]] = progress.moments
+            kept = progress.memory[:, : recipe.memory]
+            self._memory[self._places[: len(kept)], : kept.shape[1]] = self._places[kept]
+
+        # Turning a sole root would only spin the whole ball.
+        is_root = plan.parent < 0
+        self._carriers = np.where(is_root[plan.parent] & (is_root.sum() == 1), -1, plan.parent).astype(np.int32)
+        anchors = plan.anchors()
+        is_carried = (anchors >= plan.first_free) & (plan.parent[anchors] >= 0 if is_root.sum() == 1 else True)
+        self._twigs = np.arange(plan.first_twig, count, dtype=np.int32)[is_carried]
+        self._anchors = anchors[is_carried]
+        loads = (1 + np.bincount(anchors, minlength=count)) ** float(recipe.load_power)
+        self._trunk = self._stage(plan.first_free, plan.first_twig, loads)
+        self._all = self._stage(plan.first_twig, count, np.ones(count)) if len(anchors) else None
+
+    def _stage(self, first: int, stop: int, loads: np.ndarray) -> _Stage:
+        queries = self.plan.queries[self.plan.queries < stop]
+        # A cut before a node that nothing in the stage carries leaves whole subtrees on both sides.
+        cuts = np.append(first + np.flatnonzero(self._carriers[first:stop] < first), stop)
+        shares = split(np.diff(cuts) * self.points.shape[1], self.workers, 2e4, 5e6)
+        moved = [[slice(cuts[chunk.start], cuts[chunk.stop]) for chunk in share] for share in shares]
+        return _Stage(queries, loads[queries], self.shares(queries, self.workers), self.plan.children(stop), stop, moved)
+
+    def epoch(self, crew: Crew, alpha: float, start: float, stop: float) -> float:
+        recipe, first_free = self._recipe, self.plan.first_free
+        trunk_before = self.points[first_free : self.plan.first_twig].copy() if self._all else None
+        try:
+            for time in np.linspace(start, stop, recipe.trunk_passes, endpoint=False):
+                self._set_loss(time)
+                rate = alpha * min(1, (self.progress.passes + 1) / _WARM_UP_PASSES, 1.5 * (1 - time))
+                loss = self._pass(crew, self._trunk, rate * recipe.turn_rate, rate * recipe.radial_rate)
+        finally:
+            if self._all:
+                _kernels.active.carry_twigs(
+                    self.points, trunk_before, first_free, self._twigs, self._anchors, self._rim_reach
+                )
+        if self._all:
+            for time in np.linspace(start, stop, max(recipe.twig_passes, 100_000 // len(self.plan)), endpoint=False):
+                rate = alpha * (1 - time)
+                loss = self._pass(crew, self._all, rate * recipe.turn_rate, rate * _TWIG_RATE)
+            self._gradients[:, : self.plan.first_twig] = 0
+        return loss / self.pairs
+
+    def _set_loss(self, time: float) -> None:
+        for batch in self.batches:
+            batch.squarings = self._recipe.squarings[int(time >= 0.5)]
+            batch.emphasis = np.interp(time, (0, 1), self._recipe.emphasis)
+            batch.order_weight = self._recipe.order_weight
+
+    def _pass(self, crew: Crew, stage: _Stage, turn_rate: float, radial_rate: float) -> float:
+        kernels, seed = _kernels.active, self.next_seed()
+
+        def add_gradients(worker: int, chunk: slice) -> float:
+            return kernels.add_gradients(
+                self.batches[worker], stage.queries[chunk], stage.loads[chunk], self._gradients[worker],
+                stage.children.starts, stage.children.targets, self._memory,
+                stage.visible, self.settings.negative, seed,
+            )  # fmt: skip
+
+        def descend(_: int, chunk: slice) -> None:
+            moving = self.points, self._gradients, self._moments, self._carriers, chunk.start, chunk.stop
+            if self.settings.flat:
+                kernels.descend_flat(*moving, turn_rate)
+            else:
+                kernels.descend(*moving, turn_rate, radial_rate, self._recipe.stray, self._rim_reach)
+
+        loss = sum(crew.run(add_gradients, stage.shares))
+        crew.run(descend, stage.moved)
+        return loss
+
+    def keep_state(self) -> None:
+        self.progress.moments = self._moments.take(self._places, axis=0)
+        self.progress.memory = self.plan.order[self._memory.take(self._places, axis=0)]

@@ -1,0 +1,76 @@
+"""Where nodes start: all of them in a new model, or the new ones in a model that grows."""
+
+import numpy as np
+
+from .. import geometry
+from ..graph import Graph
+from ..rows import Rows
+from .layout import lay_out
+from .settings import Settings
+
+_STEP_DOWN = 2.0  # the distance from a node to a new child
+_STEP_UP = 1.0
+
+
+def first_points(graph: Graph, settings: Settings) -> np.ndarray:
+    if settings.init == "layout" and graph.is_hierarchy and not settings.flat:
+        return lay_out(graph, settings.size, settings.rim, settings.seed_for(0))
+    return _random_points(len(graph), settings, np.random.default_rng(settings.seed))
+
+
+def _random_points(count: int, settings: Settings, random: np.random.Generator) -> np.ndarray:
+    points = random.uniform(*settings.init_range, (count, settings.size))
+    if not settings.flat and np.linalg.norm(points, axis=1).max(initial=0) > settings.rim:
+        raise ValueError(
+            f"init_range={settings.init_range} puts points outside the ball in {settings.size} dimensions; "
+            f"keep both ends within {0.99 / settings.size**0.5:.2g} of 0"
+        )
+    return points
+
+
+def added_points(graph: Graph, old: np.ndarray, settings: Settings) -> np.ndarray:
+    """Points for the nodes numbered from `len(old)` on: below a placed parent, or else above placed children."""
+    random = np.random.default_rng([settings.seed, len(old)])
+    points = np.concatenate([old, _random_points(len(graph) - len(old), settings, random)])
+    is_placed = np.arange(len(graph)) < len(old)
+    children: Rows | None = None
+    while len(waiting := np.flatnonzero(~is_placed)):
+        below = waiting[(graph.parent[waiting] >= 0) & is_placed[graph.parent[waiting]]]
+        if len(below):
+            points[below] = _stepped_down(points[graph.parent[below]], settings, random)
+            is_placed[below] = True
+            continue
+        children = children or graph.given.transposed()
+        neighbours = {node: np.concatenate([children[node], graph.given[node]]) for node in waiting}
+        reached = {node: near[is_placed[near]] for node, near in neighbours.items() if is_placed[near].any()}
+        if not reached:
+            break
+        for node, near in reached.items():
+            points[node] = _above(points[near], settings, random)
+        is_placed[list(reached)] = True
+    if not is_placed.all() and settings.init == "layout":  # parts with no link to the old nodes
+        points[~is_placed] = first_points(graph, settings)[~is_placed]
+    return points[len(old) :]
+
+
+def _unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
+
+
+def _stepped_down(parents: np.ndarray, settings: Settings, random: np.random.Generator) -> np.ndarray:
+    """Step from each parent in a random direction that leans outward."""
+    outward, aside = _unit(parents), random.normal(size=parents.shape)
+    directions = _unit(outward + _unit(aside - outward * np.sum(aside * outward, axis=1, keepdims=True)))
+    if settings.flat:
+        return parents + directions
+    points = geometry.mobius_add(parents, geometry.exp0(_STEP_DOWN * directions))
+    return points / np.maximum(1, np.linalg.norm(points, axis=1, keepdims=True) / settings.rim)
+
+
+def _above(neighbours: np.ndarray, settings: Settings, random: np.random.Generator) -> np.ndarray:
+    jitter = 0.1 * _unit(random.normal(size=settings.size))  # so that no two nodes coincide
+    if settings.flat:
+        return neighbours.mean(axis=0) + jitter
+    centre = geometry.centroid(neighbours)
+    step = min(_STEP_UP, float(geometry.radius(centre)) / 2)
+    return geometry.mobius_add(centre, geometry.exp0(step * (jitter - _unit(centre))))
