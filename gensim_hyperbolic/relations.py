@@ -1,7 +1,8 @@
 """Pairs of keys, held as arrays."""
 
-import csv
 import os
+import re
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
@@ -13,6 +14,8 @@ from ._files import replacing
 
 Key = Hashable
 _BLOCK = 1 << 16
+_UNWRITABLE = re.compile("[\r\n\0\ud800-\udfff]")
+_NEEDS_QUOTES = re.compile('^[#%\ufeff]|["\t]')  # or it would be read as a comment or a byte-order mark, or be split
 
 
 class Relations(Sequence):
@@ -23,6 +26,7 @@ class Relations(Sequence):
         pairs: an array with a row of two positions in `nodes` for each pair.
         weights: an array with a number for each pair, or None.
         labels: the readable text of those keys that have one.
+        dropped: how many things the reader left out, by reason.
     """
 
     def __init__(
@@ -31,11 +35,13 @@ class Relations(Sequence):
         pairs: np.ndarray,
         weights: np.ndarray | None = None,
         labels: Mapping[Key, str] | None = None,
+        dropped: Mapping[str, int] | None = None,
     ) -> None:
         self.nodes = nodes
         self.pairs = np.ascontiguousarray(pairs, dtype=np.int32).reshape(-1, 2)
         self.weights = weights
         self.labels = dict(labels or {})
+        self.dropped = dict(dropped or {})
 
     def __len__(self) -> int:
         return len(self.pairs)
@@ -55,9 +61,28 @@ class Relations(Sequence):
         return f"<Relations: {len(self):,} pairs of {len(self.nodes):,} nodes>"
 
     def save(self, path: str | os.PathLike) -> None:
-        """Write the pairs as a gensim relation file: UTF-8, child, tab, parent. Takes any smart_open path."""
+        """Write the pairs as a gensim relation file: UTF-8, child, tab, parent. Takes any smart_open path.
+
+        Integer keys are written as digits. Any other key that would not be read back as it is raises ValueError.
+        """
+        cells = [_as_cell(key) for key in self.nodes]
+        if len(set(cells)) < len(cells):
+            raise ValueError(f"two keys would both be written as {brief(Counter(cells).most_common(1)[0][0])}")
         with replacing(path, "w", encoding="utf-8", newline="") as file:
-            csv.writer(file, delimiter="\t", lineterminator="\n").writerows(self)
+            for start in range(0, len(self), _BLOCK):
+                block = self.pairs[start : start + _BLOCK].tolist()
+                file.write("".join(f"{cells[child]}\t{cells[parent]}\n" for child, parent in block))
+
+
+def _as_cell(key: Key) -> str:
+    if isinstance(key, int) and not isinstance(key, bool):
+        return str(key)
+    if not isinstance(key, str) or not key or key != key.strip() or _UNWRITABLE.search(key):
+        raise ValueError(
+            f"the key {brief(key)} cannot be written to a relation file, whose keys are text that is not empty "
+            "and has no line break, NUL or space at either end"
+        )
+    return '"' + key.replace('"', '""') + '"' if _NEEDS_QUOTES.search(key) else key
 
 
 def from_pairs(rows: Iterable[Any]) -> Relations:

@@ -1,0 +1,120 @@
+"""Splits the lines of a table into cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from .._checks import brief
+from .text import COMMENT_MARKS, TextFile, is_comment
+
+SPACES = " "  # as a delimiter, it stands for any run of spaces and tabs
+_SPELLINGS = {"tab": "\t", "\\t": "\t", "space": SPACES}
+_MAY_START_COMMENT = frozenset(COMMENT_MARKS + " ")
+
+Row = tuple[int, list[str]]  # the line it starts on, and its cells, padding included
+
+
+def checked_delimiter(delimiter: str) -> str:
+    character = _SPELLINGS.get(delimiter, delimiter) if isinstance(delimiter, str) else ""
+    if len(character) != 1 or character in '"\r\n\0':
+        raise ValueError(f"delimiter= (--delimiter) must be one character, 'tab' or 'space', not {brief(delimiter)}")
+    return character
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    """Split one line. Quote marks that do not enclose a whole cell stay in its text, which `csv` cannot do."""
+    if delimiter == SPACES:
+        line, mark, padding, gap = line.strip(" \t"), " \t", "", "[ \t]+"
+    else:
+        mark = gap = re.escape(delimiter)
+        padding = " *"
+    cell = rf'(?:^|{gap})(?:{padding}"([^"]*(?:""[^"]*)*)"{padding}(?=[{mark}]|$)|([^{mark}]*))'
+    # The pad keeps an empty first cell from being skipped.
+    found = re.findall(cell, " " + line if line.startswith(delimiter) else line)
+    return [quoted.replace('""', '"') or plain for quoted, plain in found]
+
+
+class Splitter:
+    """Yields the rows of a table that is `width` cells wide, or of any width while that is unknown."""
+
+    def __init__(self, text: TextFile, delimiter: str, width: int | None = None) -> None:
+        self.text = text
+        self.delimiter = delimiter
+        self.width = width
+        self.comments = 0
+        self.comment_like_row: int | None = None  # the first line of each doubtful kind
+        self.row_like_comment: int | None = None
+
+    def rows(self, lines: Iterable[str], start: int = 1) -> Iterator[Row]:
+        delimiter, by_spaces = self.delimiter, self.delimiter == SPACES
+        numbered = enumerate(lines, start)
+        waiting: list[str] = []
+
+        def lines_of_quoted_row() -> Iterator[str]:
+            while waiting or (following := next(numbered, None)):
+                yield (waiting.pop() if waiting else following[1]) + "\n"  # type: ignore[index]
+
+        quoted_rows = csv.reader(lines_of_quoted_row(), delimiter=delimiter, skipinitialspace=True, strict=True)
+        has_rows = False
+        for number, line in numbered:
+            if not line or (line[0] in _MAY_START_COMMENT and self._skips(line, number, has_rows)):
+                continue
+            has_rows = True
+            if by_spaces:
+                yield number, line.split() if line.isascii() and '"' not in line else split_line(line, delimiter)
+            elif '"' not in line:
+                yield number, line.split(delimiter)
+            else:
+                waiting.append(line)
+                last = quoted_rows.line_num + 1
+                try:
+                    cells = next(quoted_rows)
+                except csv.Error as error:
+                    if quoted_rows.line_num > last or "end of data" in str(error):
+                        raise self._open_quote(number) from None
+                    cells = split_line(line, delimiter)
+                if quoted_rows.line_num > last and self._swallowed_rows(cells):
+                    raise self._open_quote(number)
+                yield number, cells
+
+    def _skips(self, line: str, number: int, is_below_rows: bool) -> bool:
+        if not line.lstrip(" ").startswith(tuple(COMMENT_MARKS)):
+            return False
+        fits = len(split_line(line, self.delimiter)) == self.width
+        if fits and not is_comment(line) and self.delimiter != SPACES:
+            self.comment_like_row = self.comment_like_row or number
+            return False
+        if fits and is_below_rows:
+            self.row_like_comment = self.row_like_comment or number
+        self.comments += 1
+        return True
+
+    def _swallowed_rows(self, cells: list[str]) -> bool:
+        """Whether a row that spans lines is more likely whole rows between two stray quote marks."""
+        if self.delimiter == "\t" or len(cells) == 2:
+            return any("\n" in cell and self.delimiter in cell for cell in cells)
+        lines = self.delimiter.join(cells).split("\n")
+        return all(line.count(self.delimiter) == len(cells) - 1 for line in lines if line)
+
+    def _open_quote(self, number: int) -> ValueError:
+        return self.text.error(
+            'a cell starts with a quote mark that does not close on this line; write a name such as "12 as """12"',
+            number,
+        )
+
+
+def guess_delimiter(lines: list[str]) -> str:
+    """Tab if half of the lines have one; else the mark that splits the most lines alike; else spaces."""
+    filled = [line for line in lines if line.strip() and not is_comment(line)]
+    filled = [line for line in filled if line[0] not in COMMENT_MARKS] or filled
+
+    def agreement(delimiter: str) -> int:
+        widths = Counter(len(split_line(line, delimiter)) for line in filled[:200] if delimiter in line)
+        del widths[1]
+        return max(widths.values(), default=0) if 2 * widths.total() >= len(filled[:200]) else 0
+
+    if agreement("\t"):
+        return "\t"
+    best = max(";,|", key=agreement)  # a tie goes to the semicolon, since names and decimals have commas
+    return best if agreement(best) else SPACES

@@ -1,0 +1,43 @@
+"""A table of pairs that is read anew, and lazily, each time it is iterated."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from .._checks import brief
+from .columns import Choices
+from .layout import find_layout
+from .result import log_dropped
+from .table import Table
+from .text import open_text
+
+
+class PoincareRelations:
+    """Streams (child, parent) tuples of text from a delimited file, in place of gensim's class of this name.
+
+    The file is read by the rules of `read_relations` for tables, so a row that is no pair is an error.
+
+    Args:
+        file_path: a local path or a URI, compressed or not.
+        encoding: the file's text encoding.
+        delimiter: the character between the two keys.
+    """
+
+    def __init__(self, file_path: Any, encoding: str = "utf8", delimiter: str = "\t") -> None:
+        self.file_path = file_path
+        self.encoding = encoding
+        self.delimiter = delimiter
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        with open_text(self.file_path, self.encoding) as text:
+            layout = find_layout(text, Choices(), None, self.delimiter)
+            if layout is None:
+                return
+            if layout.skipped["header rows"]:
+                text.warn(
+                    f"{brief(layout.header)} was skipped as a header; if it is a pair, "
+                    "use read_relations with header=False",
+                    layout.start - 1,
+                )
+            table = Table(text, layout)
+            yield from table.pairs(keep_details=False)
+            log_dropped(text.name, +table.dropped)

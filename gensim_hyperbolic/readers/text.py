@@ -1,0 +1,165 @@
+"""Opens a path or URI once, so that pipes work too, and gives its text in checked lines."""
+
+import codecs
+import contextlib
+import functools
+import gzip
+import io
+import itertools
+import lzma
+import os
+import re
+import warnings
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+import smart_open
+
+from .._checks import brief
+from .._files import is_compressed, local_path
+
+LINE_LIMIT = 1_000_000
+COMMENT_MARKS = "#%"
+_BLOCK = 1 << 16
+_SAMPLE_LINES = 1000
+_SAMPLE_CHARACTERS = 4 * LINE_LIMIT
+
+_SAVE_AS_CSV = "save the table as CSV (UTF-8) and read that"
+_SIGNATURES = {
+    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): f"a spreadsheet workbook or an archive; unpack it, or {_SAVE_AS_CSV}",
+    (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): (
+        "compressed; give it the extension of its compression (.gz, .bz2, .xz or .zst), or unpack it"
+    ),
+    (b"%PDF-",): f"a PDF; {_SAVE_AS_CSV}",
+}
+
+
+class NoSuchFile(FileNotFoundError, ValueError):
+    """A missing file, which may as well be a string that was never meant as a path."""
+
+
+class TextFile:
+    """An open file. `head` may be looked at freely; the content can be read once."""
+
+    def __init__(self, name: str, stream: io.BufferedReader, encoding: str) -> None:
+        self.name = name
+        self.stream = stream
+        self.encoding = encoding
+        self._codec = _codec(encoding)
+        self.first_bytes = stream.peek(_BLOCK)
+        stem = os.path.splitext(name)[0] if is_compressed(name) else name
+        self.extension = os.path.splitext(stem)[1].lower()
+        for signatures, advice in _SIGNATURES.items():
+            if self.first_bytes.startswith(signatures):
+                raise self.error(f"this is not text but {advice}")
+        self.head = self.first_bytes.decode(self._codec, errors="replace")
+        self._lines = itertools.chain.from_iterable(self._line_blocks())
+
+    def error(self, message: str, line: int | None = None) -> ValueError:
+        return ValueError(self._placed(message, line))
+
+    def warn(self, message: str, line: int | None = None) -> None:
+        warnings.warn(self._placed(message, line), stacklevel=2)
+
+    def _placed(self, message: str, line: int | None) -> str:
+        return f"{self.name}, line {line}: {message}" if line else f"{self.name}: {message}"
+
+    @functools.cached_property
+    def sample(self) -> list[str]:
+        """The first lines: enough of them, comments and blank ones aside, to tell how the file is laid out."""
+        lines: list[str] = []
+        counted = characters = 0
+        for line in self._lines:
+            lines.append(line)
+            counted += bool(line.strip()) and not is_comment(line)
+            characters += len(line) + 1
+            if counted == _SAMPLE_LINES or characters > _SAMPLE_CHARACTERS:
+                break
+        return lines
+
+    def lines(self) -> Iterator[str]:
+        """Every line, the sample's too, without its line end."""
+        return itertools.chain(self.sample, self._lines)
+
+    def read(self) -> str:
+        """The whole text, for formats that may put everything on one line."""
+        return "".join(block for _, block in self._blocks())
+
+    def _line_blocks(self) -> Iterator[list[str]]:
+        for first, block in self._blocks():
+            lines = block.removesuffix("\n").split("\n")
+            if len(lines[-1]) > LINE_LIMIT:  # the others fit in one block
+                raise self.error(f"a line may have at most {LINE_LIMIT:,} characters", first + len(lines) - 1)
+            yield lines
+
+    def _blocks(self) -> Iterator[tuple[int, str]]:
+        # Bad bytes are let through as surrogates and found afterwards, since the decoder knows no line numbers.
+        file = io.TextIOWrapper(self.stream, self._codec, errors="surrogateescape")
+        first = 1
+        while block := file.read(_BLOCK) + file.readline(LINE_LIMIT + 1):
+            may_be_bad = "\0" in block or not block.isascii()
+            if may_be_bad and (bad := re.search("[\0\udc80-\udcff]", block)):
+                raise self.error(self.not_text(block), first + block.count("\n", 0, bad.start()))
+            yield first, block
+            first += block.count("\n")
+
+    def not_text(self, block: str = "") -> str:
+        if "\0" in block:
+            return (
+                "this has NUL bytes, so it is binary or in another encoding; export it as CSV (UTF-8), "
+                "or set encoding= (--encoding), for example to utf-16"
+            )
+        return f"this is not {self.encoding} text; set encoding= (--encoding), for example to cp1252, or save as UTF-8"
+
+
+def is_comment(line: str) -> bool:
+    """Whether a line is a comment whatever the format. `#word` is not: it may be a key."""
+    line = line.lstrip(" ")
+    return bool(line) and line[0] in COMMENT_MARKS and line[1:2] in ("", " ", line[0])
+
+
+@contextlib.contextmanager
+def open_text(source: Any, encoding: str) -> Iterator[TextFile]:
+    """Open a path, a URI or a binary file object."""
+    if isinstance(source, str | os.PathLike):
+        name = os.fsdecode(source)
+        source = local_path(name)
+        if source is None:
+            source, name = name, re.sub(r"(?<=://)[^/]*@|\?.*", "", name)  # messages must not show passwords or tokens
+        elif not os.path.exists(source):
+            shown = name if len(name) < 1000 and name.isprintable() else brief(name)
+            raise NoSuchFile(f"{shown}: there is no such file; relations are a file's path or (child, parent) pairs")
+        elif os.path.isdir(source):
+            raise ValueError(f"{name}: this is a folder; name a file in it")
+    else:
+        name = str(getattr(source, "name", "the file"))
+    try:
+        opened: Any = smart_open.open(source, "rb")
+    except NotImplementedError:
+        raise ValueError(f"{name}: smart_open does not know this kind of URI") from None
+    try:
+        with opened as raw:
+            text = TextFile(name, io.BufferedReader(raw, _BLOCK), encoding)
+            try:
+                yield text
+            except UnicodeError:
+                raise text.error(text.not_text()) from None
+    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile):
+        raise ValueError(f"{name}: this is cut short, or not compressed as its extension says") from None
+    except OSError as error:
+        if error.errno is None:  # as from bz2, which names no file
+            raise OSError(f"{name}: {error}") from error
+        raise
+
+
+def _codec(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except (LookupError, TypeError, ValueError):
+        raise ValueError(f"encoding= (--encoding) must name a text encoding, not {brief(encoding)}") from None
+    return "utf-8-sig" if is_utf8(encoding) else encoding
+
+
+def is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")
