@@ -52,7 +52,7 @@ class Saveable(SaveLoad):
         Attributes named in `ignore` are saved as None. gensim's other arguments have no effect.
         """
         kept = copy.copy(self)
-        vars(kept).update({name: None for name in ignore if name in vars(kept)})
+        kept.__dict__.update({name: None for name in ignore if name in vars(kept)})
         if isinstance(fname_or_handle, str | os.PathLike):
             with replacing(fname_or_handle, "wb") as file:
                 _write(kept, file)

@@ -75,7 +75,12 @@ def centroid(points: ArrayLike, weights: ArrayLike | None = None) -> np.ndarray:
     """The Einstein midpoint of the rows: the point that minimises the weighted sum of cosh d."""
     points, rooms = _points(points)
     weights = np.ones(len(points)) if weights is None else np.asarray(weights, np.float64)
-    if points.ndim != 2 or weights.shape != (len(points),) or not (weights >= 0).all() or not 0 < weights.sum() < np.inf:
+    if (
+        points.ndim != 2
+        or weights.shape != (len(points),)
+        or not (weights >= 0).all()
+        or not 0 < weights.sum() < np.inf
+    ):
         raise ValueError("a centroid needs rows of points, and for each a weight of 0 or more, not all 0")
     # Summing on the hyperboloid would cancel away the digits near the rim, so work from the spread about a mean.
     masses = weights / weights.sum() / rooms[:, 0]

@@ -55,7 +55,9 @@ def _closed_weights(graph: Graph, weights: np.ndarray) -> np.ndarray:
     """A given pair keeps its weight; an added one takes the least weight along its strongest path."""
     given, closed, order = graph.given, graph.ancestors, _parents_first(graph.depth)
     widths = np.zeros(len(closed.targets))
-    while _kernels.active.widen_paths(given.starts, given.targets, weights, closed.starts, closed.targets, order, widths):
+    while _kernels.active.widen_paths(
+        given.starts, given.targets, weights, closed.starts, closed.targets, order, widths
+    ):
         if not graph.on_cycle.any():
             break
     widths[closed.find(given.owners, given.targets)] = weights

@@ -84,7 +84,7 @@ def _table(kind: str, pos: str) -> Iterator[list[str]]:
 
 @functools.cache
 def _shipped_links(pos: str) -> tuple[list[str], np.ndarray]:
-    names, links = [], []
+    names, links = [], list[int]()
     for row, (name, _, hypernyms) in enumerate(_table("synsets", pos)):
         names.append(name)
         for hypernym in hypernyms.split():

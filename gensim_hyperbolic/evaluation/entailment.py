@@ -42,7 +42,9 @@ class LexicalEntailmentEvaluation:
         self._ratings = list(_read_ratings(filepath) if is_path else _from_triples(filepath))
         if pos is not None:
             wanted = one_of("pos", pos, ("n", "v"))
-            self._ratings = [(*rating[:2], wanted, rating[3]) for rating in self._ratings if rating[2] in (wanted, None)]
+            self._ratings = [
+                (*rating[:2], wanted, rating[3]) for rating in self._ratings if rating[2] in (wanted, None)
+            ]
         if not self._ratings:
             raise ValueError("there are no word pairs to evaluate")
         self.scores = {(first, second): score for first, second, _, score in self._ratings}
@@ -83,7 +85,8 @@ class LexicalEntailmentEvaluation:
     def _scores(self, kv: PoincareKeyedVectors, lower: list[Key], upper: list[Key]) -> tuple[float, float]:
         u, v = np.repeat(kv[lower], len(upper), axis=0), np.tile(kv[upper], (len(lower), 1))
         origin = np.zeros((1, kv.vector_size))
-        distances, u_radii, v_radii = (_search.distances(*pair, kv._flat) for pair in ((u, v), (origin, u), (origin, v)))
+        distances = _search.distances(u, v, kv._flat)
+        u_radii, v_radii = (_search.distances(origin, points, kv._flat) for points in (u, v))
         nearest = np.argmin(distances)
         rise = kv.difference_in_hierarchy(u[nearest], v[nearest])
         return np.max(u_radii - v_radii - distances), -(1 + self.alpha * rise) * distances[nearest]
@@ -114,7 +117,9 @@ def _senses(kv: PoincareKeyedVectors, word: str, pos: str | None) -> list[Key]:
     for spelling in (word, word.lower()):
         if spelling in kv:
             return [spelling]
-    return [name for part in ([pos] if pos in ("n", "v") else "nv") for name in wordnet.synsets(word, part) if name in kv]
+    return [
+        name for part in ([pos] if pos in ("n", "v") else "nv") for name in wordnet.synsets(word, part) if name in kv
+    ]
 
 
 def _rating(first: Any, second: Any, pos: str | None, score: Any) -> Rating:

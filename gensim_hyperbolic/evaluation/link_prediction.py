@@ -13,7 +13,6 @@ from .._checks import flag, number_between, whole_number
 from ..graph import CLOSURE_LIMIT, build_graph
 from ..readers import read_relations
 from ..relations import Relations, joined
-from ..rows import Rows
 from .ranking import Ranker, as_sets, as_vectors, rank_in_distances, renumbered
 
 

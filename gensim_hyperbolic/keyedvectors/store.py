@@ -128,7 +128,7 @@ class VectorStore(Saveable, KeyedVectors):
             raise ValueError(f"the label {brief(label)} belongs to {len(keys)} nodes; choose a key: {listed}")
         return keys[0]
 
-    def _storable(self, vectors: ArrayLike, count: int) -> np.ndarray:
+    def _storable(self, vectors: Any, count: int) -> np.ndarray:
         rows = _search.as_rows(vectors).astype(self.vectors.dtype)
         if rows.shape != (count, self.vector_size):
             raise ValueError(f"expected {count} vectors of {self.vector_size} numbers, not the shape {rows.shape}")
@@ -208,10 +208,10 @@ class VectorStore(Saveable, KeyedVectors):
         return {name: value for name, value in vars(self).items() if name != "key_to_index"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
         self.key_to_index = {key: row for row, key in enumerate(self.index_to_key) if key is not None}
 
     def __copy__(self: Store) -> Store:
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        twin.__dict__.update(vars(self))
         return twin

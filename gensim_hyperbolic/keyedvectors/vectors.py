@@ -89,7 +89,8 @@ class PoincareKeyedVectors(VectorQueries):
         )
         if not any(is_one) and len(children) != len(parents):
             raise ValueError(f"cannot pair {len(children)} children with {len(parents)} parents")
-        probabilities = self._calibrated().probabilities(*np.broadcast_arrays(children, parents), self._flat)
+        children, parents = np.broadcast_arrays(children, parents)
+        probabilities = self._calibrated().probabilities(children, parents, self._flat)
         probabilities[(child_rows == parent_rows) & (child_rows >= 0)] = 0
         return float(probabilities[0]) if all(is_one) else probabilities
 
@@ -143,7 +144,14 @@ class PoincareKeyedVectors(VectorQueries):
     ) -> "PoincareKeyedVectors":
         """Read word2vec's format. The file does not record its geometry: for Euclidean vectors, say so."""
         plain = KeyedVectors.load_word2vec_format(
-            os.fspath(fname), fvocab and os.fspath(fvocab), binary, encoding, unicode_errors, limit, np.float64, no_header
+            os.fspath(fname),
+            fvocab and os.fspath(fvocab),
+            binary,
+            encoding,
+            unicode_errors,
+            limit,
+            np.float64,
+            no_header,
         )
         kv = cls._adopt(plain, geometry)
         if float_type(datatype) == np.float32:

@@ -48,7 +48,7 @@ class Model(Saveable):
 
     def _forget_derived(self) -> None:
         for name in self._DERIVED:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in self._DERIVED} | {"callbacks": ()}

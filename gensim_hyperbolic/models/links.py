@@ -41,7 +41,8 @@ class LinkJudge:
             nodes = np.arange(start, min(total, start + _BLOCK))
             near, _ = index.nearest(self._points[nodes], nodes, width, workers)
             found.append(self._ranked(*self._absent(np.repeat(nodes, width), near.ravel()), count, -1)[:2])
-        return self._ranked(*np.concatenate(found, axis=1), count, -1)
+        children, parents = np.concatenate(found, axis=1)
+        return self._ranked(children, parents, count, -1)
 
     def _absent(self, children: np.ndarray, parents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Those pairs that the graph has in neither direction."""

@@ -7,7 +7,7 @@ import logging
 import secrets
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -247,9 +247,9 @@ class PoincareModel(Model):
         self._notify(callbacks, "on_train_end")
         return self
 
-    def infer_vector(self, parents: Iterable[Key] | Key, epochs: int | None = None) -> np.ndarray:
+    def infer_vector(self, parents: Any, epochs: int | None = None) -> np.ndarray:
         """The point that a new node with these parents would get. The model does not change."""
-        keys = [parents] if self.kv._is_one_key(parents) else list(parents)  # type: ignore[arg-type]
+        keys = [parents] if self.kv._is_one_key(parents) else list(parents)
         if not len(self.kv._rows(keys)):
             raise ValueError("infer_vector needs at least one parent")
         trial, newcomer = copy.copy(self), object()

@@ -23,7 +23,9 @@ def draw_pairs(graph: Graph, seed: int, count: int = SAMPLE) -> tuple[np.ndarray
         # Siblings, uncles and great-uncles; every fourth is a cousin, and every fourth a child.
         relatives = _any_of(children, ancestors, random)
         relatives[1::4] = _any_of(children, relatives[1::4], random)
-        relatives[3::4] = np.where(children.lengths[nodes[3::4]], _any_of(children, nodes[3::4], random), relatives[3::4])
+        relatives[3::4] = np.where(
+            children.lengths[nodes[3::4]], _any_of(children, nodes[3::4], random), relatives[3::4]
+        )
     else:
         relatives = _any_of(rows, ancestors, random)
     return nodes, np.column_stack([ancestors, random.integers(len(graph), size=count), relatives])

@@ -60,7 +60,9 @@ class Descent(Trainer):
         cuts = np.append(first + np.flatnonzero(self._carriers[first:stop] < first), stop)
         shares = split(np.diff(cuts) * self.points.shape[1], self.workers, 2e4, 5e6)
         moved = [[slice(cuts[chunk.start], cuts[chunk.stop]) for chunk in share] for share in shares]
-        return _Stage(queries, loads[queries], self.shares(queries, self.workers), self.plan.children(stop), stop, moved)
+        return _Stage(
+            queries, loads[queries], self.shares(queries, self.workers), self.plan.children(stop), stop, moved
+        )
 
     def epoch(self, crew: Crew, alpha: float, start: float, stop: float) -> float:
         recipe, first_free = self._recipe, self.plan.first_free

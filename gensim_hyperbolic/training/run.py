@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class Run:
             Descent(plan, placed, settings, progress, recipe) if is_tuned else sgd.Sgd(plan, placed, settings, progress)
         )
 
-    def epochs(self, count: int, on_begin: Callable[[], None]) -> Iterator[None]:
+    def epochs(self, count: int, on_begin: Callable[[], None]) -> Generator[None, None, None]:
         """Do any burn-in that is due, then train, pausing after each epoch."""
         settings, progress = self._settings, self._progress
         with Crew(self._trainer.workers) as crew:

@@ -41,7 +41,7 @@ def added_points(graph: Graph, old: np.ndarray, settings: Settings) -> np.ndarra
             is_placed[below] = True
             continue
         children = children or graph.given.transposed()
-        neighbours = {node: np.concatenate([children[node], graph.given[node]]) for node in waiting}
+        neighbours = {node: np.concatenate([children[node], graph.given[node]]) for node in waiting.tolist()}
         reached = {node: near[is_placed[near]] for node, near in neighbours.items() if is_placed[near].any()}
         if not reached:
             break

@@ -1,0 +1,64 @@
+"""The commands that put questions to a saved model."""
+
+import argparse
+from collections.abc import Callable
+from typing import Any
+
+from .console import print_scored
+from .inputs import find_key, load_model, load_saved
+
+_RANKINGS = {
+    "similar": ("most_similar", "the nearest nodes, with their distances"),
+    "likely-parents": ("likely_parents", "the most probable direct parents, from the vectors"),
+    "likely-ancestors": ("likely_ancestors", "the most probable ancestors, from the vectors"),
+}
+_LINKS = {
+    "missing-links": ("missing_links", "the most probable pairs that the relations lack"),
+    "doubtful-links": ("doubtful_links", "the least probable links that the relations hold"),
+}
+_KEY_HELP = "a key or a label"
+
+
+def register(commands: Any) -> None:
+    def add(name: str, help: str, run: Callable[[argparse.Namespace], None], method: str = "") -> Any:
+        parser = commands.add_parser(name, help=help)
+        parser.add_argument("model", metavar="MODEL")
+        parser.set_defaults(run=run, method=method)
+        if method:
+            parser.add_argument("-n", "--topn", type=int, default=10, metavar="N", help="how many (default: 10)")
+        return parser
+
+    for name, (method, help) in _RANKINGS.items():
+        add(name, help, _rank, method).add_argument("key", metavar="NODE", help=_KEY_HELP)
+    is_a = add("is-a", "the probability that one node is below another", _is_a)
+    is_a.add_argument("child", metavar="CHILD", help=_KEY_HELP)
+    is_a.add_argument("parent", metavar="PARENT", help=_KEY_HELP)
+    for name, (method, help) in _LINKS.items():
+        add(name, help, _links, method).add_argument("key", metavar="NODE", nargs="?", help="only for this child")
+    exact = add("hierarchy", "what the given relations say about a node", _hierarchy)
+    exact.add_argument("question", choices=("parents", "children", "ancestors", "subtree"))
+    exact.add_argument("key", metavar="NODE", help=_KEY_HELP)
+
+
+def _rank(arguments: argparse.Namespace) -> None:
+    kv, _ = load_saved(arguments.model)
+    for key, score in getattr(kv, arguments.method)(find_key(kv, arguments.key), arguments.topn):
+        print_scored(kv, key, score=score)
+
+
+def _is_a(arguments: argparse.Namespace) -> None:
+    kv, _ = load_saved(arguments.model)
+    print(f"{kv.is_a(find_key(kv, arguments.child), find_key(kv, arguments.parent)):.4f}")
+
+
+def _links(arguments: argparse.Namespace) -> None:
+    model = load_model(arguments.model)
+    key = None if arguments.key is None else find_key(model.kv, arguments.key)
+    for child, parent, probability in getattr(model, arguments.method)(key, arguments.topn):
+        print_scored(model.kv, child, parent, score=probability)
+
+
+def _hierarchy(arguments: argparse.Namespace) -> None:
+    model = load_model(arguments.model)
+    for key in getattr(model.hierarchy, arguments.question)(find_key(model.kv, arguments.key)):
+        print_scored(model.kv, key)

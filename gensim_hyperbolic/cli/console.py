@@ -1,0 +1,49 @@
+"""Printing, and the progress bar."""
+
+from typing import Any
+
+from gensim.models.callbacks import CallbackAny2Vec
+from tqdm import tqdm
+
+from ..keyedvectors import PoincareKeyedVectors
+from ..relations import Key
+
+_ESCAPES = {code: repr(chr(code))[1:-1] for code in (*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029)}
+
+
+def printable(text: Any) -> str:
+    """Users' text with control characters spelt out, so that it cannot break a row or steer the terminal."""
+    return str(text).translate(_ESCAPES)
+
+
+def print_row(*cells: Any) -> None:
+    print(*map(printable, cells), sep="\t")
+
+
+def print_scored(kv: PoincareKeyedVectors, *keys: Key, score: float | None = None) -> None:
+    """A row of keys, their score, and their labels if the vectors have any."""
+    labels = [kv.labels.get(key, "") for key in keys] if kv.labels else []
+    print_row(*keys, *([] if score is None else [f"{score:.4f}"]), *labels)
+
+
+def print_facts(facts: dict[str, Any]) -> None:
+    for name, value in facts.items():
+        shown = f"{value:,}" if isinstance(value, int) else f"{value:.4f}" if isinstance(value, float) else value
+        print(f"{name}: {printable(shown)}", flush=True)
+
+
+class ProgressBar(CallbackAny2Vec):
+    """Counts epochs, on a terminal only."""
+
+    def __init__(self, epochs: int) -> None:
+        self._epochs = epochs
+
+    def on_train_begin(self, model: Any) -> None:
+        self._bar = tqdm(total=self._epochs, unit="epoch", disable=None, leave=False)
+
+    def on_epoch_end(self, model: Any) -> None:
+        self._bar.set_postfix(loss=model.get_latest_training_loss(), refresh=False)
+        self._bar.update()
+
+    def on_train_end(self, model: Any) -> None:
+        self._bar.close()

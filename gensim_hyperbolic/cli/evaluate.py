@@ -1,0 +1,52 @@
+"""`evaluate`."""
+
+import argparse
+from typing import Any
+
+from ..evaluation import LexicalEntailmentEvaluation, LinkPredictionEvaluation, ReconstructionEvaluation
+from . import inputs
+from .console import print_facts
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("evaluate", help="score a saved model: by default, its reconstruction")
+    parser.add_argument("model", metavar="MODEL")
+    parser.add_argument("source", metavar="FILE", nargs="?", help=f"in place of the model's: {inputs.SOURCE_HELP}")
+    task = parser.add_mutually_exclusive_group()
+    task.add_argument("--held-out", metavar="FILE", help="score the prediction of these links")
+    task.add_argument("--hyperlex", metavar="FILE", help="score lexical entailment on these rated word pairs")
+    parser.add_argument("--pos", choices=("n", "v"), help="with --hyperlex: only the nouns, or the verbs")
+    parser.add_argument("--sample", type=int, metavar="N", help="score only this many nodes")
+    parser.add_argument("--workers", type=int, help="threads (default: all)")
+    inputs.add_reader_options(parser)
+    inputs.add_graph_options(parser)
+    parser.set_defaults(run=_evaluate)
+
+
+def _evaluate(arguments: argparse.Namespace) -> None:
+    kv, model = inputs.load_saved(arguments.model)
+    if arguments.hyperlex:
+        _print(LexicalEntailmentEvaluation(arguments.hyperlex, pos=arguments.pos).evaluate(kv))
+        return
+    if arguments.source:
+        relations = inputs.read_source(arguments.source, arguments)
+    elif model is None:
+        raise ValueError(f"{arguments.model} holds no relations; name a file of them after it")
+    else:
+        relations = model.train_data
+    options = inputs.graph_options(arguments) | {"workers": arguments.workers}
+    if model is not None:
+        options["closure"] &= model.closure
+        options["directed"] &= model.directed
+        options["closure_limit"] = max(options["closure_limit"], model.closure_limit)
+    if arguments.held_out:
+        held_out = inputs.read_source(arguments.held_out, arguments)
+        _print(LinkPredictionEvaluation(relations, held_out, kv, **options).evaluate(arguments.sample))
+    else:
+        _print(ReconstructionEvaluation(relations, kv, **options).evaluate(arguments.sample))
+    if arguments.sample:
+        print_facts({"sampled": f"at most {arguments.sample:,} nodes"})
+
+
+def _print(scores: dict[str, float]) -> None:
+    print_facts({name.replace("_", " "): score for name, score in scores.items()})

@@ -1,0 +1,71 @@
+"""The commands that write files for other tools: `relations`, `split` and `export`."""
+
+import argparse
+from typing import Any
+
+from ..evaluation import LinkPredictionEvaluation
+from . import inputs
+from .console import print_facts
+
+
+def register(commands: Any) -> None:
+    relations = commands.add_parser("relations", help="write a gensim relation file")
+    relations.add_argument("--no-closure", dest="closure", action="store_false", help="of WordNet, the direct links")
+    relations.set_defaults(run=_relations)
+
+    split = commands.add_parser("split", help="hold out pairs for link prediction")
+    split.add_argument("--held-out", required=True, metavar="FILE", help="where to write the held-out pairs")
+    split.add_argument("--share", type=float, default=0.1, help="the share to hold out (default: 0.1)")
+    split.add_argument("--seed", type=int, default=0)
+    inputs.add_graph_options(split)
+    split.set_defaults(run=_split)
+    for parser in (relations, split):
+        parser.add_argument("source", metavar="FILE", help=inputs.SOURCE_HELP)
+        inputs.add_reader_options(parser)
+
+    export = commands.add_parser("export", help="write the vectors as a table, or in word2vec's format")
+    export.add_argument("model", metavar="MODEL")
+    export.add_argument(
+        "--format", choices=("tsv", "word2vec", "word2vec-binary"), help="by default tsv for .tsv, else word2vec"
+    )
+    export.add_argument(
+        "--coordinates", choices=("tangent", "hyperboloid", "klein"), help="for tsv; by default the ball's"
+    )
+    export.set_defaults(run=_export)
+    for parser in (relations, split, export):
+        parser.add_argument("-o", "--output", required=True, metavar="FILE")
+
+
+def _relations(arguments: argparse.Namespace) -> None:
+    inputs.check_output(arguments.output, arguments.source)
+    relations = inputs.read_source(arguments.source, arguments, closed_wordnet=arguments.closure)
+    relations.save(arguments.output)
+    print_facts({"pairs": len(relations), "saved": arguments.output})
+
+
+def _split(arguments: argparse.Namespace) -> None:
+    if arguments.output == arguments.held_out:
+        raise ValueError("the training pairs and the held-out pairs need a file each")
+    for output in (arguments.output, arguments.held_out):
+        inputs.check_output(output, arguments.source)
+    relations = inputs.read_source(arguments.source, arguments)
+    train, held_out = LinkPredictionEvaluation.split(
+        relations, arguments.share, arguments.seed, **inputs.graph_options(arguments)
+    )
+    train.save(arguments.output)
+    held_out.save(arguments.held_out)
+    print_facts({"training pairs": len(train), "held-out pairs": len(held_out)})
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    inputs.check_output(arguments.output, arguments.model)
+    kv, _ = inputs.load_saved(arguments.model)
+    suffixes = arguments.output.lower().split(".")[1:]
+    format = arguments.format or ("tsv" if "tsv" in suffixes[-2:] else "word2vec")
+    if format == "tsv":
+        kv.save_tsv(arguments.output, arguments.coordinates)
+    elif arguments.coordinates:
+        raise ValueError("--coordinates needs --format tsv")
+    else:
+        kv.save_word2vec_format(arguments.output, binary=format == "word2vec-binary")
+    print_facts({"vectors": len(kv), "saved": arguments.output})

@@ -1,0 +1,98 @@
+"""What the commands are given: relations, saved models, keys and output paths."""
+
+import argparse
+import errno
+import os
+from typing import Any
+
+from .. import wordnet
+from .._files import local_path
+from .._persistence import load_any
+from ..graph import CLOSURE_LIMIT
+from ..keyedvectors import PoincareKeyedVectors
+from ..models.poincare import PoincareModel
+from ..readers import read_relations
+from ..relations import Key, Relations
+
+SOURCE_HELP = "a file or URI, or wordnet:nouns, wordnet:verbs or wordnet:SYNSET"
+_READER_OPTIONS = ("format", "child", "parent", "label", "weight", "header", "delimiter", "encoding", "relations")
+
+
+def add_reader_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading a file")
+    group.add_argument("--format", help="the file's format, if its name and content do not tell")
+    for column in ("child", "parent", "label", "weight"):
+        group.add_argument(f"--{column}", metavar="COLUMN", help=f"the {column} column: its name, or its place from 0")
+    group.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether the table has a header")
+    group.add_argument("--delimiter", help="the character between cells")
+    group.add_argument("--encoding", help="the text encoding (default: UTF-8)")
+    group.add_argument("--relation", dest="relations", action="append", help="an ontology relation to follow; repeats")
+
+
+def add_graph_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("the graph")
+    group.add_argument("--no-closure", dest="closure", action="store_false", help="use the pairs as given")
+    group.add_argument("--closure-limit", type=int, default=CLOSURE_LIMIT, metavar="N", help="refuse a bigger closure")
+    group.add_argument("--undirected", dest="directed", action="store_false", help="the pairs are a network's edges")
+
+
+def graph_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return given(arguments, "closure", "closure_limit", "directed")
+
+
+def given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in names if getattr(arguments, name) is not None}
+
+
+def read_source(source: str, arguments: argparse.Namespace, closed_wordnet: bool = False) -> Relations:
+    options = given(arguments, *_READER_OPTIONS)
+    if not source.startswith("wordnet:"):
+        return read_relations(source, **options)
+    if options:
+        raise ValueError("the options for reading a file do not apply to WordNet")
+    name = source.removeprefix("wordnet:")
+    pos = {"": "n", "nouns": "n", "verbs": "v"}.get(name)
+    return wordnet.relations(None if pos else name, pos, closure=closed_wordnet)
+
+
+def load_saved(path: str) -> tuple[PoincareKeyedVectors, PoincareModel | None]:
+    """The vectors in a saved file and, if it holds one, the model of a hierarchy or network."""
+    found = load_any(path)
+    model = found if isinstance(found, PoincareModel) else PoincareModel._from_gensim(found)
+    kv = getattr(model or found, "kv", found)
+    kv = kv if isinstance(kv, PoincareKeyedVectors) else PoincareKeyedVectors._from_gensim(kv)
+    if kv is None:
+        raise ValueError(f"{path} holds a {type(found).__name__}, not hyperbolic vectors or their model")
+    return kv, model
+
+
+def load_model(path: str) -> PoincareModel:
+    _, model = load_saved(path)
+    if model is None:
+        raise ValueError(f"{path} holds no relations; this needs a saved PoincareModel")
+    return model
+
+
+def find_key(kv: PoincareKeyedVectors, text: str) -> Key:
+    """The key that is written so, or else the one with this label."""
+    if text in kv:
+        return text
+    written_alike = (
+        key for key in kv.index_to_key if not isinstance(key, str) and text.encode() in (key, str(key).encode())
+    )
+    key = next(written_alike, None)
+    return kv.key_for_label(text) if key is None else key
+
+
+def check_output(output: str, *inputs: str) -> None:
+    """Fail before the work, not after it, and never write over an input."""
+    local = local_path(output)
+    if local is None:
+        return
+    if os.path.isdir(local):
+        raise IsADirectoryError(errno.EISDIR, "the output is a folder", output)
+    if not os.path.isdir(os.path.dirname(local) or "."):
+        raise FileNotFoundError(errno.ENOENT, "the output's folder does not exist", output)
+    existing = [path for path in map(local_path, inputs) if path and os.path.exists(path)]
+    if os.path.exists(local) and any(os.path.samefile(path, local) for path in existing):
+        raise ValueError(f"the output {output} is also the input; choose another name")

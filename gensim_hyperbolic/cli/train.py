@@ -1,0 +1,85 @@
+"""`train` and `inspect`."""
+
+import argparse
+import sys
+import time
+from typing import Any
+
+from .. import summary
+from ..evaluation import ReconstructionEvaluation
+from ..graph import Graph, build_graph
+from ..keyedvectors.store import GEOMETRIES
+from ..models.poincare import PoincareModel
+from ..relations import Relations
+from ..training.run import default_epochs
+from . import inputs
+from .console import ProgressBar, print_facts
+
+_ALL_SCORED = 20_000  # nodes; a bigger graph is scored on a sample
+_SAMPLE = 5000
+_MODEL_OPTIONS = ("size", "alpha", "negative", "workers", "burn_in", "dtype", "seed", "geometry", "method", "init")
+
+
+def register(commands: Any) -> None:
+    train = commands.add_parser("train", help="train a model on a hierarchy or a network")
+    train.add_argument("-o", "--output", metavar="MODEL", help="where to save the model")
+    train.add_argument("--size", type=int, help="dimensions (default: 50; 10 is enough for most hierarchies)")
+    train.add_argument("--epochs", type=int, help="by default chosen from the graph")
+    train.add_argument("--workers", type=int, help="threads (default: 1, which is repeatable)")
+    train.add_argument("--seed", type=int)
+    train.add_argument("--geometry", choices=GEOMETRIES)
+    train.add_argument("--method", choices=("tuned", "published"))
+    train.add_argument("--init", choices=("layout", "random"))
+    train.add_argument("--alpha", type=float, help="the learning rate")
+    train.add_argument("--negative", type=int, help="negatives drawn at each step")
+    train.add_argument("--burn-in", type=int, metavar="EPOCHS")
+    train.add_argument("--dtype", choices=("float64", "float32"))
+    train.set_defaults(run=_train)
+
+    inspect = commands.add_parser("inspect", help="say what a file holds, without training")
+    inspect.set_defaults(run=_inspect)
+    for parser in (train, inspect):
+        parser.add_argument("source", metavar="FILE", help=inputs.SOURCE_HELP)
+        inputs.add_reader_options(parser)
+        inputs.add_graph_options(parser)
+
+
+def _describe(relations: Relations, graph: Graph, directed: bool) -> None:
+    counts = summary.summarise(relations, graph, directed)
+    facts: dict[str, Any] = {"nodes": counts.nodes, "pairs": counts.pairs}
+    if graph.ancestors is not graph.given:
+        facts["closure"] = counts.closure
+    if graph.is_hierarchy:
+        facts |= {"roots": counts.roots, "depth": counts.depth}
+    dropped = relations.dropped | {"repeats": counts.repeats, "self-pairs": counts.self_pairs}
+    facts["dropped"] = ", ".join(f"{reason} ({count:,})" for reason, count in dropped.items() if count) or "nothing"
+    print_facts(facts)
+
+
+def _inspect(arguments: argparse.Namespace) -> None:
+    relations = inputs.read_source(arguments.source, arguments)
+    graph = build_graph(relations, arguments.closure, arguments.closure_limit, arguments.directed)
+    summary.report(relations, graph, arguments.directed)
+    _describe(relations, graph, arguments.directed)
+
+
+def _train(arguments: argparse.Namespace) -> None:
+    if arguments.output:
+        inputs.check_output(arguments.output, arguments.source)
+    relations, graph_options = inputs.read_source(arguments.source, arguments), inputs.graph_options(arguments)
+    started = time.perf_counter()
+    model = PoincareModel(relations, **inputs.given(arguments, *_MODEL_OPTIONS), **graph_options)
+    _describe(relations, model._graph, arguments.directed)
+    epochs = default_epochs(model._graph, model._settings()) if arguments.epochs is None else arguments.epochs
+    model.train(epochs, callbacks=[ProgressBar(epochs)] if sys.stderr.isatty() else [])
+    print_facts({"trained": f"{epochs} epochs in {time.perf_counter() - started:.1f} s"})
+    if arguments.output:
+        model.save(arguments.output)
+        print_facts({"saved": arguments.output})
+
+    sample = _SAMPLE if len(model.kv) > _ALL_SCORED else None
+    mean_rank, precision = ReconstructionEvaluation(relations, model.kv, **graph_options).evaluate_mean_rank_and_map(
+        sample
+    )
+    mark = f" (sampled: {sample:,} nodes)" if sample else ""
+    print_facts({"MAP": f"{precision:.4f}{mark}", "mean rank": f"{mean_rank:.2f}{mark}"})

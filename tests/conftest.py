@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from gensim_hyperbolic import PoincareModel, _kernels, wordnet
+from gensim_hyperbolic.cli import main
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("quick")
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(params=_kernels.usable_builds())
+def kernels(request, monkeypatch):
+    """Each compiled build in turn, made the active one."""
+    monkeypatch.setattr(_kernels, "active", _kernels.load(request.param))
+    return _kernels.active
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the public data files are not in ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def mammals():
+    return wordnet.relations("mammal.n.01")
+
+
+@pytest.fixture(scope="session")
+def mammal_model(mammals):
+    """Shared between tests: do not change it."""
+    return PoincareModel(mammals, size=10).train()
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Runs the command in an empty folder, and returns its exit status, output and errors."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        try:
+            status = main(list(map(str, arguments)))
+        except SystemExit as stop:
+            status = stop.code
+        return status, *capsys.readouterr()
+
+    return run
