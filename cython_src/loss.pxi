@@ -108,7 +108,7 @@ cdef class Batch:
             self.closeness[j], self.slopes[j] = exp(max(-300, least - self.gaps[j])), self.gaps[j]
 
     cdef inline double find_pulls(self, double load_factor) noexcept nogil:
-        """Fill `pulls` and return the loss, with the ancestors' terms counted `load_factor` times."""
+        """Fill `pulls` and return the loss, counted `load_factor` times."""
         cdef Py_ssize_t i, j, nearer, first = self.starts[self.node]
         cdef const double* closeness = &self.closeness[0]
         cdef double* pulls = &self.pulls[0]
@@ -129,9 +129,9 @@ cdef class Batch:
             loss += weight * (odds * (1 + odds * (0.5 + odds / 3)) if odds < 0.01 else -log(closeness[j] * share))
         for j in range(self.positives, self.count):
             pulls[j] = -push * closeness[j]
-        return loss + self.add_order_term() if self.order_weight else loss
+        return loss + self.add_order_term(self.order_weight * load_factor) if self.order_weight else loss
 
-    cdef inline double add_order_term(self) noexcept nogil:
+    cdef inline double add_order_term(self, double weight) noexcept nogil:
         cdef Py_ssize_t j, first = self.starts[self.node]
         cdef double parents = 0, others = 0, share, pull
         for j in range(self.positives):
@@ -139,11 +139,11 @@ cdef class Batch:
             others += self.closeness[j] * (1 - self.direct[first + j])
         if parents == 0 or others == 0:
             return 0
-        share = self.order_weight / (parents + others)
+        share = weight / (parents + others)
         pull = share * others / parents
         for j in range(self.positives):
             self.pulls[j] += self.closeness[j] * (pull if self.direct[first + j] else -share)
-        return self.order_weight * log1p(others / parents)
+        return weight * log1p(others / parents)
 
 
 cdef inline void add_pair_gradient(double* own_sum, double* other_sum, const double* own, const double* other,
