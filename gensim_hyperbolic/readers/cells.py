@@ -9,6 +9,7 @@ from .._checks import brief
 from .text import COMMENT_MARKS, TextFile, is_comment
 
 SPACES = " "  # as a delimiter, it stands for any run of spaces and tabs
+MARK_NAMES = {"\t": "tab", SPACES: "space", ",": "comma", ";": "semicolon"}
 _SPELLINGS = {"tab": "\t", "\\t": "\t", "space": SPACES}
 _MAY_START_COMMENT = frozenset(COMMENT_MARKS + " ")
 
@@ -26,6 +27,8 @@ def split_line(line: str, delimiter: str) -> list[str]:
     """Split one line. Quote marks that do not enclose a whole cell stay in its text, which `csv` cannot do."""
     if delimiter == SPACES:
         line, mark, padding, gap = line.strip(" \t"), " \t", "", "[ \t]+"
+    elif '"' not in line:
+        return line.split(delimiter)
     else:
         mark = gap = re.escape(delimiter)
         padding = " *"
@@ -48,12 +51,18 @@ class Splitter:
 
     def rows(self, lines: Iterable[str], start: int = 1) -> Iterator[Row]:
         delimiter, by_spaces = self.delimiter, self.delimiter == SPACES
+        between_quoted = f'"{delimiter}"'
         numbered = enumerate(lines, start)
         waiting: list[str] = []
 
         def lines_of_quoted_row() -> Iterator[str]:
-            while waiting or (following := next(numbered, None)):
-                yield (waiting.pop() if waiting else following[1]) + "\n"  # type: ignore[index]
+            while True:
+                if waiting:
+                    yield waiting.pop() + "\n"
+                elif following := next(numbered, None):
+                    yield following[1] + "\n"
+                else:
+                    return
 
         quoted_rows = csv.reader(lines_of_quoted_row(), delimiter=delimiter, skipinitialspace=True, strict=True)
         has_rows = False
@@ -61,10 +70,15 @@ class Splitter:
             if not line or (line[0] in _MAY_START_COMMENT and self._skips(line, number, has_rows)):
                 continue
             has_rows = True
-            if by_spaces:
-                yield number, line.split() if line.isascii() and '"' not in line else split_line(line, delimiter)
-            elif '"' not in line:
-                yield number, line.split(delimiter)
+            if '"' not in line:
+                if not by_spaces:
+                    yield number, line.split(delimiter)
+                else:  # str.split would also cut at no-break spaces, which are not printable
+                    yield number, line.split() if line.isascii() or line.isprintable() else split_line(line, delimiter)
+            elif line[0] == '"' == line[-1] and line.count('"') == 2 * len(cells := line[1:-1].split(between_quoted)):
+                yield number, cells  # a short cut for exports that quote every cell
+            elif by_spaces:
+                yield number, split_line(line, delimiter)
             else:
                 waiting.append(line)
                 last = quoted_rows.line_num + 1

@@ -53,7 +53,11 @@ def is_header(cells: Sequence[str], choices: Choices) -> bool:
         return all(_named(name, cells) for name in choices.names())
     names = [plain_name(cell) for cell in cells]
     parents = _parent_columns(names)
-    return bool(_edge_ends(names) or any(_partners(names, parent) or _node_columns(names) for parent in parents))
+    # One usual name beside an unknown one may be a pair of words, as in father, parent.
+    is_telling = parents and (len(names) > 2 or names[parents[0]] not in _PARENT_WORDS)
+    if is_telling and not any(map(str.isdigit, names)):
+        return True
+    return bool((parents and _node_columns(names)) or _edge_ends(names))
 
 
 def choose_columns(header: Sequence[str] | None, rows: Sequence[Sequence[Any]], choices: Choices) -> Columns:
@@ -72,7 +76,10 @@ def choose_columns(header: Sequence[str] | None, rows: Sequence[Sequence[Any]], 
         free = [at for at in range(len(shown)) if at not in taken and (values[at] or (names and names[at]))]
         if header is None and len(free) == 3 and _numbers_the_rows(rows, values):
             free = free[1:]
-        child, parent = _fill_in(child, parent, _by_names(free_names, values, child, parent), free)
+        named = _by_names(free_names, values, None, None)
+        if None in named or (child not in named and parent not in named):
+            named = _by_names(free_names, values, child, parent)
+        child, parent = _fill_in(child, parent, named, free)
     if child is None or parent is None:
         raise ColumnError(
             f"cannot tell the child and the parent among the columns {_listed(shown)}; choose them by name or "
@@ -142,7 +149,9 @@ def _stem(name: str) -> str | None:
 
 def _parent_columns(names: list[str]) -> list[int]:
     usual = _find(names, _PARENT_WORDS)
-    others = [at for at, name in enumerate(names) if at not in usual and _stem(name) and _partners(names, at)]
+    # Keys such as parent_1 and parent_a are no column names.
+    others = [at for at, name in enumerate(names) if re.fullmatch(r"\D{2,}", _stem(name) or "") and at not in usual]
+    others = [column for column in others[:10] if _partners(names, column)]
     return sorted(usual + others, key=lambda column: not names[column].endswith(("id", "code")))
 
 
@@ -161,6 +170,9 @@ def _node_columns(names: list[str]) -> list[int]:
 
 
 def _edge_ends(names: list[str]) -> tuple[int, int] | None:
+    for column in _find(names, _CHILD_WORDS) if len(names) == 2 else ():
+        if names[column] == "sub" + names[1 - column]:
+            return column, 1 - column
     for suffix in _SUFFIXES:
         for first, second in _EDGE_ENDS:
             if first + suffix in names and second + suffix in names:
@@ -181,7 +193,12 @@ def _by_names(
             return partners[0], column
     if parents and (candidates := [at for at in _node_columns(names) if at != parents[0]]):
         return _referred_to(parents[0], candidates, values), parents[0]
-    return _edge_ends(names) or (None, None)
+    if ends := _edge_ends(names):
+        return ends
+    if parents:
+        holders = [at for at, name in enumerate(names) if name and at != parents[0] and values[at] & values[parents[0]]]
+        return holders[0] if len(holders) == 1 else None, parents[0]
+    return next(iter(_find(names, _CHILD_WORDS)), None), None
 
 
 def _referred_to(parent: int, candidates: list[int], values: list[set]) -> int | None:
@@ -193,7 +210,7 @@ def _referred_to(parent: int, candidates: list[int], values: list[set]) -> int |
     alike = [column for column in candidates if _are_numbers(values[column]) == _are_numbers(values[parent])]
     if len(alike) == 1:
         return alike[0]
-    return best if len(candidates) == 1 else None
+    return best if len(candidates) == 1 or not values[parent] else None
 
 
 def _are_numbers(cells: set) -> bool:
@@ -211,9 +228,12 @@ def _fill_in(
 ) -> tuple[int | None, int | None]:
     """Complete the user's choice from the columns' names, or else from the only columns that are left."""
     ends = [column for column in named if column is not None]
-    if len(ends) == 2 and child is None and parent is None:
-        return named
-    if len(ends) == 2 and (child in ends or parent in ends):
+    if child is None and parent is None:
+        if len(ends) == 2:
+            return named
+        child, parent = named
+        free = [column for column in free if column not in ends]
+    elif len(ends) == 2 and (child in ends or parent in ends):
         free = [column for column in ends if column not in (child, parent)]
     if len(free) != (child, parent).count(None):
         return None, None
@@ -222,6 +242,7 @@ def _fill_in(
 
 def _label_column(names: list[str], child: int, taken: tuple[int | None, ...]) -> int | None:
     subject = re.sub("(id|code|key)$", "", names[child])
-    found = _find(names, [subject, ""], _LABEL_WORDS)
+    # In an edge list a bare `label` belongs to the edge.
+    found = _find(names, [subject] if child in (_edge_ends(names) or ()) else [subject, ""], _LABEL_WORDS)
     # A column that is named for the children cannot label them once the user has swapped the two.
     return next((column for column in found if column not in taken), None) if _stem(names[child]) is None else None

@@ -1,5 +1,6 @@
-"""Warnings about tables that were read by the rules but may not say what their author meant."""
+"""Warnings about files that were read by the rules but may not say what their author meant."""
 
+import itertools
 import re
 import unicodedata
 
@@ -16,10 +17,11 @@ _ROOTS_CHECKED = 1000
 
 
 def about_header(text: TextFile, relations: Relations, layout: Layout, first_line: int) -> None:
-    if len(relations) < 2:
+    if not relations:
         return
     # Keys are numbered as they appear, so the first row's are the lowest.
-    first_stands_alone = relations.pairs[1:].min() > relations.pairs[0].max()
+    first_stands_alone = len(relations) > 1 and relations.pairs[1:].min() > relations.pairs[0].max()
+    ends = layout.columns.child, layout.columns.parent
     if layout.header is None:
         if first_stands_alone:
             text.warn(
@@ -27,9 +29,9 @@ def about_header(text: TextFile, relations: Relations, layout: Layout, first_lin
                 "set header=True (--header) to skip it, or header=False (--no-header) to keep it",
                 first_line,
             )
-    elif layout.width == 2 and layout.header[layout.columns.parent] in relations.nodes:
+    elif layout.skipped["header rows"] and any(layout.header[end] in relations.nodes for end in ends):
         text.warn(
-            f"{brief(tuple(layout.header))} was taken as the header, but rows below use it as a key; "
+            f"{brief(tuple(layout.header))} was taken as the header, but rows below have one of its names as a key; "
             "set header=False (--no-header) to keep it, or header=True (--header) to skip it"
         )
     elif first_stands_alone and len(relations) > 3 and _lone_pairs(relations) == 1:
@@ -59,7 +61,7 @@ def about_comments(text: TextFile, splitter: Splitter) -> None:
         )
 
 
-def about_keys(text: TextFile, relations: Relations) -> None:
+def about_roots(text: TextFile, relations: Relations) -> None:
     keys: list = relations.nodes
     is_root = np.ones(len(keys), bool)
     is_root[relations.pairs[:, 0]] = False
@@ -69,11 +71,18 @@ def about_keys(text: TextFile, relations: Relations) -> None:
 
     decimals = [root for root in roots if re.fullmatch(r"\d+\.0", root)]
     lists = [root for root in roots if re.search("[|;,]", root)]
-    decomposed = [key for key in keys if not key.isascii() and not unicodedata.is_normalized("NFC", key)]
-    known = set(keys) if decimals or lists or decomposed else set()
+    known = set(keys) if decimals or lists else set()
     if key := next((root for root in decimals if root[:-2] in known), None):
         text.warn(f"{brief(key)} and {brief(key[:-2])} were read as two nodes; write ids alike in both columns")
-    if key := next((root for root in lists if known.issuperset(re.split(r"\s*[|;,]\s*", root))), None):
+    if key := next((root for root in lists if known.issuperset(map(str.strip, re.split("[|;,]", root)))), None):
         text.warn(f"the parent {brief(key)} was read as one node; give each parent a row of its own")
-    if key := next((key for key in decomposed if unicodedata.normalize("NFC", key) in known), None):
-        text.warn(f"{brief(key)} is spelled with both joined and separate accents (NFC and NFD), which makes two nodes")
+
+
+def about_accents(text: TextFile, relations: Relations) -> None:
+    keys: list = relations.nodes
+    accented = itertools.filterfalse(str.isascii, keys)
+    joined = {unicodedata.normalize("NFC", key) for key in accented if not unicodedata.is_normalized("NFC", key)}
+    if joined and (twins := joined.intersection(keys)):
+        text.warn(
+            f"{brief(min(twins))} is spelled with both joined and separate accents (NFC and NFD), which makes two nodes"
+        )

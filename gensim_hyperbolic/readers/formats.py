@@ -25,6 +25,8 @@ _UNREAD = {
 
 def guess_format(text: TextFile) -> str:
     head = text.head.lstrip()
+    if not head:
+        return "table"
     first_line = head.partition("\n")[0]
     for pattern, advice in _UNREAD.items():
         if re.match(pattern, head, re.IGNORECASE) and "\t" not in first_line:

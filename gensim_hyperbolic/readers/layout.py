@@ -1,7 +1,9 @@
 """Works out from a table's first lines where its data starts, how wide it is and what its columns mean."""
 
 import contextlib
+import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .cells import SPACES, Row, Splitter, checked_delimiter, guess_delimiter, split_line
@@ -9,6 +11,7 @@ from .columns import Choices, ColumnError, Columns, choose_columns, is_header
 from .text import COMMENT_MARKS, TextFile, is_comment
 
 TITLE_LIMIT = 30
+COLUMN_LIMIT = 20_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,9 @@ def find_layout(text: TextFile, choices: Choices, header: bool | None, delimiter
     rows = _first_rows(text, delimiter, None) or _first_rows(text, delimiter, 2)  # every key may start with #
     if not rows:
         return None
+    for number, cells in rows:
+        if len(cells) > COLUMN_LIMIT:
+            raise text.error(f"a table may have at most {COLUMN_LIMIT:,} columns", number)
     if header is False and choices.names():
         raise text.error("columns have no names with header=False (--no-header); choose them by position, from 0")
     titles = _titles_above_gap(rows)
@@ -58,11 +64,12 @@ def find_layout(text: TextFile, choices: Choices, header: bool | None, delimiter
 def _delimiter(text: TextFile, choices: Choices) -> str:
     """A known header shows the delimiter, however many titles or stray marks there are."""
     guess = guess_delimiter(text.sample)
-    if guess == SPACES:
-        for line in [line for line in text.sample if line.strip() and not is_comment(line)][:TITLE_LIMIT]:
-            for delimiter in "\t;,":
-                if delimiter in line and is_header(_stripped(split_line(line, delimiter)), choices):
-                    return delimiter
+    for line in [line for line in text.sample if line.strip() and not is_comment(line)][:TITLE_LIMIT]:
+        if guess != SPACES and guess in line:
+            break
+        for delimiter in "\t;,":
+            if delimiter in line and is_header(_stripped(split_line(line, delimiter)), choices):
+                return delimiter
     return guess
 
 
@@ -105,6 +112,8 @@ def _find_header(text: TextFile, rows: list[Row], choices: Choices, delimiter: s
         below = {cell for _, row in rows[position + 1 :] if row != cells for cell in row if cell}
         if any(below.intersection(row) for _, row in full_rows):
             break  # data lies above, so this is a pair of words that happen to be usual names
+        if not expected and not choices.names() and _numbered_forms(cells) & _numbered_forms(below):
+            break  # node1, node2 above node3, node2
         if full_rows and full_rows[-1][0] == number - 1:
             text.warn(
                 "this was taken as the header and the rows above as titles; if all are pairs, "
@@ -113,6 +122,10 @@ def _find_header(text: TextFile, rows: list[Row], choices: Choices, delimiter: s
             )
         return number, cells
     return _commented_header(text, rows[0], choices, delimiter, expected)
+
+
+def _numbered_forms(cells: Iterable[str]) -> set[str]:
+    return {form for cell in cells if "0" in (form := re.sub(r"\d+", "0", cell)) and form != "0"}
 
 
 def _commented_header(text: TextFile, first: Row, choices: Choices, delimiter: str, expected: bool) -> Row | None:

@@ -24,8 +24,6 @@ def read_frame(
     names = [str(name) for name in frame.columns]
     first_rows = frame.iloc[:_SAMPLE_ROWS]
     sample = [[str(cell) for cell in _cells(first_rows, column)] for column in range(len(names))]
-    # A column of nothing but roots still counts as a column.
-    names = [name or f"column {position}" for position, name in enumerate(names)]
     try:
         columns = choose_columns(names, list(zip(*sample, strict=True)), Choices(child, parent, label, weight))
     except ColumnError as error:

@@ -4,9 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from .._checks import brief
+from .._checks import brief, flag
 from ..relations import Relations
+from . import doubts
 from .cells import split_line
+from .columns import Choices, is_header
 from .result import assemble
 from .text import TextFile, is_comment
 
@@ -14,7 +16,7 @@ DEPTH_LIMIT = 200
 _JOINER = " > "
 _CELL_ID = re.compile(r'"?([^\s>,;"]+)"? *[\t,;|]\s*(.+)')
 # The most explicit form comes first.
-_ID_FORMS = (re.compile(r"([^\s>]+) +[-–:] +(.+)"), _CELL_ID, re.compile(r"(\d[\d.]*) +([^\s>].*)"))
+_ID_FORMS = (re.compile(r"([^\s>]+)\s+[-–:]\s+(.+)"), _CELL_ID, re.compile(r"(\d[\d.]*)\s+([^\s>].*)"))
 
 Path = tuple[str, ...]
 
@@ -24,34 +26,50 @@ def looks_like_paths(text: TextFile) -> bool:
     separator = _separator(lines, None)
     if not any(map(separator.search, lines)):
         return False
+    first_rows = [split_line(lines[0], mark) for mark in "\t,;" if mark in lines[0] and ">" not in lines[0]]
+    if any(is_header(row, Choices()) for row in first_rows):
+        return False
     form = _id_form(lines, separator)
     if form is _CELL_ID:  # it might also be a table whose parents are paths
         ids, paths = zip(*(found.groups() for line in lines if (found := form.fullmatch(line))), strict=True)
         if len(set(paths)) < len(set(ids)) or set(ids) & set(paths):
             return False
+        if any("\t" in line and separator.search(line.partition("\t")[0]) for line in lines):
+            return False
     paths_only = [found[2] if form and (found := form.fullmatch(line)) else line for line in lines]
     if 2 * sum("\t" in path for path in paths_only) >= len(lines) or _has_cells(paths_only, text.extension):
         return False
+    is_spaced = any(_JOINER in line for line in lines)
+    if is_spaced and 2 * sum(bool(re.search("[,;|]", path)) for path in paths_only) < len(lines):
+        return True
     # Most lines have a separator, or name a root that other lines start from.
     split = [[name.strip('" ') for name in separator.split(path)] for path in paths_only]
     roots = {names[0] for names in split if len(names) > 1}
-    return 2 * sum(names[0] in roots for names in split) >= len(lines)
+    starts = [names[0] for names in split if names[0] in roots]
+    if not is_spaced:  # a bare mark may belong to keys, as in <dog> or 76A>T
+        has_spaces = any(" " in path for path in paths_only)
+        if any("<" in root for root in roots) or (has_spaces and len(roots) == len(starts)):
+            return False
+    return 2 * len(starts) >= len(lines)
 
 
 def _has_cells(lines: list[str], extension: str) -> bool:
-    """Whether a comma or semicolon divides every line, and not as it does in prose."""
+    """Whether a comma or semicolon divides most lines, and not as it does in prose."""
     for mark in ",;":
         rows = [split_line(line, mark) for line in lines]
-        if all(len(row) > 1 and (extension == ".csv" or not row[1].startswith(" ")) for row in rows):
+        divided = [row for row in rows if len(row) > 1]
+        if extension == ".csv" and len(divided) == len(rows):
+            return True
+        if 2 * sum(not row[1][:1].isspace() for row in divided) > len(rows):
             return True
     return False
 
 
-def read_paths(text: TextFile, header: bool | None = None, delimiter: str | None = None) -> Relations:
+def read_paths(text: TextFile, header: bool = False, delimiter: str | None = None) -> Relations:
     sample = _content(text.sample)
     separator = _separator(sample, delimiter)
     dropped: Counter[str] = Counter()
-    entries = list(_entries(text, separator, _id_form(sample, separator), bool(header), dropped))
+    entries = list(_entries(text, separator, _id_form(sample, separator), flag("header", header), dropped))
 
     key_of: dict[Path, str] = {}
     labels: dict[str, str] = {}
@@ -74,7 +92,9 @@ def read_paths(text: TextFile, header: bool | None = None, delimiter: str | None
             path = above if is_new else ()
     parents = {parent for _, parent in pairs}
     lone = sum(len(path) == 1 and key_of[path] not in parents for _, _, path in entries)
-    return assemble(pairs, labels, {**dropped, "lines with one name and nothing below it": lone})
+    relations = assemble(pairs, labels, {**dropped, "roots with nothing below them": lone})
+    doubts.about_accents(text, relations)
+    return relations
 
 
 def _entries(

@@ -1,17 +1,22 @@
 """Reads SKOS and OWL, in Turtle or RDF/XML, through rdflib. Neither parser fetches imports or external entities."""
 
+import contextlib
+import logging
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
+from xml.parsers import expat
 from xml.sax import SAXParseException
 
+from .._checks import brief
 from .._extras import import_extra
 from ..relations import Relations
 from .links import IS_A, plain_name, unknown_relation
 from .result import assemble
 from .text import TextFile, is_utf8
 
+ENTITY_LIMIT = 5000
 # Relative IRIs are resolved against this, not the file's place, so that moving a file keeps its keys.
 _BASE = "file:///"
 _OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
@@ -26,33 +31,66 @@ def read_rdf_xml(text: TextFile, relations: Sequence[str] = (IS_A,)) -> Relation
         raise text.error("encoding= (--encoding) does not apply to RDF/XML, which declares its own")
     if re.search(r"<(\w+:)?Ontology\s[^>]*ontologyIRI|<(Prefix|Declaration|SubClassOf)\b", text.head):
         raise text.error("this is OWL/XML, not RDF/XML; save the ontology as RDF/XML or Turtle")
+    _refuse_long_entities(text)
     source = import_extra("rdflib.parser", "rdf").InputSource(_BASE)
     source.setByteStream(text.stream)
     return _Ontology(text, _parse(text, "RDF/XML", source=source, format="xml")).read(relations)
 
 
+def _refuse_long_entities(text: TextFile) -> None:
+    """Ontologies use entities for short prefixes. rdflib takes minutes over those that multiply one another."""
+    parser = expat.ParserCreate()
+    lengths: dict[str, int] = {}
+
+    def measure(name: str, is_parameter: bool, value: str | None, *_: Any) -> None:
+        # An entity that is not declared yet could be of any length.
+        used = re.findall(r"&(?!(?:amp|lt|gt|quot|apos);)([^#;]+);", value or "")
+        lengths[name] = len(value or "") + sum(lengths.get(other, ENTITY_LIMIT) for other in used)
+        if lengths[name] > ENTITY_LIMIT:
+            message = f"the entity {brief(name)} expands to over {ENTITY_LIMIT:,} characters, or uses a later one"
+            raise text.error(message, parser.CurrentLineNumber)
+
+    parser.EntityDeclHandler = measure
+    with contextlib.suppress(expat.ExpatError):  # rdflib reports it
+        parser.Parse(text.first_bytes)
+
+
 def _parse(text: TextFile, syntax: str, **source: Any) -> Any:
     graph = import_extra("rdflib", "rdf").Graph(store="SimpleMemory")
     try:
-        return graph.parse(publicID=_BASE, **source)
+        with _without_term_logs():
+            return graph.parse(publicID=_BASE, **source)
     except RecursionError:
         raise text.error(f"its brackets are nested too deeply for the {syntax} parser") from None
     except (OSError, EOFError, MemoryError):
         raise
     except Exception as error:  # rdflib reports bad input with many types, among them IndexError and AssertionError
-        line, reason = _explained(error)
-        raise text.error(f"this is not valid {syntax}{reason and ': '}{reason[:100]}", line) from None
+        line, reason = _explained(error, source.get("data", ""))
+        raise text.error(f"this is not valid {syntax}: {reason[:100]}", line) from None
 
 
-def _explained(error: Exception) -> tuple[int | None, str]:
+@contextlib.contextmanager
+def _without_term_logs() -> Iterator[None]:
+    """rdflib logs a traceback for each ill-formed date or number, and no pair depends on those."""
+    logger, keep_none = logging.getLogger("rdflib.term"), lambda record: False
+    logger.addFilter(keep_none)
+    try:
+        yield
+    finally:
+        logger.removeFilter(keep_none)
+
+
+def _explained(error: Exception, turtle: str) -> tuple[int | None, str]:
     """The line and the cause, without the excerpts of input that rdflib's own messages have."""
     if isinstance(error, SAXParseException):
         return error.getLineNumber(), error.getMessage()
     if found := re.match(r"at line (\d+) .*\nBad syntax \((.*)\)", str(error)):
-        return int(found[1]), found[2]
+        # rdflib counts a line again whenever it backtracks over it, but its offset is right.
+        offset = getattr(error, "_i", None)
+        return int(found[1]) if offset is None else turtle.count("\n", 0, offset) + 1, found[2]
     if found := re.match(r"\S*?:(\d+):\d+: (.*)", str(error)):
         return int(found[1]), found[2]
-    return None, "it may be cut short"
+    return None, "it may be cut short, or in another syntax"
 
 
 class _Ontology:
@@ -134,7 +172,7 @@ class _Ontology:
         """What a user may call a property, the most readable first."""
         tags = [self.rdflib.URIRef(_OBO_IN_OWL + tag) for tag in ("shorthand", "id")]
         given = [self._label(kind), *(str(name) for tag in tags for name in self.graph.objects(kind, tag))]
-        local = re.split("[#/]", kind)[-1]
+        local = re.split("[#/:]", kind)[-1]
         prefixed = [f"{prefix}:{local}" for prefix, space in self.graph.namespaces() if f"{space}{local}" == str(kind)]
         return [name for name in (*given, local, *prefixed, str(kind)) if name]
 

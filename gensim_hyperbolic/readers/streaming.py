@@ -1,7 +1,7 @@
 """A table of pairs that is read anew, and lazily, each time it is iterated."""
 
+import os
 from collections.abc import Iterator
-from typing import Any
 
 from .._checks import brief
 from .columns import Choices
@@ -22,7 +22,7 @@ class PoincareRelations:
         delimiter: the character between the two keys.
     """
 
-    def __init__(self, file_path: Any, encoding: str = "utf8", delimiter: str = "\t") -> None:
+    def __init__(self, file_path: str | os.PathLike, encoding: str = "utf8", delimiter: str = "\t") -> None:
         self.file_path = file_path
         self.encoding = encoding
         self.delimiter = delimiter

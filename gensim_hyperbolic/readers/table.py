@@ -9,9 +9,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._checks import brief, flag
-from ..relations import Relations
+from ..relations import Key, Relations
 from . import doubts
-from .cells import Splitter
+from .cells import MARK_NAMES, Splitter
 from .columns import Choice, Choices
 from .layout import Layout, find_layout
 from .result import assemble
@@ -34,12 +34,19 @@ def read_table(
     if layout is None:
         return assemble([], {}, {})
     table = Table(text, layout)
-    relations = assemble(table.pairs(), table.labels, table.dropped)
+    relations = assemble(table.pairs(), {}, table.dropped)
+    relations.labels = table.labels  # pruned in place, since a copy would cost as much as reading them
+    lone_roots = table.roots.difference(relations.nodes) if table.roots else ()
+    for key in lone_roots:
+        table.labels.pop(key, None)
+    if lone_roots:
+        relations.dropped["roots with nothing below them"] = len(lone_roots)
     if layout.columns.weight is not None:
         relations.weights = np.frombuffer(table.weights, np.float64)
     if header is None:
         doubts.about_header(text, relations, layout, table.first_line)
-    doubts.about_keys(text, relations)
+    doubts.about_roots(text, relations)
+    doubts.about_accents(text, relations)
     return relations
 
 
@@ -49,7 +56,8 @@ class Table:
     def __init__(self, text: TextFile, layout: Layout) -> None:
         self.text = text
         self.layout = layout
-        self.labels: dict[str, str] = {}
+        self.labels: dict[Key, str] = {}
+        self.roots: set[str] = set()
         self.weights = array("d")
         self.dropped = Counter(layout.skipped)
         self.first_line = 0  # of the first pair
@@ -68,8 +76,8 @@ class Table:
             if child == child_name and [cell.strip() for cell in cells] == layout.header:
                 self.dropped["header rows"] += 1  # from files joined end to end
                 continue
-            if label_at is not None and not labels.get(child):
-                labels[child] = " ".join(cells[label_at].split())
+            if label_at is not None and child and (label := cells[label_at].strip()):
+                labels.setdefault(child, label if label.isprintable() else " ".join(label.split()))
             if not child or not parent:
                 self._skip(cells, child, parent, number)
                 continue
@@ -90,11 +98,12 @@ class Table:
     def _fitted(self, cells: list[str], number: int) -> list[str]:
         """Allow empty cells beyond the last column, and missing ones where no pair needs them."""
         layout, columns = self.layout, self.layout.columns
+        mark = MARK_NAMES.get(layout.delimiter, repr(layout.delimiter))
         needed = max(columns.child, columns.parent, columns.weight or 0) + 1 if layout.header else layout.width
         if len(cells) < needed and any(map(str.strip, cells)):
-            advice = f"is a {layout.delimiter!r} missing? A root's row needs one too, and a comment starts with '# '"
+            advice = f"is a {mark} missing? A root's row needs one too, and a comment starts with '# '"
         elif any(map(str.strip, cells[layout.width :])):
-            advice = f"put quotes around a name with {layout.delimiter!r} in it, or set delimiter= (--delimiter)"
+            advice = f"put quotes around a name with a {mark} in it, or set delimiter= (--delimiter)"
         else:
             return (cells + [""] * layout.width)[: layout.width]
         raise self.text.error(f"expected {layout.width} cells but found {len(cells)}; {advice}", number)
@@ -108,6 +117,7 @@ class Table:
             )
         if child:
             self.dropped[ROOT_ROWS] += 1
+            self.roots.add(child)
         elif any(map(str.strip, cells)):
             self.dropped["rows with neither child nor parent"] += 1
 

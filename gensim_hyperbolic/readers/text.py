@@ -54,6 +54,8 @@ class TextFile:
             if self.first_bytes.startswith(signatures):
                 raise self.error(f"this is not text but {advice}")
         self.head = self.first_bytes.decode(self._codec, errors="replace")
+        # Bad bytes are let through as surrogates and found afterwards, since the decoder knows no line numbers.
+        self._file = io.TextIOWrapper(stream, self._codec, errors="surrogateescape")
         self._lines = itertools.chain.from_iterable(self._line_blocks())
 
     def error(self, message: str, line: int | None = None) -> ValueError:
@@ -74,6 +76,8 @@ class TextFile:
             lines.append(line)
             counted += bool(line.strip()) and not is_comment(line)
             characters += len(line) + 1
+            if characters > _SAMPLE_CHARACTERS and not counted:
+                raise self.error(f"its first {_SAMPLE_CHARACTERS:,} characters are only comments and blank lines")
             if counted == _SAMPLE_LINES or characters > _SAMPLE_CHARACTERS:
                 break
         return lines
@@ -88,19 +92,22 @@ class TextFile:
 
     def _line_blocks(self) -> Iterator[list[str]]:
         for first, block in self._blocks():
-            lines = block.removesuffix("\n").split("\n")
+            # Files joined end to end keep their byte-order marks.
+            lines = block.removeprefix("\ufeff").replace("\n\ufeff", "\n").removesuffix("\n").split("\n")
             if len(lines[-1]) > LINE_LIMIT:  # the others fit in one block
                 raise self.error(f"a line may have at most {LINE_LIMIT:,} characters", first + len(lines) - 1)
             yield lines
 
     def _blocks(self) -> Iterator[tuple[int, str]]:
-        # Bad bytes are let through as surrogates and found afterwards, since the decoder knows no line numbers.
-        file = io.TextIOWrapper(self.stream, self._codec, errors="surrogateescape")
         first = 1
-        while block := file.read(_BLOCK) + file.readline(LINE_LIMIT + 1):
-            may_be_bad = "\0" in block or not block.isascii()
-            if may_be_bad and (bad := re.search("[\0\udc80-\udcff]", block)):
-                raise self.error(self.not_text(block), first + block.count("\n", 0, bad.start()))
+        while block := self._file.read(_BLOCK) + self._file.readline(LINE_LIMIT + 1):
+            bad = block.find("\0")
+            try:
+                block.encode()
+            except UnicodeEncodeError as error:
+                bad = error.start
+            if bad >= 0:
+                raise self.error(self.not_text(block), first + block.count("\n", 0, bad))
             yield first, block
             first += block.count("\n")
 
@@ -120,27 +127,23 @@ def is_comment(line: str) -> bool:
 
 
 @contextlib.contextmanager
-def open_text(source: Any, encoding: str) -> Iterator[TextFile]:
-    """Open a path, a URI or a binary file object."""
-    if isinstance(source, str | os.PathLike):
-        name = os.fsdecode(source)
-        source = local_path(name)
-        if source is None:
-            source, name = name, re.sub(r"(?<=://)[^/]*@|\?.*", "", name)  # messages must not show passwords or tokens
-        elif not os.path.exists(source):
-            shown = name if len(name) < 1000 and name.isprintable() else brief(name)
-            raise NoSuchFile(f"{shown}: there is no such file; relations are a file's path or (child, parent) pairs")
-        elif os.path.isdir(source):
-            raise ValueError(f"{name}: this is a folder; name a file in it")
-    else:
-        name = str(getattr(source, "name", "the file"))
+def open_text(path: str | os.PathLike, encoding: str) -> Iterator[TextFile]:
+    name = os.fsdecode(path)
+    source = local_path(name)
+    if source is None:
+        source, name = name, re.sub(r"(?<=://)[^/]*@|\?.*", "", name)  # messages must not show passwords or tokens
+    elif not os.path.exists(source):
+        shown = name if 0 < len(name) < 1000 and name.isprintable() else brief(name)
+        raise NoSuchFile(f"{shown}: there is no such file; relations are a file's path or (child, parent) pairs")
+    elif os.path.isdir(source):
+        raise ValueError(f"{name}: this is a folder; name a file in it")
     try:
         opened: Any = smart_open.open(source, "rb")
     except NotImplementedError:
         raise ValueError(f"{name}: smart_open does not know this kind of URI") from None
     try:
-        with opened as raw:
-            text = TextFile(name, io.BufferedReader(raw, _BLOCK), encoding)
+        with opened as raw, io.BufferedReader(raw, _BLOCK) as stream:
+            text = TextFile(name, stream, encoding)
             try:
                 yield text
             except UnicodeError:

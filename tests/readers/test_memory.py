@@ -1,0 +1,102 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from gensim_hyperbolic.readers import read_relations
+
+PAIRS = [("pug", "dog"), ("dog", "pet")]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        PAIRS,
+        (list(pair) for pair in PAIRS),
+        np.array(PAIRS),
+        np.array(PAIRS, dtype=[("child", "U3"), ("parent", "U3")]),
+        dict(PAIRS),
+        {"pug": ("dog",), "dog": {"pet"}, "pet": None, "rock": []},
+    ],
+)
+def test_plain_sources(source):
+    relations = read_relations(source)
+    assert list(relations) == PAIRS
+    assert read_relations(relations) is relations
+
+
+def test_keys_keep_their_type():
+    assert [type(key) for key in read_relations(np.array([[1, 0]])).nodes] == [int, int]
+    assert list(read_relations({(1, 2): (1,), (1,): [()], b"a": b"bc"})) == [((1, 2), (1,)), ((1,), ()), (b"a", b"bc")]
+
+
+@pytest.mark.parametrize("source", [[("a", "b", "c")], ["a", "b", "c"], "ab", 3, np.zeros((2, 3)), {"a": {"b": {}}}])
+def test_what_is_not_pairs(source):
+    with pytest.raises(ValueError):
+        read_relations(source)
+
+
+@pytest.mark.parametrize("option", [{"child": 0}, {"format": "table"}, {"encoding": "cp1252"}, {"header": False}])
+def test_options_that_do_not_apply(option):
+    with pytest.raises(ValueError, match="does not apply to a source of type list"):
+        read_relations(PAIRS, **option)
+
+
+def test_optional_libraries_are_not_imported():
+    code = "import sys, gensim_hyperbolic.readers as r; r.read_relations([(1, 2)]); print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"pandas", "networkx", "rdflib", "obonet", "dendropy"} & set(modules)
+
+
+class TestDataFrame:
+    @pytest.fixture
+    def frame(self):
+        return pytest.importorskip("pandas").DataFrame
+
+    @pytest.mark.parametrize("columns", [["id", "pa"], None, ["child", "parent"]])
+    def test_two_columns(self, frame, columns):
+        assert list(read_relations(frame(PAIRS, columns=columns))) == PAIRS
+        assert list(read_relations(frame(PAIRS, columns=columns), child=1)) == [pair[::-1] for pair in PAIRS]
+
+    def test_roots_labels_and_weights(self, frame):
+        columns = {"Parent": [None, 1, 1], "id": [1, 2, 3], "name": ["a", "b", None], "weight": [None, 2, 0.5]}
+        relations = read_relations(frame(columns, index=[9, 9, 4]))
+        assert repr(list(relations)) == "[(2, 1), (3, 1)]"
+        assert (relations.labels, relations.weights.tolist()) == ({1: "a", 2: "b"}, [2, 0.5])
+        assert relations.dropped == {"rows with an empty parent (roots)": 1}
+
+    @pytest.mark.parametrize(
+        ("columns", "message"),
+        [
+            ({"a": [1], "b": [2], "c": [3]}, "0 'a', 1 'b', 2 'c'.*child="),
+            ({}, "cannot tell"),
+            ({"a": [1, None], "b": [2, 3]}, "row 2 of the DataFrame has no child"),
+            ({"a": [1], "b": [2], "weight": [-1]}, "row 1: a weight must be"),
+        ],
+    )
+    def test_refusals(self, frame, columns, message):
+        with pytest.raises(ValueError, match=message):
+            read_relations(frame(columns))
+
+
+class TestNetworkx:
+    @pytest.fixture
+    def networkx(self):
+        return pytest.importorskip("networkx")
+
+    @pytest.mark.parametrize("kind", ["DiGraph", "MultiDiGraph"])
+    def test_attributes(self, networkx, kind):
+        graph = getattr(networkx, kind)()
+        graph.add_edges_from([("pug", "dog", {"weight": 2, "cost": 5}), ("dog", "pet")])
+        graph.add_nodes_from([("pug", {"label": "Pug", "de": "Mops"}), "rock"])
+        relations, chosen = read_relations(graph), read_relations(graph, weight="cost", label="de")
+        assert (list(relations), relations.weights.tolist(), relations.labels) == (PAIRS, [2, 1], {"pug": "Pug"})
+        assert (chosen.weights.tolist(), chosen.labels) == ([5, 1], {"pug": "Mops"})
+        assert relations.dropped == {"nodes without edges": 1}
+        with pytest.raises(ValueError, match="no such attribute"):
+            read_relations(graph, weight="mass")
+
+    def test_an_undirected_edge_goes_both_ways(self, networkx):
+        relations = read_relations(networkx.Graph([(1, 2)]))
+        assert (list(relations), relations.weights) == ([(1, 2), (2, 1)], None)

@@ -1,0 +1,72 @@
+"""Public files, which belong to their publishers and so lie outside the repository."""
+
+import functools
+from pathlib import Path
+
+import pytest
+
+from gensim_hyperbolic.graph import build_graph
+from gensim_hyperbolic.readers import read_relations
+
+DATA = Path(__file__).parents[3] / "shared" / "data"
+pytestmark = [
+    pytest.mark.skipif(not DATA.is_dir(), reason="the public files in ../shared/data are absent"),
+    pytest.mark.filterwarnings("error::UserWarning"),
+]
+LIBRARIES = {".obo": "obonet", ".owl": "rdflib", ".ttl": "rdflib", ".newick": "dendropy"}
+
+
+@functools.cache
+def read(name, **options):
+    pytest.importorskip(LIBRARIES.get(Path(name).suffix, "csv"))
+    return read_relations(DATA / name, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "nodes", "pairs", "closure", "labels"),
+    [
+        ("mammal_closure.tsv", 1181, 6541, None, 0),
+        ("wordnet_mammal_hypernyms.tsv", 1182, 6542, 6542, 0),
+        ("so.obo", 2404, 2509, 15052, 2404),
+        ("pato.obo", 1887, 2227, 10546, 1887),
+        ("pato-simple.owl", 1887, 2227, 10546, 1887),
+        ("physh_skos_compat.ttl", 3925, 4422, None, 3925),
+        ("taxonomy-with-ids.en-US.txt", 5595, 5574, 17312, 5595),
+        ("ons_sic.csv", 1188, 1187, 4428, 1188),
+        ("gold_food.taxo", 1556, 1587, 4786, 0),
+        ("APG_Angiosperms.newick", 2767, 2766, None, 2),
+        ("pythonidae.mle.newick", 64, 63, None, 0),
+    ],
+)
+def test_hierarchies(name, nodes, pairs, closure, labels):
+    relations = read(name)
+    graph = build_graph(relations)
+    assert (len(relations.nodes), len(graph.given.targets), len(relations.labels)) == (nodes, pairs, labels)
+    assert closure in (None, len(graph.ancestors.targets))
+
+
+@pytest.mark.parametrize(
+    ("name", "nodes", "edges", "loops"), [("CA-GrQc.txt", 5242, 14484, 12), ("CA-HepPh.txt", 12008, 118489, 32)]
+)
+def test_networks(name, nodes, edges, loops):
+    relations = read(name)
+    assert (len(relations.nodes), len(relations)) == (nodes, 2 * edges + loops)
+
+
+def test_obo_and_owl_give_the_same_graph():
+    def term(iri):
+        return iri.rpartition("/")[2].replace("_", ":")
+
+    obo, owl = read("pato.obo"), read("pato-simple.owl")
+    assert {(term(child), term(parent)) for child, parent in owl} == set(obo)
+    assert {term(key): label for key, label in owl.labels.items()} == obo.labels
+
+
+def test_part_of_on_request():
+    assert len(read("so.obo", relations=("is_a", "part_of"))) == 2509 + 185
+
+
+def test_columns_chosen_outright():
+    assert list(read("gold_food.taxo", child=1, parent=2)) == list(read("gold_food.taxo"))
+    sic = read("ons_sic.csv", child="code", parent="parent", label="label")
+    assert ("01", "A") in sic and sic.labels["total"] == "Total"

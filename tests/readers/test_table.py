@@ -1,0 +1,201 @@
+import csv
+import io
+import tracemalloc
+import warnings
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gensim_hyperbolic.readers import read_relations
+from gensim_hyperbolic.readers.cells import split_line
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+PAIRS = [("pug", "dog"), ("dog", "pet")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "pug dog\n  dog   pet  \n",
+        '"pug" "dog"\n"dog" pet\n',
+        "pug|dog\ndog|pet",
+        "pug\tdog\rdog\tpet\r",
+        "pug,dog,\ndog,pet,\n,,\n",
+        ",pug,dog\n,dog,pet\n",
+        '"pug" , "dog"\n"dog","pet"\n',
+        "0\tpug\tdog\n1\tdog\tpet\n",
+        "Pets\n\npug\tdog\ndog\tpet\n",
+        '# it said,"woof\n#generated\n% more\npug,dog\n#end\ndog,pet\n',
+        "# parent\tchild\ndog\tpug\npet\tdog\n",
+        "#parent,child\ndog,pug\npet,dog\n",
+        "sep=;\nChild;Parent\npug;dog\ndog;pet\n",
+        "A\nB\nC\nD\nE\nchild,parent\npug,dog\ndog,pet\n",
+        "Exported,today\n\nchild,parent\npug,dog\ndog,pet\n",
+        "child,parent\npug,dog\n\ufeffchild,parent\ndog,pet\n",
+        ",child,parent\n0,pug,dog\n1,dog,pet\n",
+        "#,child,parent\n1,pug,dog\n2,dog,pet\n",
+        "Hypernym\tHyponym\ndog\tpug\npet\tdog\n",
+        "Target,Source,Label\ndog,pug,x\npet,dog,x\n",
+        "Category,Subcategory\ndog,pug\npet,dog\n",
+        "Parent ID,Animal\ndog,pug\npet,dog\n",
+        "parent_tax_id,rank,tax_id\ndog,1,pug\npet,2,dog\n",
+        "id,name,parent\n1,pug,dog\n2,dog,pet\n",
+        "legs,parent,animal\n4,dog,pug\n4,pet,dog\n",
+        "child\tparent\tnotes\npug\tdog\ndog\tpet\tloyal\n",
+        'child,parent,notes\npug,dog,"small,\n# flat, ""cute"", loud"\ndog,pet,\n',
+    ],
+)
+def test_layouts_that_need_no_option(read, content):
+    relations = read(content)
+    assert (list(relations), relations.labels) == (PAIRS, {})
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("child,parent\ndog,pug\npet,dog\n", {"child": "parent", "parent": "child"}),
+        ("child,parent,x\ndog,pug,1\npet,dog,1\n", {"child": "PARENT"}),
+        ("dog,pug\npet,dog\n", {"child": 1}),
+        ("dog,pug\npet,dog\n", {"parent": "0"}),
+        ("Title,,\nx,Wide,Narrow\n1,dog,pug\n1,pet,dog\n", {"child": "narrow", "parent": "wide"}),
+        ("Title\nparent,animal\ndog,pug\npet,dog\n", {"header": True}),
+        ("#a,b\npug,dog\ndog,pet\n", {"header": True}),
+        ("1,0\npug,dog\ndog,pet\n", {"child": "1", "parent": "0", "header": True}),
+        ("pug:dog\ndog:pet\n", {"delimiter": ":"}),
+        ("pug\tdog\ndog\tpet\n", {"delimiter": "\\t"}),
+    ],
+)
+def test_options(read, content, options):
+    assert list(read(content, **options)) == PAIRS
+
+
+def test_digits_are_positions_without_a_header(read):
+    assert list(read("1 0\n2 1\n", child="1", parent="0")) == [("0", "1"), ("1", "2")]
+
+
+@pytest.mark.parametrize(
+    ("content", "first"),
+    [
+        ('"Heroes" (album)\tx\n', '"Heroes" (album)'),
+        ('14" pizza,x\n', '14" pizza'),
+        ('"a, ""b""",x\n', 'a, "b"'),
+        ('"#1",x\n', "#1"),
+        ("Smith, J;x\n", "Smith, J"),
+        ("a,b\tx\n", "a,b"),
+        ("a\xa0b x\n", "a\xa0b"),
+        ("(a) b\tx\n", "(a) b"),
+        ("a > b\tx\n", "a > b"),
+        ("<a> x\n", "<a>"),
+        ("76A>T x\n", "76A>T"),
+    ],
+)
+def test_a_key_is_the_cells_text(read, content, first):
+    assert list(read(content)) == [(first, "x")]
+
+
+def test_labels_and_weights(read):
+    relations = read('Name,ID,Parent_ID,Weight\nPets,1,,\n"Good\ndogs",2,1,2e0\n,3,1,0\nAlone,4,,\n')
+    assert list(relations) == [("2", "1"), ("3", "1")]
+    assert relations.labels == {"1": "Pets", "2": "Good dogs"}
+    assert relations.weights.tolist() == [2, 0] and relations.weights.dtype == "float64"
+    assert relations.dropped["roots with nothing below them"] == 1
+    chosen = read("pug dog 0.5 Pug\ndog pet 3 Dog\n", weight=2, label="3")
+    assert (list(chosen), chosen.weights.tolist(), chosen.labels) == (PAIRS, [0.5, 3], {"pug": "Pug", "dog": "Dog"})
+
+
+@pytest.mark.parametrize("weight", ["-1", "heavy", "", "nan", "inf", "0,5"])
+def test_bad_weights(refusal, weight):
+    assert "line 3: a weight must be" in refusal(f"child;parent;weight\na;b;1\nb;c;{weight}\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("a,b\nSmith, J,b\nc,b\n", {}, "line 2: expected 2 cells but found 3"),
+        ("a b\nsea lion b\nc b\n", {}, "line 2: expected 2 cells but found 3"),
+        ("a\nb\tc\nd\tc\n", {}, "line 1: expected 2 cells but found 1"),
+        ("a,b\n,b\n", {}, "line 2: the child of 'b' is empty"),
+        ('a\tb\n"12 pizza\tb\n14"\tb\n', {}, "line 2: a cell starts with a quote"),
+        ('id,name,parent\n1,"12 pizza,3\n2,14",3\n', {}, "line 2: a cell starts with a quote"),
+        ('a,b\nc,"b\n', {}, "line 2: a cell starts with a quote"),
+        ("a\nb\n", {}, "--delimiter"),
+        ("a,b,1\nb,c,2\n", {}, "--weight"),
+        ("1,Pets,\n2,Dogs,1\n", {}, "--child"),
+        ("id,animal,parent\n1,pug,dog\n2,dog,pet\n", {}, "--child"),
+        ("child,parent,parent\na,b,c\n", {}, "a name repeats"),
+        ("a,b\n", {"child": 2}, "child= (--child) is 2"),
+        ("a,b\n", {"child": -1}, "child= (--child) is -1"),
+        ("a,b\nc,d\n", {"parent": "x"}, "parent= (--parent) is 'x', but the columns are 0 'a', 1 'b'"),
+        ("a,b\n", {"child": 0, "parent": 0}, "the same column"),
+        ("a,b\n", {"child": "a", "header": False}, "--no-header"),
+        ("a,b\n", {"relations": "part_of"}, "relations= (--relation) does not apply"),
+        ("id,name,parent\n", {}, "no relations in the file"),
+        ("x," * 5000 + "\n", {}, "4,981 more"),
+        ("x," * 20_000 + "\n", {}, "at most 20,000 columns"),
+        (("# " + "x" * 998 + "\n") * 4000 + "a,b\n", {}, "only comments"),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_refusals(refusal, content, options, message):
+    assert message in refusal(content, **options)
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "count"),
+    [
+        ("#tag\tx\nb\tx\n", "line 1: this was read as a row", 2),
+        ("a\tx\n# of b\tx\n", "line 2: this was skipped as a comment", 1),
+        ("child\tparent\nparent\tperson\n", "taken as the header", 1),
+        ("a,b\nchild,parent\nc,d\n", "line 2: this was taken as the header", 1),
+        ("child,parent\n(text),(code)\na,x\nb,x\nc,x\n", "line 2: .*may be part of the header", 4),
+        ("id,parent\n1,NULL\n2,1\n", "'NULL' was read as a node", 2),
+        ("id,parent\n2,1.0\n3,2.0\n", "'2.0' and '2'", 2),
+        ("id,parent\na,x\nb,x\nc,a|b\n", "a row of its own", 3),
+        ("\xe9\tx\ne\u0301\tx\n", "NFC and NFD", 2),
+    ],
+)
+def test_doubts(read, content, message, count):
+    with pytest.warns(UserWarning, match=message):
+        assert len(read(content)) == count
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["a b\nterm ancestor\nb c\n", "node1 node2\nnode3 node2\nnode4 node3\n", "child_a parent_a\nb parent_a\nc b\n"],
+)
+def test_keys_that_resemble_names_are_no_header(read, content):
+    assert len(read(content)) == 3
+
+
+def test_line_numbers_hold_in_a_long_file(refusal):
+    rows = 'child,parent,note\na,b,"two\nlines"\n' + "a,b,\n" * 50_000
+    assert "line 50004:" in refusal(rows + "a\n")
+    assert "line 50004:" in refusal(rows.encode() + b"\xe9,b,\n")
+
+
+def test_rows_are_not_held_as_objects(write):
+    path = write("".join(f"child {row % 1000}\tparent {row % 7}\n" for row in range(100_000)))
+    tracemalloc.start()
+    count = len(read_relations(path))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40 * count  # a tuple alone takes 56 bytes
+
+
+KEYS = st.text('abé ,;|"\t>', min_size=1, max_size=6).map(str.strip).filter(bool)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.tuples(KEYS, KEYS), min_size=1, max_size=6), st.sampled_from("\t,;"), st.booleans())
+def test_reads_what_csv_writes(tmp_path_factory, pairs, delimiter, quote_all):
+    out = io.StringIO()
+    writer = csv.writer(out, delimiter=delimiter, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
+    writer.writerows([("child", "parent"), *pairs])
+    assert [tuple(split_line(line, delimiter)) for line in out.getvalue().splitlines()[1:]] == pairs
+    path = tmp_path_factory.getbasetemp() / "written.csv"
+    path.write_bytes(out.getvalue().encode())
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)
+        assert list(read_relations(path)) == pairs
