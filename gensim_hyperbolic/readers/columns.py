@@ -23,7 +23,7 @@ _LABEL_WORDS = ("label", "preflabel", "preferredlabel", "name", "title", "descri
 
 
 class Choices(NamedTuple):
-    """The columns that the user asked for."""
+    """The columns that the user asked for. An empty `label` or `weight` asks for none."""
 
     child: Choice = None
     parent: Choice = None
@@ -32,7 +32,7 @@ class Choices(NamedTuple):
 
     def names(self) -> list[str]:
         """The choices that can only be names."""
-        return [choice for choice in self if isinstance(choice, str) and not _is_position(choice)]
+        return [choice for choice in self if isinstance(choice, str) and choice and not _is_position(choice)]
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,8 @@ def is_header(cells: Sequence[str], choices: Choices) -> bool:
     names = [plain_name(cell) for cell in cells]
     parents = _parent_columns(names)
     # One usual name beside an unknown one may be a pair of words, as in father, parent.
-    is_telling = parents and (len(names) > 2 or names[parents[0]] not in _PARENT_WORDS)
+    filled = sum(map(bool, names))
+    is_telling = parents and (filled > 2 or (filled == 2 and names[parents[0]] not in _PARENT_WORDS))
     if is_telling and not any(map(str.isdigit, names)):
         return True
     return bool((parents and _node_columns(names)) or _edge_ends(names))
@@ -68,7 +69,7 @@ def choose_columns(header: Sequence[str] | None, rows: Sequence[Sequence[Any]], 
     )
     names = [plain_name(name) for name in header or ()]
     values = [{row[column] for row in rows} - {""} for column in range(len(shown))]
-    if weight is None and "weight" in names and names.index("weight") not in (child, parent, label):
+    if choices.weight is None and "weight" in names and names.index("weight") not in (child, parent, label):
         weight = _only("weight", names, shown)
     if child is None or parent is None:
         taken = (child, parent, label, weight)
@@ -91,7 +92,7 @@ def choose_columns(header: Sequence[str] | None, rows: Sequence[Sequence[Any]], 
     for column in (child, parent):
         if names and names[column] and (choices.child is None or choices.parent is None):
             _only(names[column], names, shown)
-    if label is None and names:
+    if choices.label is None and names:
         label = _label_column(names, child, (child, parent, weight))
     return Columns(child, parent, label, weight)
 
@@ -111,7 +112,7 @@ def _named(name: str, header: Sequence[str]) -> list[int]:
 
 
 def _resolve(option: str, choice: Any, header: Sequence[str] | None, shown: Sequence[Any]) -> int | None:
-    if choice is None:
+    if choice is None or (choice == "" and option in ("label", "weight")):
         return None
     if isinstance(choice, str):
         found = _named(choice, header or ())

@@ -70,12 +70,12 @@ def read_graph(graph: Any, label: Choice = None, weight: Choice = None) -> Relat
     edges = list(graph.edges(data="weight" if weight is None else weight))
     if not graph.is_directed():
         edges += [(parent, child, value) for child, parent, value in edges if child != parent]
-    labels = {key: str(text) for key, text in graph.nodes(data=label or "label") if text is not None}
+    labels = {key: str(text) for key, text in graph.nodes(data="label" if label is None else label) if text is not None}
     if label is None and not labels:
         labels = {key: str(text) for key, text in graph.nodes(data="name") if text is not None}
     is_weighted = any(value is not None for _, _, value in edges)
     for option, choice, is_found in (("label", label, labels), ("weight", weight, is_weighted)):
-        if choice is not None and not is_found:
+        if choice not in (None, "") and not is_found:
             raise ValueError(f"{option}= is {brief(choice)}, but the graph has no such attribute")
     lone = sum(degree == 0 for _, degree in graph.degree)
     relations = assemble((edge[:2] for edge in edges), labels, {"nodes without edges": lone})

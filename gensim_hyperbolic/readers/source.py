@@ -57,6 +57,7 @@ def read_relations(
         format: "table", "paths", "obo", "turtle", "rdfxml" or "newick". By default the file shows which.
         child, parent, label, weight: columns, by name or by position from 0. A string of digits is a name if the
             header has it, and otherwise a position. For a graph, `label` and `weight` name attributes.
+            `label=""` and `weight=""` read none, whatever the columns are called.
         header: whether the table has a row of column names. By default it has if the names are usual ones.
         delimiter: what lies between the cells of a table or the names of a path.
         encoding: the file's text encoding.

@@ -122,7 +122,7 @@ class Table:
             self.dropped["rows with neither child nor parent"] += 1
 
     def _bad_weight(self, cell: str, number: int) -> ValueError:
-        advice = ""
+        advice = "; to read no weights, set weight='' (--weight '')"
         if "," in cell:
             advice = "; write decimals with a point, and no thousands separator"
         elif not self.weights and not self.layout.header:

@@ -94,6 +94,7 @@ class TestNetworkx:
         assert (list(relations), relations.weights.tolist(), relations.labels) == (PAIRS, [2, 1], {"pug": "Pug"})
         assert (chosen.weights.tolist(), chosen.labels) == ([5, 1], {"pug": "Mops"})
         assert relations.dropped == {"nodes without edges": 1}
+        assert read_relations(graph, weight="").weights is None
         with pytest.raises(ValueError, match="no such attribute"):
             read_relations(graph, weight="mass")
 

@@ -32,6 +32,7 @@ PAIRS = [("pug", "dog"), ("dog", "pet")]
         "#parent,child\ndog,pug\npet,dog\n",
         "sep=;\nChild;Parent\npug;dog\ndog;pet\n",
         "A\nB\nC\nD\nE\nchild,parent\npug,dog\ndog,pet\n",
+        "Manager,Ann,\n,,\nchild,parent,\npug,dog,\ndog,pet,\n",
         "Exported,today\n\nchild,parent\npug,dog\ndog,pet\n",
         "child,parent\npug,dog\n\ufeffchild,parent\ndog,pet\n",
         ",child,parent\n0,pug,dog\n1,dog,pet\n",
@@ -103,6 +104,11 @@ def test_labels_and_weights(read):
     assert relations.dropped["roots with nothing below them"] == 1
     chosen = read("pug dog 0.5 Pug\ndog pet 3 Dog\n", weight=2, label="3")
     assert (list(chosen), chosen.weights.tolist(), chosen.labels) == (PAIRS, [0.5, 3], {"pug": "Pug", "dog": "Dog"})
+
+
+def test_labels_and_weights_can_be_turned_off(read):
+    relations = read("id,parent,name,weight\npug,dog,Pug,8 kg\n", label="", weight="")
+    assert (len(relations), relations.labels, relations.weights) == (1, {}, None)
 
 
 @pytest.mark.parametrize("weight", ["-1", "heavy", "", "nan", "inf", "0,5"])
