@@ -208,10 +208,15 @@ def _referred_to(parent: int, candidates: list[int], values: list[set]) -> int |
     best = max(candidates, key=shared.__getitem__)
     if any(shared):
         return best if shared[best] else None
-    alike = [column for column in candidates if _are_numbers(values[column]) == _are_numbers(values[parent])]
+    alike = [column for column in candidates if _look(values[column]) == _look(values[parent])]
     if len(alike) == 1:
         return alike[0]
     return best if len(candidates) == 1 or not values[parent] else None
+
+
+def _look(cells: set) -> list[bool]:
+    """Whether most cells have digits, letters and spaces: enough to tell codes from names."""
+    return [2 * sum(bool(re.search(kind, cell)) for cell in cells) > len(cells) for kind in (r"\d", r"[^\W\d]", " ")]
 
 
 def _are_numbers(cells: set) -> bool:

@@ -81,6 +81,7 @@ def read_paths(text: TextFile, header: bool = False, delimiter: str | None = Non
             raise text.error(f"the key {brief(key)} already stands for {brief(labels[key])}", number)
 
     pairs = []
+    listed = len(key_of)
     for _, _, path in entries:
         while len(path) > 1:
             above = path[:-1]
@@ -90,6 +91,9 @@ def read_paths(text: TextFile, header: bool = False, delimiter: str | None = Non
                 labels.setdefault(key_of[above], above[-1])
             pairs.append((key_of[path], key_of[above]))
             path = above if is_new else ()
+    if len(key_of) > listed and entries[0][1]:
+        first = brief(list(key_of.values())[listed])
+        text.warn(f"{first} has no line, so its key is its path (ancestors without a line: {len(key_of) - listed:,})")
     parents = {parent for _, parent in pairs}
     lone = sum(len(path) == 1 and key_of[path] not in parents for _, _, path in entries)
     relations = assemble(pairs, labels, {**dropped, "roots with nothing below them": lone})
@@ -129,7 +133,7 @@ def _entries(
 
 
 def _trimmed(line: str) -> str:
-    return line.strip().rstrip(",;")  # spreadsheets write empty cells after the path
+    return line.replace("\xa0", " ").strip().rstrip(",;")  # spreadsheets write empty cells after the path
 
 
 def _content(lines: list[str]) -> list[str]:

@@ -24,7 +24,12 @@ def test_full_paths_are_the_keys_without_ids(read, root):
 
 
 def test_ancestors_without_a_line(read):
-    assert list(read("7 - A > B > C\n8 - A > B > D\n")) == [("7", "A > B"), ("A > B", "A"), ("8", "A > B")]
+    with pytest.warns(UserWarning, match="'A > B' has no line"):
+        assert list(read("7 - A > B > C\n8 - A > B > D\n")) == [("7", "A > B"), ("A > B", "A"), ("8", "A > B")]
+
+
+def test_no_break_spaces_are_spaces(read):
+    assert list(read("1 - A a\n2 - A\xa0a > B\n")) == [("2", "1")]
 
 
 def test_other_separators(read):

@@ -107,7 +107,7 @@ def test_labels_and_weights(read):
 
 
 def test_labels_and_weights_can_be_turned_off(read):
-    relations = read("id,parent,name,weight\npug,dog,Pug,8 kg\n", label="", weight="")
+    relations = read("id,parent,name,weight\nP2,P1,Pug,8 kg\n", label="", weight="")
     assert (len(relations), relations.labels, relations.weights) == (1, {}, None)
 
 
