@@ -156,29 +156,17 @@ def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] mo
         memset(&gradients[0, first, 0], 0, (stop - first) * stride * sizeof(double))
 
 
-def descend_flat(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] moments, const int32_t[::1] parent,
-                 int32_t first, int32_t stop, double rate):
-    """As `descend`, in flat space. A node's span is sqrt(1 + |point - parent's point|^2)."""
+def descend_flat(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] moments, int32_t first,
+                 int32_t stop, double rate):
+    """As `descend`, in flat space, where carrying subtrees does not help: Adam with one scale for each node."""
     cdef Py_ssize_t stride = points.shape[1]
     cdef int32_t u
     cdef double gathered
-    cdef double* row
-    cdef double[::1] spans = np.ones(stop - first)
     with nogil:
-        for u in range(stop - 1, first - 1, -1):
-            pool_gradients(gradients, u)
-            if parent[u] >= 0:
-                spans[u - first] = sqrt(1 + squared_gap(&points[u, 0], &points[parent[u], 0], stride))
-            if parent[u] >= first:
-                blend(&gradients[0, parent[u], 0], 1, &gradients[0, u, 0], 1, stride)
         for u in range(first, stop):
-            row = &gradients[0, u, 0]
-            scale(row, spans[u - first], stride)
-            gathered = update_moments(&moments[u, 0], row, stride)
-            scale(row, -rate * spans[u - first] / (sqrt(moments[u, stride] * gathered) + CALM), stride)
-            if parent[u] >= first:
-                blend(row, 1, &gradients[0, parent[u], 0], 1, stride)
-            blend(&points[u, 0], 1, row, 1, stride)
+            pool_gradients(gradients, u)
+            gathered = update_moments(&moments[u, 0], &gradients[0, u, 0], stride)
+            blend(&points[u, 0], 1, &gradients[0, u, 0], -rate / (sqrt(moments[u, stride] * gathered) + CALM), stride)
         memset(&gradients[0, first, 0], 0, (stop - first) * stride * sizeof(double))
 
 

@@ -1,6 +1,12 @@
 # One node's term of the loss: draw its negatives, measure, and find the slope of the loss along each distance.
 
 cdef double NEGLIGIBLE = 1e-3  # a point with less pull than this is not moved
+cdef double LEAST_CLOSENESS = 1e-250  # so that no ratio is 0 / 0
+
+cdef enum:  # the bits of an ancestor's role; see training/plan.py
+    IS_DIRECT = 1
+    BEATS_NEXT = 2
+    IS_RUNNER_UP = 4
 
 
 @cython.final
@@ -10,7 +16,11 @@ cdef class Batch:
     With e(v) = exp(-sharpness d(u, v)) and Z the sum of e over the negatives, ancestor p adds
     weight(p) c log(1 + Z / e(p)) to the loss. With k negatives nearer than p, c is 1 + emphasis k, or for a negative
     emphasis 1 / (1 - emphasis k).
-    The order term is order_weight log(1 + (e summed over the other ancestors) / (e summed over direct parents)).
+    Two more terms keep ancestors in order. One is parent_weight log(1 + (e summed over the other ancestors) /
+    (e summed over direct parents)). The other is chain_weight log(1 + e(q) / e(p)), for each p that should be
+    nearer than the q that follows it in the row.
+
+    In a network a row may end in runners-up. They are negatives to the rest of the row, and ancestors to the negatives.
 
     In flat space a(x) stays 1, which makes d grow as the logarithm of the Euclidean distance. With `squared`, d is
     the squared Euclidean distance.
@@ -19,11 +29,11 @@ cdef class Batch:
     cdef const double[:, ::1] points
     cdef const int64_t[::1] starts
     cdef const int32_t[::1] targets
-    cdef const uint8_t[::1] direct
+    cdef const uint8_t[::1] roles
     cdef const float[::1] weights
     cdef Py_ssize_t stride
     cdef public Py_ssize_t squarings  # the sharpness is 2 ** squarings
-    cdef public double emphasis, order_weight
+    cdef public double emphasis, parent_weight, chain_weight
     cdef public bint squared
 
     cdef int32_t node
@@ -36,9 +46,9 @@ cdef class Batch:
     cdef double[::1] slopes  # the derivative of d(u, v) by log |u - v|^2
     cdef double[::1] pulls  # the derivative of loss / sharpness by d(u, v)
 
-    def __init__(self, points, starts, targets, direct, weights, Py_ssize_t capacity):
+    def __init__(self, points, starts, targets, roles, weights, Py_ssize_t capacity):
         """`weights` is empty if all are 1. `capacity` bounds ancestors plus negatives."""
-        self.points, self.starts, self.targets, self.direct, self.weights = points, starts, targets, direct, weights
+        self.points, self.starts, self.targets, self.roles, self.weights = points, starts, targets, roles, weights
         self.stride = points.shape[1]
         # The spare room takes whole blocks of four, and keeps two threads' arrays off one cache line.
         self.members = np.zeros(capacity + 32, np.int32)
@@ -96,7 +106,7 @@ cdef class Batch:
             self.use_squared_distances()
         for _squaring in range(self.squarings):
             for j in range(0, blocks, 4):
-                store(closeness + j, times(load(closeness + j), load(closeness + j)))
+                store(closeness + j, plus(times(load(closeness + j), load(closeness + j)), splat(LEAST_CLOSENESS)))
 
     cdef void use_squared_distances(self) noexcept nogil:
         # The loss sees only ratios of e(v), so measuring from the nearest member is free, and keeps them in range.
@@ -109,40 +119,72 @@ cdef class Batch:
 
     cdef inline double find_pulls(self, double load_factor) noexcept nogil:
         """Fill `pulls` and return the loss, counted `load_factor` times."""
+        cdef Py_ssize_t j, true_ones = self.positives
+        cdef double loss
+        while self.roles[self.starts[self.node] + true_ones - 1] & IS_RUNNER_UP:
+            true_ones -= 1
+        for j in range(self.count):
+            self.pulls[j] = 0
+        loss = self.add_softmax_terms(0, true_ones, load_factor, self.emphasis)
+        if true_ones < self.positives:
+            loss += self.add_softmax_terms(true_ones, self.positives, load_factor, 0)
+        if self.parent_weight:
+            loss += self.add_parent_term(self.parent_weight * load_factor)
+        if self.chain_weight:
+            loss += self.add_chain_term(self.chain_weight * load_factor)
+        return loss
+
+    cdef inline double add_softmax_terms(self, Py_ssize_t start, Py_ssize_t stop, double load_factor,
+                                         double emphasis) noexcept nogil:
+        """Rank each member from `start` to `stop` ahead of all the members after `stop`."""
         cdef Py_ssize_t i, j, nearer, first = self.starts[self.node]
         cdef const double* closeness = &self.closeness[0]
         cdef double* pulls = &self.pulls[0]
         cdef double rivals = 0, push = 0, loss = 0, weight, share, odds
-        for j in range(self.positives, self.count):
+        for j in range(stop, self.count):
             rivals += closeness[j]
-        for j in range(self.positives):
+        for j in range(start, stop):
             weight = load_factor * self.weights[first + j] if self.weights.shape[0] else load_factor
-            if self.emphasis and rivals > closeness[j]:
+            if emphasis and rivals > closeness[j]:
                 nearer = 0
-                for i in range(self.positives, self.count):
+                for i in range(stop, self.count):
                     nearer += closeness[i] > closeness[j]
-                weight *= 1 + self.emphasis * nearer if self.emphasis > 0 else 1 / (1 - self.emphasis * nearer)
+                weight *= 1 + emphasis * nearer if emphasis > 0 else 1 / (1 - emphasis * nearer)
             share = 1 / (closeness[j] + rivals)
             odds = rivals * share
-            pulls[j] = weight * odds
+            pulls[j] += weight * odds
             push += weight * share
             loss += weight * (odds * (1 + odds * (0.5 + odds / 3)) if odds < 0.01 else -log(closeness[j] * share))
-        for j in range(self.positives, self.count):
-            pulls[j] = -push * closeness[j]
-        return loss + self.add_order_term(self.order_weight * load_factor) if self.order_weight else loss
+        for j in range(stop, self.count):
+            pulls[j] -= push * closeness[j]
+        return loss
 
-    cdef inline double add_order_term(self, double weight) noexcept nogil:
+    cdef inline double add_chain_term(self, double weight) noexcept nogil:
+        cdef Py_ssize_t j
+        cdef const uint8_t* roles = &self.roles[self.starts[self.node]]
+        cdef double share, product = 1, logs = 0
+        for j in range(self.positives - 1):
+            if roles[j] & BEATS_NEXT:
+                share = self.closeness[j] / (self.closeness[j] + self.closeness[j + 1])
+                self.pulls[j] += weight * (1 - share)
+                self.pulls[j + 1] -= weight * (1 - share)
+                product *= share  # one logarithm serves many terms
+                if product < 1e-50:
+                    logs, product = logs + log(product), 1
+        return -weight * (logs + log(product))
+
+    cdef inline double add_parent_term(self, double weight) noexcept nogil:
         cdef Py_ssize_t j, first = self.starts[self.node]
         cdef double parents = 0, others = 0, share, pull
         for j in range(self.positives):
-            parents += self.closeness[j] * self.direct[first + j]
-            others += self.closeness[j] * (1 - self.direct[first + j])
+            parents += self.closeness[j] * (self.roles[first + j] & IS_DIRECT)
+            others += self.closeness[j] * (1 - (self.roles[first + j] & IS_DIRECT))
         if parents == 0 or others == 0:
             return 0
         share = weight / (parents + others)
         pull = share * others / parents
         for j in range(self.positives):
-            self.pulls[j] += self.closeness[j] * (pull if self.direct[first + j] else -share)
+            self.pulls[j] += self.closeness[j] * (pull if self.roles[first + j] & IS_DIRECT else -share)
         return weight * log1p(others / parents)
 
 

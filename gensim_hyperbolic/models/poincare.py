@@ -40,11 +40,11 @@ class PoincareModel(Model):
         train_data: (child, parent) pairs, or anything else that `read_relations` takes.
         size: the number of dimensions, from 2; 10 is enough for most hierarchies. `vector_size` is an alias.
         alpha: the learning rate.
-        negative: new negatives drawn for a node at each step: 10, or 50 with the published method.
+        negative: new negatives drawn for a node at each step: 10; 20 in a network, 30 in flat space, 50 if published.
         workers: threads. With one, a seed always gives the same vectors.
         epsilon: norms stay below 1 - epsilon. By default as small as `dtype` allows.
         regularization_coeff: has no effect.
-        burn_in: epochs at `burn_in_alpha` before the first training: 0, or 10 with the published method.
+        burn_in: epochs at `burn_in_alpha` before the first training: 0, or 30 with the published method.
         init_range: the range of each coordinate in a random start.
         dtype: numpy.float64, or numpy.float32 at some cost in quality.
         closure: train on every (node, ancestor) pair that the pairs imply. False uses them as given.

@@ -7,7 +7,7 @@ import numpy as np
 from .. import _kernels
 from .._threads import Crew, split
 from ..rows import Rows, inverse
-from .plan import Plan
+from .plan import IS_RUNNER_UP, Plan
 from .points import aligned_zeros, reach_of
 from .recipe import Recipe
 from .settings import Progress, Settings
@@ -24,7 +24,7 @@ class _Stage:
     queries: np.ndarray
     loads: np.ndarray
     shares: list[list[slice]]
-    children: Rows
+    children: Rows  # where hard negatives are looked for; in a network, the neighbours
     visible: int
     moved: list[list[slice]]
 
@@ -51,6 +51,8 @@ class Descent(Trainer):
         self._twigs = np.arange(plan.first_twig, count, dtype=np.int32)[is_carried]
         self._anchors = anchors[is_carried]
         loads = (1 + np.bincount(anchors, minlength=count)) ** float(recipe.load_power)
+        if recipe.degree_power:
+            loads /= np.maximum(1, plan.ancestors.where(plan.roles < IS_RUNNER_UP).lengths) ** recipe.degree_power
         self._trunk = self._stage(plan.first_free, plan.first_twig, loads)
         self._all = self._stage(plan.first_twig, count, np.ones(count)) if len(anchors) else None
 
@@ -61,7 +63,7 @@ class Descent(Trainer):
         shares = split(np.diff(cuts) * self.points.shape[1], self.workers, 2e4, 5e6)
         moved = [[slice(cuts[chunk.start], cuts[chunk.stop]) for chunk in share] for share in shares]
         return _Stage(
-            queries, loads[queries], self.shares(queries, self.workers), self.plan.children(stop), stop, moved
+            queries, loads[queries], self.shares(queries, self.workers), self.plan.ancestors if self._recipe.runners_up else self.plan.children(stop), stop, moved
         )
 
     def epoch(self, crew: Crew, alpha: float, start: float, stop: float) -> float:
@@ -86,9 +88,9 @@ class Descent(Trainer):
 
     def _set_loss(self, time: float) -> None:
         for batch in self.batches:
-            batch.squarings = self._recipe.squarings[int(time >= 0.5)]
+            batch.squarings = self._recipe.squarings[int(time * len(self._recipe.squarings))]
             batch.emphasis = np.interp(time, (0, 1), self._recipe.emphasis)
-            batch.order_weight = self._recipe.order_weight
+            batch.parent_weight, batch.chain_weight = self._recipe.parent_weight, self._recipe.chain_weight
 
     def _pass(self, crew: Crew, stage: _Stage, turn_rate: float, radial_rate: float) -> float:
         kernels, seed = _kernels.active, self.next_seed()
@@ -101,11 +103,14 @@ class Descent(Trainer):
             )  # fmt: skip
 
         def descend(_: int, chunk: slice) -> None:
-            moving = self.points, self._gradients, self._moments, self._carriers, chunk.start, chunk.stop
+            arrays = self.points, self._gradients, self._moments
             if self.settings.flat:
-                kernels.descend_flat(*moving, turn_rate)
+                kernels.descend_flat(*arrays, chunk.start, chunk.stop, turn_rate)
             else:
-                kernels.descend(*moving, turn_rate, radial_rate, self._recipe.stray, self._rim_reach)
+                kernels.descend(
+                    *arrays, self._carriers, chunk.start, chunk.stop,
+                    turn_rate, radial_rate, self._recipe.stray, self._rim_reach,
+                )  # fmt: skip
 
         loss = sum(crew.run(add_gradients, stage.shares))
         crew.run(descend, stage.moved)

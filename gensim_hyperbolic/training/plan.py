@@ -11,6 +11,8 @@ import numpy as np
 from ..graph import Graph
 from ..rows import Rows, inverse, starts_of
 
+# The bits of an entry's role in its row: a direct parent; to be nearer than the next entry; see `network`.
+IS_DIRECT, BEATS_NEXT, IS_RUNNER_UP = np.uint8(1), np.uint8(2), np.uint8(4)
 _SMALL_GRAPH = 20_000  # up to here it is cheap to treat every node as trunk
 
 
@@ -22,7 +24,7 @@ class Plan:
     first_free: int
     first_twig: int
     ancestors: Rows
-    direct: np.ndarray
+    roles: np.ndarray  # for each entry of `ancestors`
     weights: np.ndarray  # with mean 1; empty if there are none
     parent: np.ndarray
     queries: np.ndarray  # the nodes whose terms of the loss are trained
@@ -54,12 +56,13 @@ def make_plan(graph: Graph, frozen: int, twig_height: int) -> Plan:
     order = order[np.argsort((is_free.view(np.int8) + is_twig)[order], kind="stable")]
     places, rows = inverse(order), graph.ancestors
     weights = np.empty(0) if graph.weights is None else rows.take(order, _with_mean_one(graph.weights))
+    precedes_parent = graph.parent[rows.targets] == np.roll(rows.targets, -1)
     return Plan(
         order=order,
         first_free=frozen,
         first_twig=len(graph) - int(is_twig.sum()),
         ancestors=Rows(starts_of(rows.lengths[order]), places[rows.take(order, rows.targets)]),
-        direct=rows.take(order, graph.direct).view(np.uint8),
+        roles=rows.take(order, graph.direct * IS_DIRECT | precedes_parent * BEATS_NEXT),
         weights=weights.astype(np.float32),
         parent=np.append(places, np.int32(-1))[graph.parent[order]],
         queries=np.flatnonzero(_matters(graph, frozen)[order]).astype(np.int32),

@@ -9,27 +9,49 @@ from .settings import Settings
 
 @dataclass(frozen=True)
 class Recipe:
-    """Pairs run from the start of the schedule to its end. Rates are multiples of `alpha`."""
+    """Tuples run from the start of the schedule to its end. cython_src/loss.pxi defines the terms of the loss."""
 
     epochs: int = 10
     trunk_passes: int = 20  # in each epoch
     twig_passes: int = 1
     twig_height: int = 2
     load_power: float = 0.7  # a trunk node's terms count (1 + its twigs) ** load_power times
-    turn_rate: float = 5.0
+    degree_power: float = 0.0  # and are divided by (its neighbours) ** degree_power
+    turn_rate: float = 5.0  # times alpha
     radial_rate: float = 1.0
     stray: float = 0.5
-    squarings: tuple[int, int] = (2, 3)
+    squarings: tuple[int, ...] = (2, 3)
     emphasis: tuple[float, float] = (0.3, -0.3)
-    order_weight: float = 1.0
-    memory: int = 12
+    parent_weight: float = 0.5
+    chain_weight: float = 0.25
+    memory: int = 12  # the nearest negatives that each node remembers
+    runners_up: int = 0
 
 
 def recipe_for(graph: Graph, settings: Settings) -> Recipe:
     recipe = Recipe()
     if not graph.is_hierarchy:
-        recipe = Recipe(order_weight=0)
-    elif settings.size == 2 and not settings.flat:
+        recipe = _for_network(graph, settings)
+    elif settings.flat:
+        # Flat space cannot keep every ancestor near, so the order among them is given up.
+        recipe = Recipe(epochs=20, twig_height=-1, turn_rate=2, squarings=(3, 4), emphasis=(0, -0.3), parent_weight=0, chain_weight=0, memory=24)
+    elif settings.size == 2:
         # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
-        recipe = Recipe(twig_passes=3, twig_height=1, load_power=1, turn_rate=3, stray=0.01, emphasis=(-1, -3))
+        recipe = Recipe(twig_passes=3, twig_height=1, load_power=1, turn_rate=3, stray=0.01, emphasis=(-1, -3), parent_weight=0.1, chain_weight=0)
     return replace(recipe, **eval(os.environ.get("KNOB", "{}")))
+
+
+def _for_network(graph: Graph, settings: Settings) -> Recipe:
+    # With more neighbours than dimensions not every edge can be kept, and chasing the worst spoils the rest.
+    is_dense = len(graph.given.targets) > settings.size * len(graph)
+    return Recipe(
+        epochs=20,
+        degree_power=0.6 if is_dense else 0.5,
+        turn_rate=2 if settings.flat else 8,
+        squarings=(1, 2, 3) if settings.flat else (0, 1, 2),
+        emphasis=(0.3, -0.2) if is_dense else (0.4, 0.4),
+        parent_weight=0,
+        chain_weight=0.4,
+        memory=32,
+        runners_up=8,
+    )

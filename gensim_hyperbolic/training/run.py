@@ -10,6 +10,7 @@ from .._threads import Crew
 from ..graph import Graph
 from . import sgd
 from .descent import Descent
+from .network import with_runners_up
 from .plan import make_plan
 from .recipe import recipe_for
 from .settings import Progress, Settings
@@ -34,7 +35,9 @@ class Run:
         self._settings, self._progress = settings, progress
         recipe = recipe_for(graph, settings)
         is_tuned = settings.method == "tuned"
-        plan = make_plan(graph, frozen, recipe.twig_height if is_tuned and not settings.flat else -1)
+        plan = make_plan(graph, frozen, recipe.twig_height if is_tuned else -1)
+        if is_tuned and recipe.runners_up:
+            plan = with_runners_up(plan, recipe.runners_up)
         self._rows = rows[plan.order]
         placed = vectors.take(self._rows, axis=0)
         self._trainer: Trainer = (

@@ -38,7 +38,8 @@ class Settings:
     def of(cls, model: Any) -> "Settings":
         """Read a model's attributes, which users may change between calls. None stands for the method's default."""
         method = one_of("method", model.method, ("tuned", "published"))
-        is_published = method == "published"
+        is_published, directed = method == "published", flag("directed", model.directed)
+        geometry = one_of("geometry", model.geometry, GEOMETRIES)
         size, dtype = whole_number("size", model.size, 2, MOST_DIMENSIONS), float_type(model.dtype)
 
         def given(name: str, tuned: Any, published: Any) -> Any:
@@ -49,18 +50,18 @@ class Settings:
         return cls(
             size=size,
             alpha=number_between("alpha", model.alpha, 0, 100),
-            negative=whole_number("negative", given("negative", 10, 50), 1, MOST_NEGATIVES),
+            negative=whole_number("negative", given("negative", 30 if geometry == "euclidean" else 10 if directed else 20, 50), 1, MOST_NEGATIVES),
             workers=worker_count(model.workers),
             epsilon=max(epsilon, _FLOAT32_EPSILON if dtype == np.float32 else _LEAST_EPSILON),
-            burn_in=whole_number("burn_in", given("burn_in", 0, 10), 0),
+            burn_in=whole_number("burn_in", given("burn_in", 0, 30), 0),
             burn_in_alpha=number_between("burn_in_alpha", model.burn_in_alpha, 0, 100),
             init_range=_interval(model.init_range),
             dtype=dtype,
             seed=whole_number("seed", model.seed, 0),
             closure=flag("closure", model.closure),
             closure_limit=whole_number("closure_limit", model.closure_limit, 1),
-            directed=flag("directed", model.directed),
-            geometry=one_of("geometry", model.geometry, GEOMETRIES),
+            directed=directed,
+            geometry=geometry,
             init=one_of("init", given("init", "layout", "random"), ("layout", "random")),
             method=method,
         )

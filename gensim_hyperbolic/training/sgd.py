@@ -19,7 +19,7 @@ class Sgd(Trainer):
             batch.squared = settings.flat
 
     def epoch(self, crew: Crew, alpha: float, start: float, stop: float) -> float:
-        seed, rate = self.next_seed(), alpha * min(1, 4 * (1 - (start + stop) / 2))
+        seed, rate = self.next_seed(), alpha * min(1, 2 * (1 - (start + stop) / 2))
         nodes = np.random.default_rng(seed).permutation(self.plan.queries)
 
         def step(worker: int, chunk: slice) -> float:

@@ -25,7 +25,7 @@ class Trainer(ABC):
         rows = plan.ancestors
         capacity = int(rows.lengths.max()) + negatives
         self.batches = [
-            _kernels.active.Batch(self.points, rows.starts, rows.targets, plan.direct, plan.weights, capacity)
+            _kernels.active.Batch(self.points, rows.starts, rows.targets, plan.roles, plan.weights, capacity)
             for _ in range(self.workers)
         ]
         self.pairs = max(1, int(rows.lengths[plan.queries].sum()))
