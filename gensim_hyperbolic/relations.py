@@ -103,8 +103,10 @@ def from_pairs(rows: Iterable[Any]) -> Relations:
     while not blocks or len(blocks[-1]) == _BLOCK:
         block = np.empty((_BLOCK, 2), np.int32)
         blocks.append(block[: _kernels.active.index_pairs(remaining, index, nodes, block, as_pair)])
-    relations = Relations([key.item() if isinstance(key, np.generic) else key for key in nodes], np.concatenate(blocks))
-    _refuse_missing_keys(relations)
+    relations = Relations(nodes, np.concatenate(blocks))
+    if not set(map(type, nodes)) <= {str, bytes, int}:
+        relations.nodes = [key.item() if isinstance(key, np.generic) else key for key in nodes]
+        _refuse_missing_keys(relations)
     return relations
 
 
@@ -129,11 +131,14 @@ def _refuse_missing_keys(relations: Relations) -> None:
 
 def joined(first: Relations, second: Relations | None = None) -> Relations:
     """A copy of some relations, followed by others. The first's nodes keep their numbers."""
-    second = second or Relations([], np.empty((0, 2)))
-    node_of = dict(zip(first.nodes, range(len(first.nodes)), strict=True)) if second.nodes else {}
-    numbers = np.array([node_of.setdefault(key, len(node_of)) for key in second.nodes], np.int32)
+    second = Relations([], np.empty((0, 2))) if second is None else second
+    wanted = set(second.nodes)
+    node_of = {key: node for node, key in enumerate(first.nodes) if key in wanted} if wanted else {}
+    added = [key for key in second.nodes if key not in node_of]
+    node_of.update((key, node) for node, key in enumerate(added, len(first.nodes)))
+    numbers = np.array([node_of[key] for key in second.nodes], np.int32)
     weights = None
     if first.weights is not None or second.weights is not None:
         weights = np.concatenate([np.ones(len(one)) if one.weights is None else one.weights for one in (first, second)])
     pairs = np.concatenate([first.pairs, numbers[second.pairs]])
-    return Relations(list(node_of or first.nodes), pairs, weights, first.labels | second.labels)
+    return Relations(first.nodes + added, pairs, weights, first.labels | second.labels)

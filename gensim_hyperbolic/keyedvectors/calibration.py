@@ -21,7 +21,8 @@ class Calibration:
 
     def probabilities(self, children: np.ndarray, parents: np.ndarray, flat: bool, direct: bool = False) -> np.ndarray:
         """Of each row of `parents` being an ancestor, or a direct parent, of the same or the only child."""
-        return expit((self.parent if direct else self.ancestor) @ features(children, parents, flat, self.directed))
+        columns = features(children, parents, flat, self.directed)
+        return expit(np.einsum("i,in->n", self.parent if direct else self.ancestor, columns))
 
 
 def features(children: np.ndarray, parents: np.ndarray, flat: bool, directed: bool) -> np.ndarray:
@@ -38,21 +39,24 @@ def features(children: np.ndarray, parents: np.ndarray, flat: bool, directed: bo
 
 def fit(columns: np.ndarray, is_true: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Weighted logistic regression by damped Newton steps. The ridge keeps it finite when the classes separate."""
+    signed = columns * np.where(is_true, 1.0, -1.0)
+
+    def assess(trial: np.ndarray) -> tuple[float, np.ndarray]:
+        """The cost, and the probability given to each wrong answer. einsum keeps BLAS's threads asleep."""
+        margins = np.einsum("i,in->n", trial, signed)
+        odds = np.exp(-np.minimum(np.abs(margins), 40))
+        cost = np.sum(weights * (np.log1p(odds) + np.maximum(0, -margins))) + _RIDGE / 2 * np.sum(trial**2)
+        return cost, np.where(margins > 0, odds, 1) / (1 + odds)
+
     coefficients = np.zeros(len(columns))
-    signs = np.where(is_true, -1.0, 1.0)
-
-    def cost(trial: np.ndarray) -> float:
-        return weights @ np.logaddexp(0, signs * (trial @ columns)) + _RIDGE / 2 * trial @ trial
-
-    current = cost(coefficients)
+    cost, errors = assess(coefficients)
     for _ in range(_NEWTON_STEPS):
-        chances = expit(coefficients @ columns)
-        slope = columns @ (weights * (chances - is_true)) + _RIDGE * coefficients
-        curvature = np.einsum("in,jn->ij", columns * (weights * chances * (1 - chances)), columns)
+        slope = _RIDGE * coefficients - np.einsum("in,n->i", signed, weights * errors)
+        curvature = np.einsum("in,jn->ij", signed * (weights * errors * (1 - errors)), signed)
         step = np.linalg.solve(curvature + _RIDGE * np.eye(len(columns)), slope)
-        if step @ slope < 1e-3:
+        if step @ slope < 1e-2:
             break
-        while (reached := cost(coefficients - step)) > current:
+        while (reached := assess(coefficients - step))[0] > cost:
             step /= 2
-        coefficients, current = coefficients - step, reached
+        coefficients, (cost, errors) = coefficients - step, reached
     return coefficients

@@ -4,7 +4,7 @@ import numpy as np
 
 from .. import _kernels
 from ..graph import Graph
-from .points import padded_width, reach_of
+from .points import norm_of, padded_width, reach_of, unit
 
 _LEAF_MARGIN = 1.8  # the margin around a node is this over one more than its height
 _TOP_CAP = 2.0  # the angle that the roots share, in three dimensions or more
@@ -40,10 +40,24 @@ def lay_out(graph: Graph, size: int, rim: float, seed: int) -> np.ndarray:
     )  # fmt: skip
 
     reaches = caps[:count] / np.hypot(2, caps[:count])
-    norms = np.minimum(rim, (1 - reaches**2) / (1 + reaches**2))
+    norms = np.minimum(rim, norm_of(reaches))
     norms[sizes == count] = 0.005
     directions = directions[:count, :size]
     return directions * (norms / np.linalg.norm(directions, axis=1))[:, None]
+
+
+def lay_below(
+    parents: np.ndarray, shares: np.ndarray, heights: np.ndarray, rim: float, random: np.random.Generator
+) -> np.ndarray:
+    """Points for new children, whose subtrees have these heights and these shares of their parents' subtrees."""
+    size = parents.shape[1]
+    outward = unit(parents + 1e-100 * random.normal(size=parents.shape))  # the origin too needs a direction
+    aside = random.normal(size=parents.shape)
+    aside = unit(aside - outward * np.sum(aside * outward, axis=1, keepdims=True))
+    reaches, margins = reach_of(np.minimum(rim, np.linalg.norm(parents, axis=1))), _LEAF_MARGIN / (heights + 1)
+    angles = 2 * reaches * np.exp(-margins / 2) * random.random(len(parents)) ** (1 / (size - 1))
+    norms = np.minimum(rim, norm_of(reaches * shares ** (1 / (size - 1)) * np.exp(-margins)))
+    return unit(outward + aside * angles[:, None]) * norms[:, None]
 
 
 def _eldest(parents: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The padded rows that the training kernels work on; cython_src/rows.pxi describes them."""
 
+from typing import Any
+
 import numpy as np
 
 _CACHE_LINE = 64
@@ -24,6 +26,14 @@ def padded(vectors: np.ndarray, flat: bool = False) -> np.ndarray:
     return points
 
 
-def reach_of(norm: float) -> float:
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
+
+
+def reach_of(norm: Any) -> Any:
     """exp(-radius / 2) for a point of this norm."""
-    return float(np.sqrt((1 - norm) / (1 + norm)))
+    return np.sqrt((1 - norm) / (1 + norm))
+
+
+def norm_of(reach: np.ndarray) -> np.ndarray:
+    return (1 - reach**2) / (1 + reach**2)

@@ -3,6 +3,8 @@
 import os
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from ..graph import Graph
 from .settings import Settings
 
@@ -28,17 +30,45 @@ class Recipe:
     runners_up: int = 0
 
 
-def recipe_for(graph: Graph, settings: Settings) -> Recipe:
-    recipe = Recipe()
+# Flat space cannot keep every ancestor near, so the order among them is given up.
+_FLAT = Recipe(
+    epochs=20, twig_height=-1, turn_rate=2, squarings=(3, 4), emphasis=(0, -0.3), parent_weight=0, chain_weight=0, memory=24
+)  # fmt: skip
+# On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
+_DISK = Recipe(
+    twig_passes=3, twig_height=1, load_power=1, turn_rate=3, stray=0.01, emphasis=(-1, -3), parent_weight=0.1, chain_weight=0
+)  # fmt: skip
+_EASY_LINKS = 3000  # links to second parents that ten dimensions hold with ease
+
+
+def recipe_for(graph: Graph, settings: Settings, frozen: int = 0) -> Recipe:
+    """The nodes numbered below `frozen` do not move."""
     if not graph.is_hierarchy:
         recipe = _for_network(graph, settings)
     elif settings.flat:
-        # Flat space cannot keep every ancestor near, so the order among them is given up.
-        recipe = Recipe(epochs=20, twig_height=-1, turn_rate=2, squarings=(3, 4), emphasis=(0, -0.3), parent_weight=0, chain_weight=0, memory=24)
-    elif settings.size == 2:
-        # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
-        recipe = Recipe(twig_passes=3, twig_height=1, load_power=1, turn_rate=3, stray=0.01, emphasis=(-1, -3), parent_weight=0.1, chain_weight=0)
+        recipe = _FLAT
+    else:
+        recipe = _DISK if settings.size == 2 else _for_hierarchy(graph, settings.size)
+        if graph.given.targets.max() < frozen:
+            recipe = replace(recipe, trunk_passes=2)  # new leaves need only settle beside their parents
     return replace(recipe, **eval(os.environ.get("KNOB", "{}")))
+
+
+def _for_hierarchy(graph: Graph, size: int) -> Recipe:
+    """The more second parents there are for the dimensions, the less is spent on far ancestors and on order."""
+    second_links = np.count_nonzero(graph.direct) - np.count_nonzero(graph.parent >= 0)
+    crowding = float(np.clip(np.log10(max(1, second_links) / (_EASY_LINKS * (size / 10) ** 3)), 0, 1))
+
+    def between(roomy: float, crowded: float) -> float:
+        return roomy + crowding * (crowded - roomy)
+
+    return Recipe(
+        load_power=between(0.7, 0.9),
+        emphasis=(between(0.3, 0), between(-0.3, -1)),
+        parent_weight=between(0.5, 0.2),
+        chain_weight=between(0.25, 0.05),
+        memory=round(between(12, 20)),
+    )
 
 
 def _for_network(graph: Graph, settings: Settings) -> Recipe:

@@ -33,7 +33,7 @@ class Run:
     ) -> None:
         """`rows` says where in `vectors` each node is. The nodes numbered below `frozen` do not move."""
         self._settings, self._progress = settings, progress
-        recipe = recipe_for(graph, settings)
+        recipe = recipe_for(graph, settings, frozen)
         is_tuned = settings.method == "tuned"
         plan = make_plan(graph, frozen, recipe.twig_height if is_tuned else -1)
         if is_tuned and recipe.runners_up:

@@ -5,11 +5,11 @@ import numpy as np
 from .. import geometry
 from ..graph import Graph
 from ..rows import Rows
-from .layout import lay_out
+from .layout import lay_below, lay_out
+from .points import unit
 from .settings import Settings
 
-_STEP_DOWN = 2.0  # the distance from a node to a new child
-_STEP_UP = 1.0
+_STEP_UP = 1.0  # the distance from the middle of some nodes to their new parent
 
 
 def first_points(graph: Graph, settings: Settings) -> np.ndarray:
@@ -34,10 +34,16 @@ def added_points(graph: Graph, old: np.ndarray, settings: Settings) -> np.ndarra
     points = np.concatenate([old, _random_points(len(graph) - len(old), settings, random)])
     is_placed = np.arange(len(graph)) < len(old)
     children: Rows | None = None
+    sizes, heights, _ = graph.measure_tree()
     while len(waiting := np.flatnonzero(~is_placed)):
         below = waiting[(graph.parent[waiting] >= 0) & is_placed[graph.parent[waiting]]]
         if len(below):
-            points[below] = _stepped_down(points[graph.parent[below]], settings, random)
+            above = graph.parent[below]
+            if settings.flat:
+                points[below] = points[above] + unit(random.normal(size=(len(below), settings.size)))
+            else:
+                shares = sizes[below] / sizes[above]
+                points[below] = lay_below(points[above], shares, heights[below], settings.rim, random)
             is_placed[below] = True
             continue
         children = children or graph.given.transposed()
@@ -53,24 +59,10 @@ def added_points(graph: Graph, old: np.ndarray, settings: Settings) -> np.ndarra
     return points[len(old) :]
 
 
-def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
-
-
-def _stepped_down(parents: np.ndarray, settings: Settings, random: np.random.Generator) -> np.ndarray:
-    """Step from each parent in a random direction that leans outward."""
-    outward, aside = _unit(parents), random.normal(size=parents.shape)
-    directions = _unit(outward + _unit(aside - outward * np.sum(aside * outward, axis=1, keepdims=True)))
-    if settings.flat:
-        return parents + directions
-    points = geometry.mobius_add(parents, geometry.exp0(_STEP_DOWN * directions))
-    return points / np.maximum(1, np.linalg.norm(points, axis=1, keepdims=True) / settings.rim)
-
-
 def _above(neighbours: np.ndarray, settings: Settings, random: np.random.Generator) -> np.ndarray:
-    jitter = 0.1 * _unit(random.normal(size=settings.size))  # so that no two nodes coincide
+    jitter = 0.1 * unit(random.normal(size=settings.size))  # so that no two nodes coincide
     if settings.flat:
         return neighbours.mean(axis=0) + jitter
     centre = geometry.centroid(neighbours)
     step = min(_STEP_UP, float(geometry.radius(centre)) / 2)
-    return geometry.mobius_add(centre, geometry.exp0(step * (jitter - _unit(centre))))
+    return geometry.mobius_add(centre, geometry.exp0(step * (jitter - unit(centre))))
