@@ -100,11 +100,12 @@ cdef inline double update_moments(float* moment, double* row, Py_ssize_t stride)
 
 
 def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] moments, const int32_t[::1] parent,
-            int32_t first, int32_t stop, double turn_rate, double radial_rate, double stray, double rim_reach):
+            int32_t first, int32_t stop, double turn_rate, double radial_rate, double stray, const double[::1] floors):
     """Move the nodes from `first` to `stop` against the summed gradients, and zero those.
 
     Among them parents come first. A node turns against the gradient of its whole subtree, and the subtree turns with
     it. The step is a share of its span, sqrt(reach^2 + stray |direction - parent's direction|^2).
+    Its reach stays at or above its floor.
 
     A row of `moments` holds Adam's mean gradient (the radius in the last slot of the stride), then the mean squares
     of its turning and radial parts, and the weight that those two have gathered.
@@ -146,7 +147,7 @@ def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] mo
             step = radial_rate * row[last] / (sqrt(moment[stride + 1] * gathered) + CALM)
             # A node stays farther out than its parent, so that the norm tells which of the two is more general.
             widest = WIDEST_REACH * reaches[(above if above >= first else u) - first]
-            reaches[u - first] = max(rim_reach, min(widest, own[last] * exp(step / 2)))
+            reaches[u - first] = max(floors[u], min(widest, own[last] * exp(step / 2)))
             # The row now takes the change of direction, for the node's children to follow.
             scale(row, -turn_rate * span / (sqrt(moment[stride] * gathered) + CALM), stride)
             if above >= first:

@@ -14,6 +14,7 @@ from .settings import Progress, Settings
 from .trainer import Trainer
 
 _WARM_UP_PASSES = 10
+_ROOM_FOR_EACH = 3
 _TWIG_RATE = 3.0  # twigs take few steps, and so long ones
 
 
@@ -50,6 +51,10 @@ class Descent(Trainer):
         is_carried = (anchors >= plan.first_free) & (plan.parent[anchors] >= 0 if is_root.sum() == 1 else True)
         self._twigs = np.arange(plan.first_twig, count, dtype=np.int32)[is_carried]
         self._anchors = anchors[is_carried]
+        # A node stops short of the rim, or its descendants would be crushed against it; unless all cannot fit anyway.
+        self._floors = self._rim_reach * (1 + _ROOM_FOR_EACH * (plan.sizes - 1.0)) ** (1 / (settings.size - 1))
+        if self._floors.max() > 0.5:
+            self._floors[:] = self._rim_reach
         loads = (1 + np.bincount(anchors, minlength=count)) ** float(recipe.load_power)
         if recipe.degree_power:
             loads /= np.maximum(1, plan.ancestors.where(plan.roles < IS_RUNNER_UP).lengths) ** recipe.degree_power
@@ -63,7 +68,12 @@ class Descent(Trainer):
         shares = split(np.diff(cuts) * self.points.shape[1], self.workers, 2e4, 5e6)
         moved = [[slice(cuts[chunk.start], cuts[chunk.stop]) for chunk in share] for share in shares]
         return _Stage(
-            queries, loads[queries], self.shares(queries, self.workers), self.plan.ancestors if self._recipe.runners_up else self.plan.children(stop), stop, moved
+            queries,
+            loads[queries],
+            self.shares(queries, self.workers),
+            self.plan.ancestors if self._recipe.runners_up else self.plan.children(stop),
+            stop,
+            moved,
         )
 
     def epoch(self, crew: Crew, alpha: float, start: float, stop: float) -> float:
@@ -109,7 +119,7 @@ class Descent(Trainer):
             else:
                 kernels.descend(
                     *arrays, self._carriers, chunk.start, chunk.stop,
-                    turn_rate, radial_rate, self._recipe.stray, self._rim_reach,
+                    turn_rate, radial_rate, self._recipe.stray, self._floors,
                 )  # fmt: skip
 
         loss = sum(crew.run(add_gradients, stage.shares))

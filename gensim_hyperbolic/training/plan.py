@@ -27,6 +27,7 @@ class Plan:
     roles: np.ndarray  # for each entry of `ancestors`
     weights: np.ndarray  # with mean 1; empty if there are none
     parent: np.ndarray
+    sizes: np.ndarray  # of the subtrees in the spanning tree
     queries: np.ndarray  # the nodes whose terms of the loss are trained
 
     def __len__(self) -> int:
@@ -47,7 +48,7 @@ class Plan:
 
 def make_plan(graph: Graph, frozen: int, twig_height: int) -> Plan:
     """The nodes numbered below `frozen` do not move. A `twig_height` of -1 makes no twigs."""
-    _, heights, tree_places = graph.measure_tree()
+    sizes, heights, tree_places = graph.measure_tree()
     is_free = np.arange(len(graph)) >= frozen
     is_twig = np.zeros(len(graph), bool)
     if len(graph) - frozen > _SMALL_GRAPH:
@@ -65,6 +66,7 @@ def make_plan(graph: Graph, frozen: int, twig_height: int) -> Plan:
         roles=rows.take(order, graph.direct * IS_DIRECT | precedes_parent * BEATS_NEXT),
         weights=weights.astype(np.float32),
         parent=np.append(places, np.int32(-1))[graph.parent[order]],
+        sizes=sizes[order],
         queries=np.flatnonzero(_matters(graph, frozen)[order]).astype(np.int32),
     )
 

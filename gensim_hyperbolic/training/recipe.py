@@ -1,6 +1,5 @@
 """The tuned method's numbers, chosen from the graph's shape and the number of dimensions."""
 
-import os
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,7 +50,7 @@ def recipe_for(graph: Graph, settings: Settings, frozen: int = 0) -> Recipe:
         recipe = _DISK if settings.size == 2 else _for_hierarchy(graph, settings.size)
         if graph.given.targets.max() < frozen:
             recipe = replace(recipe, trunk_passes=2)  # new leaves need only settle beside their parents
-    return replace(recipe, **eval(os.environ.get("KNOB", "{}")))
+    return recipe
 
 
 def _for_hierarchy(graph: Graph, size: int) -> Recipe:
@@ -63,6 +62,7 @@ def _for_hierarchy(graph: Graph, size: int) -> Recipe:
         return roomy + crowding * (crowded - roomy)
 
     return Recipe(
+        radial_rate=between(0.5, 1),
         load_power=between(0.7, 0.9),
         emphasis=(between(0.3, 0), between(-0.3, -1)),
         parent_weight=between(0.5, 0.2),

@@ -50,7 +50,12 @@ class Settings:
         return cls(
             size=size,
             alpha=number_between("alpha", model.alpha, 0, 100),
-            negative=whole_number("negative", given("negative", 30 if geometry == "euclidean" else 10 if directed else 20, 50), 1, MOST_NEGATIVES),
+            negative=whole_number(
+                "negative",
+                given("negative", 30 if geometry == "euclidean" else 10 if directed else 20, 50),
+                1,
+                MOST_NEGATIVES,
+            ),
             workers=worker_count(model.workers),
             epsilon=max(epsilon, _FLOAT32_EPSILON if dtype == np.float32 else _LEAST_EPSILON),
             burn_in=whole_number("burn_in", given("burn_in", 0, 30), 0),
