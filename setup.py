@@ -1,5 +1,9 @@
-"""Builds the kernels: once for any processor and, on x86-64, once more for AVX2. The rest is in pyproject.toml."""
+"""Builds the kernels: once for any processor and, on x86-64, once more for AVX2. The rest is in pyproject.toml.
 
+With GENSIM_HYPERBOLIC_CHECKED=1 the build has bounds checks and AddressSanitizer, for tests.
+"""
+
+import os
 import sysconfig
 from glob import glob
 
@@ -10,6 +14,8 @@ from setuptools.command.build_ext import build_ext
 # Without -fno-math-errno gcc keeps sqrt scalar. -ffast-math would turn off denormals for the whole process.
 COMMON_FLAGS = {"msvc": ["/O2"], "unix": ["-O3", "-fno-math-errno", "-fno-trapping-math", "-Wno-psabi", "-g0"]}
 AVX2_FLAGS = {"msvc": ["/arch:AVX2"], "unix": ["-mavx2", "-mfma"]}
+CHECKED = os.environ.get("GENSIM_HYPERBOLIC_CHECKED") == "1"
+SANITIZER_FLAGS = ["-fsanitize=address", "-fno-omit-frame-pointer", "-O1", "-g"]
 
 
 class BuildKernels(build_ext):
@@ -17,6 +23,9 @@ class BuildKernels(build_ext):
         family = "msvc" if self.compiler.compiler_type == "msvc" else "unix"
         is_avx2 = extension.name.endswith("avx2")
         extension.extra_compile_args = COMMON_FLAGS[family] + (AVX2_FLAGS[family] if is_avx2 else [])
+        if CHECKED:  # the portable build also takes the plain C that MSVC gets
+            extension.extra_compile_args += SANITIZER_FLAGS + ([] if is_avx2 else ["-DPLAIN_LANES"])
+            extension.extra_link_args = SANITIZER_FLAGS
         super().build_extension(extension)
 
 
@@ -32,13 +41,14 @@ extensions = [
 ]
 directives = {
     "language_level": 3,
-    "boundscheck": False,
+    "boundscheck": CHECKED,
     "wraparound": False,
-    "initializedcheck": False,
+    "initializedcheck": CHECKED,
     "cdivision": True,
 }
+folder = "build/checked" if CHECKED else "build"
 setup(
-    ext_modules=cythonize(extensions, build_dir="build", compiler_directives=directives),
+    ext_modules=cythonize(extensions, build_dir=folder, compiler_directives=directives),
     cmdclass={"build_ext": BuildKernels},
-    options={"build_ext": {"parallel": len(builds)}},
+    options={"build": {"build_base": folder}, "build_ext": {"parallel": len(builds)}},
 )

@@ -40,6 +40,7 @@ def add_gradients(Batch batch, const int32_t[::1] nodes, const double[::1] loads
     cdef int32_t u, near, drawn
     cdef uint64_t state
     cdef double loss = 0
+    cdef const int32_t* child_list = &children[0] if children.shape[0] else NULL
     with nogil:
         for i in range(nodes.shape[0]):
             u = nodes[i]
@@ -65,7 +66,7 @@ def add_gradients(Batch batch, const int32_t[::1] nodes, const double[::1] loads
                         near = batch.members[0]
                     elif kind == 5:
                         near = batch.members[random_below(&state, batch.positives)]
-                    drawn = random_entry(&child_starts[0], &children[0], near, &state)
+                    drawn = random_entry(&child_starts[0], child_list, near, &state)
                 batch.offer(drawn if drawn < visible else u)
             batch.measure()
             loss += batch.find_pulls(loads[i])

@@ -5,6 +5,7 @@ from .evaluation import LexicalEntailmentEvaluation, LinkPredictionEvaluation, R
 from .keyedvectors import PoincareKeyedVectors, PoincareSimilarityIndex
 from .models.poincare import PoincareModel
 from .readers import PoincareRelations, read_relations
+from .sweeps import sweep
 
 __version__ = "0.1.0"
 __all__ = [
@@ -17,5 +18,6 @@ __all__ = [
     "ReconstructionEvaluation",
     "geometry",
     "read_relations",
+    "sweep",
     "wordnet",
 ]

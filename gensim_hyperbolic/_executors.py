@@ -27,7 +27,7 @@ def task_slices(items: int) -> list[slice]:
 
 def map_shared(executor: Executor, function: Callable[..., Any], shared: Any, tasks: Sequence[tuple]) -> list[Any]:
     """`[function(shared, *task) for task in tasks]`, on the executor."""
-    if not callable(getattr(executor, "submit", None)) or not isinstance(executor, Executor):
+    if not isinstance(executor, Executor):
         raise ValueError("executor must be a concurrent.futures.Executor; for Dask, pass client.get_executor()")
     token, packed, attempts = uuid.uuid4().hex, pickle.dumps(shared, protocol=5), count()
     results: dict[int, Any] = {}

@@ -8,7 +8,7 @@ from scipy.special import expit
 from .. import _search
 
 _NEWTON_STEPS = 30
-_RIDGE = 1e-2
+_RIDGE = 1e-3
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,9 @@ class LinkJudge:
         self._graph, self._points, self._calibration, self._flat = graph, points, calibration, flat
 
     def _ranked(self, children: np.ndarray, parents: np.ndarray, count: int, sign: int) -> Links:
-        if not self._calibration.directed:
-            children, parents = np.unique(np.sort([children, parents], axis=0), axis=1)
+        if not self._calibration.directed:  # list each edge once
+            _, firsts = np.unique(np.sort([children, parents], axis=0), axis=1, return_index=True)
+            children, parents = children[firsts], parents[firsts]
         chances = self._calibration.probabilities(self._points[children], self._points[parents], self._flat)
         best = np.argsort(sign * chances, kind="stable")[:count]
         return children[best], parents[best], chances[best]

@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import dataclasses
 import logging
 import secrets
 import warnings
@@ -98,8 +97,8 @@ class PoincareModel(Model):
         settings = Settings.of(self)
         self.negative, self.epsilon, self.burn_in = settings.negative, settings.epsilon, settings.burn_in
         self.init = settings.init
-        self._progress, self._frozen = Progress(), 0
-        self._start(read_relations(train_data), settings)
+        relations = read_relations(train_data)
+        self._start(joined(relations), self._examine(relations, settings), settings)
 
     @property
     def train_alpha(self) -> float:
@@ -154,11 +153,12 @@ class PoincareModel(Model):
 
     def _settings(self) -> Settings:
         settings = Settings.of(self)
-        if self.kv.vectors.shape != (len(self.kv), settings.size) or settings.geometry != self.kv.geometry:
-            raise ValueError("the model's size and geometry must stay those of its vectors; make a new model")
+        found = self.kv.vectors.shape, self.kv.vectors.dtype, self.kv.geometry
+        if found != ((len(self.kv), settings.size), settings.dtype, settings.geometry):
+            raise ValueError("the model's dtype, size and geometry must stay those of its vectors; make a new model")
         with self.kv._naming_keys():
             _search.rooms(self.kv.vectors, settings.flat)
-        return dataclasses.replace(settings, epsilon=max(settings.epsilon, 1e-5 * (self.kv.vectors.itemsize == 4)))
+        return settings
 
     def _examine(self, relations: Relations, settings: Settings) -> Graph:
         graph = build_graph(relations, settings.closure, settings.closure_limit, settings.directed)
@@ -177,12 +177,11 @@ class PoincareModel(Model):
         self.kv.expandos["count"] = counts
         self.kv.labels.update(relations.labels)
 
-    def _start(self, relations: Relations, settings: Settings) -> None:
-        graph = self._examine(relations, settings)
+    def _start(self, relations: Relations, graph: Graph, settings: Settings) -> None:
         points = first_points(graph, settings).astype(settings.dtype, copy=False)
         self.kv = PoincareKeyedVectors._of(relations.nodes, points, settings.geometry)
         self._progress, self._frozen = Progress(), 0
-        self._take_up(joined(relations), graph)
+        self._take_up(relations, graph)
 
     def build_vocab(self, relations: Any, update: bool = False) -> None:
         """Add pairs. With `update`, trained vectors stay and new nodes start below their parents.
@@ -190,12 +189,13 @@ class PoincareModel(Model):
         Without it every vector starts again, as in gensim.
         """
         merged, settings = joined(self.train_data, read_relations(relations)), self._settings()
+        graph = self._examine(merged, settings)
         if not update:
             if self._progress.losses:
                 warnings.warn("build_vocab resets all trained vectors; to keep them, pass update=True", stacklevel=2)
-            self._start(merged, settings)
+            self._start(merged, graph, settings)
             return
-        graph, old = self._examine(merged, settings), self.kv.vectors.take(self._rows(), axis=0)
+        old = self.kv.vectors.take(self._rows(), axis=0)
         self.kv.add_vectors(merged.nodes[len(old) :], added_points(graph, old, settings))
         self._take_up(merged, graph)
         if self._frozen:
@@ -288,5 +288,6 @@ class PoincareModel(Model):
         relations = Relations(list(found.kv.index_to_key), np.array(found.all_relations))
         model = cls(relations, alpha=found.train_alpha, regularization_coeff=found.regularization_coeff, **arguments)
         model.kv = PoincareKeyedVectors._adopt(found.kv)
+        model.dtype = model.kv.vectors.dtype.type
         model._progress.burnt_in = True
         return model.train(0)

@@ -1,6 +1,6 @@
 """The tuned method: Adam on the gradient summed over many nodes, where each node carries its subtree along."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -95,6 +95,13 @@ class Descent(Trainer):
                 loss = self._pass(crew, self._all, rate * recipe.turn_rate, rate * _TWIG_RATE)
             self._gradients[:, : self.plan.first_twig] = 0
         return loss / self.pairs
+
+    def burn_in(self, crew: Crew) -> float:
+        recipe, self._recipe = self._recipe, replace(self._recipe, squarings=(0,), trunk_passes=2)
+        try:
+            return super().burn_in(crew)
+        finally:
+            self._recipe = recipe
 
     def _set_loss(self, time: float) -> None:
         for batch in self.batches:

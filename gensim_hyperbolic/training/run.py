@@ -50,7 +50,7 @@ class Run:
         with Crew(self._trainer.workers) as crew:
             if not progress.burnt_in:
                 for epoch in range(settings.burn_in):
-                    loss = self._trainer.epoch(crew, settings.burn_in_alpha, 0, 0)
+                    loss = self._trainer.burn_in(crew)
                     logger.debug("burn-in epoch %d of %d: loss %.4g", epoch + 1, settings.burn_in, loss)
                 progress.burnt_in = True
             # A later call takes up the tail of a schedule as long as all calls together, so it never starts afresh.

@@ -42,6 +42,10 @@ class Trainer(ABC):
     def epoch(self, crew: Crew, alpha: float, start: float, stop: float) -> float:
         """Train from `start` to `stop` on a schedule that runs from 0 to 1, and return the loss for each pair."""
 
+    def burn_in(self, crew: Crew) -> float:
+        """An epoch at the burn-in's rate, on the plain softmax."""
+        return self.epoch(crew, self.settings.burn_in_alpha, 0, 0)
+
     @abstractmethod
     def keep_state(self) -> None:
         """Put in `progress` whatever the next call needs."""

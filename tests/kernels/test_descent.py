@@ -1,0 +1,116 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gensim_hyperbolic import geometry
+from gensim_hyperbolic.training.points import padded
+
+from .. import reference
+
+PARENT = np.array([-1, 0, 1, 2, 1, -1, 5], np.int32)
+sizes = st.sampled_from([2, 3, 4, 9])
+
+
+def random_gradients(seed, points, size):
+    gradients = np.random.default_rng(seed).normal(size=(2, *points.shape))
+    gradients[:, :, size:-1] = 0
+    return gradients
+
+
+class Adam:
+    def __init__(self):
+        self.mean = self.square = self.weight = 0
+
+    def step(self, gradient):
+        self.mean += 0.1 * (gradient - self.mean)
+        self.square += 0.01 * ((gradient**2).sum(1, keepdims=True) - self.square)
+        self.weight += 0.01 * (1 - self.weight)
+        return self.mean / (np.sqrt(self.square / self.weight) + 0.1)
+
+
+def descended(vectors, euclidean, turning, rising, first, turn_rate, radial_rate, stray, floor):
+    directions, reaches = reference.polar(vectors)
+    norms = np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    def across(rows):
+        return rows - directions * (rows * directions).sum(1, keepdims=True)
+
+    by_direction = across(euclidean) * norms
+    by_radius = (euclidean * directions).sum(1, keepdims=True) * (1 - norms**2) / 2
+    for node in range(len(PARENT) - 1, first - 1, -1):
+        if PARENT[node] >= first:
+            by_direction[PARENT[node]] += by_direction[node]
+    strays = np.where(PARENT >= 0, ((directions - directions[PARENT]) ** 2).sum(1), 0)
+    spans = np.minimum(1, np.sqrt(reaches**2 + stray * strays))[:, None]
+    turns = -turn_rate * spans * turning.step(across(by_direction) * spans)
+    growths = np.exp(radial_rate * rising.step(by_radius)[:, 0] / 2)
+    turns[:first] = 0
+    for node in range(first, len(PARENT)):
+        turns[node] += turns[PARENT[node]] * (PARENT[node] >= 0)
+        widest = 0.995 * (reaches[PARENT[node]] if PARENT[node] >= 0 else 1)
+        reaches[node] = max(floor, min(widest, reaches[node] * growths[node]))
+    return reference.from_polar(directions + turns, reaches)
+
+
+@given(seed=reference.seeds, size=sizes, first=st.sampled_from([0, 2]))
+def test_descend(kernels, seed, size, first):
+    vectors = reference.ball_points(seed, len(PARENT), size)
+    points, adams, floor = padded(vectors), (Adam(), Adam()), 0.06
+    moments = np.zeros((len(points), points.shape[1] + 3), np.float32)
+    for step in range(3):
+        gradients = random_gradients(seed + step, points, size)
+        pooled = gradients.sum(0)
+        euclidean = pooled[:, :size] + 2 * pooled[:, -1:] * points[:, -1:] * points[:, :size]
+        expected = descended(points[:, :size], euclidean, *adams, first, 0.5, 0.3, 0.4, floor)
+        kernels.descend(points, gradients, moments, PARENT, first, len(PARENT), 0.5, 0.3, 0.4, np.full(7, floor))
+        np.testing.assert_allclose(points[:, :size], expected, atol=1e-5)
+        np.testing.assert_allclose(points[:, -1], padded(points[:, :size])[:, -1])
+        assert not gradients[:, first:].any()
+    assert np.array_equal(points[:first, :size], vectors[:first])
+
+
+@given(seed=reference.seeds, size=sizes)
+def test_descend_flat(kernels, seed, size):
+    expected = reference.ball_points(seed, 7, size) * 5
+    points, adam = padded(expected, flat=True), Adam()
+    moments = np.zeros((7, points.shape[1] + 3), np.float32)
+    for step in range(3):
+        gradients = random_gradients(seed + step, points, size)
+        expected[1:6] -= 0.2 * adam.step(gradients.sum(0)[1:6, :size])
+        kernels.descend_flat(points, gradients, moments, 1, 6, 0.2)
+        np.testing.assert_allclose(points, padded(expected, flat=True), atol=1e-5)
+        assert not gradients[:, 1:6].any()
+
+
+@given(seed=reference.seeds, size=sizes)
+def test_carry_twigs(kernels, seed, size):
+    before, vectors = reference.ball_points(seed, 2, size), reference.ball_points(seed + 1, 6, size)
+    twigs, anchors = np.array([3, 4, 5], np.int32), np.array([1, 1, 2], np.int32)
+    points = padded(vectors)
+    kernels.carry_twigs(points, padded(before), 1, twigs, anchors, 1e-3)
+
+    (old, old_reaches), (new, reaches) = reference.polar(before), reference.polar(vectors)
+    for twig, anchor in zip(twigs, anchors, strict=True):
+        a, b, growth = old[anchor - 1], new[anchor], reaches[anchor] / old_reaches[anchor - 1]
+        spin = np.outer(b, a) - np.outer(a, b)
+        rotation = np.eye(size) + spin + spin @ spin / (1 + a @ b)
+        direction = b + growth * rotation @ (new[twig] - a)
+        expected = reference.from_polar(direction[None], np.clip([reaches[twig] * growth], 1e-3, 0.995))
+        assert geometry.distance(points[twig, :size], expected[0]) < 1e-4
+    assert np.array_equal(points[:3, :size], vectors[:3])
+
+
+@given(seed=reference.seeds, size=sizes)
+def test_spread_children_puts_each_at_its_angle_from_its_parent(kernels, seed, size):
+    random, nodes, parents = np.random.default_rng(seed), np.arange(1, 6), np.array([0, 0, 1, 1, 3])
+    offsets, widths, margins = random.uniform(0.1, 0.9, (3, 5))
+    directions = np.zeros((6, (size + 4) & ~3))
+    directions[0, 0], caps = 1, np.full(6, 2.0)
+    kernels.spread_children(
+        directions, caps, np.full(6, 100.0), size, nodes.astype(np.int32), parents.astype(np.int32),
+        offsets, widths, margins, margins, seed,
+    )  # fmt: skip
+    np.testing.assert_allclose(caps[nodes], caps[parents] * widths * np.exp(-margins))
+    np.testing.assert_allclose(np.linalg.norm(directions, axis=1), 1)
+    angles = np.arccos((directions[nodes] * directions[parents]).sum(1))
+    np.testing.assert_allclose(angles, caps[parents] * offsets * np.exp(-0.6 * margins), atol=1e-6)

@@ -1,0 +1,108 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gensim_hyperbolic.graph import build_graph
+from gensim_hyperbolic.relations import Relations, from_pairs
+from gensim_hyperbolic.rows import Rows, gather
+from gensim_hyperbolic.training.network import with_runners_up
+from gensim_hyperbolic.training.plan import make_plan
+
+from .. import reference
+
+acyclic_lists = reference.edge_lists.map(lambda pairs: [(max(pair), min(pair)) for pair in pairs])
+few_cycles = st.builds(lambda pairs, more: pairs + more[:2], acyclic_lists, reference.edge_lists)
+
+
+def relations_of(pairs, weights=None):
+    return Relations(list(range(10)), np.array(pairs), weights)
+
+
+def as_matrix(rows, values=True):
+    matrix = np.zeros((len(rows), len(rows)), np.asarray(values).dtype)
+    matrix[rows.owners, rows.targets] = values
+    return matrix
+
+
+@given(pairs=few_cycles | reference.edge_lists)
+def test_closure(kernels, pairs):
+    graph, closed = build_graph(relations_of(pairs)), reference.closure(10, pairs)
+    given_pairs = as_matrix(graph.given)
+    assert set(zip(*np.nonzero(given_pairs), strict=True)) == {pair for pair in pairs if pair[0] != pair[1]}
+    on_cycle = given_pairs & closed.T
+    assert np.array_equal(as_matrix(graph.given, graph.on_cycle), on_cycle)
+    assert graph.is_hierarchy == (2 * on_cycle.sum() <= given_pairs.sum())
+    expected = closed if graph.is_hierarchy else given_pairs
+    assert np.array_equal(as_matrix(graph.ancestors), expected)
+    assert len(graph.ancestors.targets) == expected.sum()
+
+
+@given(pairs=acyclic_lists)
+def test_direct_parents_and_the_spanning_tree(kernels, pairs):
+    graph, closed = build_graph(relations_of(pairs)), reference.closure(10, pairs)
+    direct = closed & ~(closed @ closed)
+    assert np.array_equal(as_matrix(graph.ancestors, graph.direct), direct)
+    for node, parent in enumerate(graph.parent):
+        assert graph.depth[node] == graph.depth[closed[node]].max(initial=-1) + 1
+        assert (direct[node, parent] and graph.depth[parent] == graph.depth[node] - 1) or not closed[node].any()
+
+    links = [(node, parent) for node, parent in enumerate(graph.parent) if parent >= 0]
+    below = reference.closure(10, links) | np.eye(10, dtype=bool)
+    sizes, heights, places = graph.measure_tree()
+    for node in range(10):
+        assert sorted(places[below[:, node]]) == list(range(places[node], places[node] + sizes[node]))
+        assert heights[node] == graph.depth[below[:, node]].max() - graph.depth[node]
+
+
+@given(pairs=few_cycles, seed=reference.seeds)
+def test_an_added_pair_takes_the_least_weight_on_its_strongest_path(kernels, pairs, seed):
+    weights = np.random.default_rng(seed).integers(1, 9, len(pairs)).astype(float)
+    graph = build_graph(relations_of(pairs, weights))
+    expected = reference.widest_paths(10, pairs, weights) * graph.is_hierarchy
+    for pair in pairs:
+        if pair[0] != pair[1]:
+            expected[pair] = max(weight for other, weight in zip(pairs, weights, strict=True) if other == pair)
+    assert np.array_equal(as_matrix(graph.ancestors, graph.weights), expected)
+
+
+@given(pairs=acyclic_lists, more=reference.edge_lists)
+def test_the_limit_is_exact(kernels, pairs, more):
+    relations = relations_of(pairs + more[:1])
+    graph = build_graph(relations)
+    if graph.is_hierarchy:
+        total = len(graph.ancestors.targets)
+        assert len(build_graph(relations, limit=total).ancestors.targets) == total
+        with pytest.raises(ValueError, match="closure=False"):
+            build_graph(relations, limit=total - 1)
+
+
+@given(pairs=reference.edge_lists, asked=reference.edge_lists)
+def test_find_and_gather(kernels, pairs, asked):
+    rows = Rows.from_pairs(10, *np.array(pairs).T)
+    entries = list(zip(rows.owners.tolist(), rows.targets.tolist(), strict=True))
+    assert entries == sorted(set(pairs))
+    assert rows.find(*np.array(asked).T).tolist() == [entries.index(pair) if pair in entries else -1 for pair in asked]
+    firsts, lengths = np.array(asked).T.copy()
+    expected = [value for first, length in asked for value in range(first, first + length)]
+    assert gather(firsts, lengths, np.arange(20.0)).tolist() == expected
+
+
+@given(pairs=st.lists(st.tuples(*[st.text(max_size=1) | st.integers(0, 5)] * 2)))
+def test_keys_are_numbered_as_they_come(kernels, pairs):
+    relations = from_pairs(iter(pairs))
+    assert list(relations) == pairs
+    assert relations.nodes == list(dict.fromkeys(key for pair in pairs for key in pair))
+
+
+@given(pairs=reference.edge_lists)
+def test_runners_up_are_the_best_by_shared_neighbours(kernels, pairs):
+    plan = make_plan(build_graph(relations_of(pairs), directed=False), 0, -1)
+    linked = as_matrix(plan.ancestors)
+    shared = linked / np.maximum(1, linked.sum(0)) @ linked * ~(linked | np.eye(10, dtype=bool))
+    extended = with_runners_up(plan, 1)
+    for node in range(10):
+        degree, row = linked[node].sum(), extended.ancestors[node]
+        assert row[:degree].tolist() == plan.ancestors[node].tolist()
+        best = -np.sort(-shared[node][shared[node] > 0])[: degree + 1]
+        np.testing.assert_allclose(shared[node, row[degree:]], best)

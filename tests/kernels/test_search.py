@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gensim_hyperbolic import _search
+from gensim_hyperbolic.rows import Rows
+
+from .. import reference
+
+sizes = st.integers(1, 13)
+dtypes = st.sampled_from([np.float32, np.float64])
+
+
+@given(seed=reference.seeds, size=sizes, dtype=dtypes, flat=st.booleans())
+def test_distances(kernels, seed, size, dtype, flat):
+    vectors = (reference.ball_points(seed, 20, size) * (9 if flat else 1)).astype(dtype)
+    for points in (vectors[:1], vectors[::-1]):
+        expected = reference.distances(points, vectors, flat)
+        np.testing.assert_allclose(_search.distances(points, vectors, flat), expected, rtol=1e-7, atol=1e-7)
+    np.testing.assert_allclose(_search.rooms(vectors, flat), 1 - (vectors.astype(float) ** 2).sum(1), rtol=1e-9)
+
+
+def test_distances_keep_their_digits_at_the_rim(kernels):
+    inner, outer = 1 - 2.0**-40, 1 - 2.0**-44
+    assert _search.distances([[inner, 0]], [[outer, 0]], False)[0] == pytest.approx(np.log(16), rel=1e-9)
+
+
+@given(
+    seed=reference.seeds,
+    size=sizes,
+    dtype=dtypes,
+    flat=st.booleans(),
+    count=st.integers(0, 40),
+    side=st.integers(-1, 1),
+)
+def test_nearest(kernels, seed, size, dtype, flat, count, side):
+    vectors = reference.ball_points(seed, 30, size).astype(dtype)
+    away, norms = reference.distances(vectors[3], vectors, flat), np.linalg.norm(vectors.astype(float), axis=1)
+    allowed = [row for row in np.argsort(away) if row != 3 and (not side or side * (norms[row] - norms[3]) > 0)]
+    rows, found = _search.nearest(vectors[3], vectors, count, flat, 3, side)
+    assert rows.tolist() == (allowed + [-1] * count)[:count]
+    np.testing.assert_allclose(found[rows >= 0], away[rows[rows >= 0]], atol=1e-7)
+
+
+@given(seed=reference.seeds, size=sizes, flat=st.booleans(), count=st.integers(1, 9), workers=st.integers(1, 3))
+def test_the_index_finds_what_a_scan_finds(kernels, seed, size, flat, count, workers):
+    vectors = reference.ball_points(seed, 400, size, widest=20)
+    vectors[50:60] = vectors[40:50]
+    rows, found = _search.Index(vectors, flat).nearest(vectors[:80], np.arange(80), count, workers)
+    scans = [_search.nearest(vectors[row], vectors, count, flat, row) for row in range(80)]
+    assert np.array_equal(rows, [scan[0] for scan in scans])
+    np.testing.assert_allclose(found, [scan[1] for scan in scans], rtol=1e-6)
+
+
+@given(seed=reference.seeds, size=sizes, flat=st.booleans())
+def test_count_nearer_counts_ties(kernels, seed, size, flat):
+    vectors, random = reference.ball_points(seed, 200, size, widest=12), np.random.default_rng(seed)
+    vectors[100:130] = vectors[:30]
+    is_target, is_known = (random.random((2, 200, 200)) < 0.02) & ~np.eye(200, dtype=bool)
+    targets, known = (Rows.from_pairs(200, *np.nonzero(matrix)) for matrix in (is_target, is_known))
+    nodes = np.flatnonzero(targets.lengths)
+    expected = []
+    for node in nodes:
+        away = reference.distances(vectors[node], vectors, flat)
+        others = np.delete(away, [node, *targets[node], *known[node]])
+        expected += [np.sum(others <= distance) for distance in np.sort(away[targets[node]])]
+    assert _search.Index(vectors, flat).count_nearer(nodes, targets, known, 2).tolist() == expected
+
+
+@pytest.mark.parametrize("value", [1.0, 2.0, np.nan, np.inf])
+def test_points_outside_the_ball_are_refused(kernels, value):
+    vectors = np.zeros((5, 3))
+    vectors[2, 1] = value
+    for search in (_search.distances, lambda point, rows, flat: _search.nearest(point[0], rows, 2, flat)):
+        with pytest.raises(ValueError, match="row 2"):
+            search(vectors[:1], vectors, False)
+        with pytest.raises(ValueError, match="query"):
+            search(vectors[2:3], vectors[:2], False)
+
+
+@pytest.mark.parametrize("points", [np.zeros((1, 2)), np.zeros((2, 3)), np.zeros((0, 3)), np.zeros(3), [["a"] * 3]])
+def test_wrong_shapes_never_reach_a_kernel(points):
+    with pytest.raises(ValueError, match=r"expected|cannot pair"):
+        _search.distances(points, np.zeros((5, 3)), False)

@@ -1,0 +1,90 @@
+"""Plain NumPy twins of the kernels, written from the formulas."""
+
+import numpy as np
+from hypothesis import strategies as st
+
+seeds = st.integers(0, 2**32)
+edge_lists = st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)), min_size=1, max_size=25).filter(
+    lambda pairs: any(child != parent for child, parent in pairs)
+)
+
+
+def ball_points(seed, count, size, widest=6.0):
+    """Points with radii spread from 0.1 to `widest`."""
+    random = np.random.default_rng(seed)
+    directions = random.normal(size=(count, size))
+    norms = np.tanh(random.uniform(0.1, widest, (count, 1)) / 2)
+    return directions / np.linalg.norm(directions, axis=1, keepdims=True) * norms
+
+
+def distances(point, others, flat=False):
+    point, others = np.asarray(point, np.float64), np.asarray(others, np.float64)
+    gaps = ((others - point) ** 2).sum(-1)
+    if flat:
+        return np.sqrt(gaps)
+    return np.arccosh(1 + 2 * gaps / ((1 - (point**2).sum(-1)) * (1 - (others**2).sum(-1))))
+
+
+def widest_paths(count, pairs, weights):
+    """Floyd-Warshall on (max, min); 0 where there is no path."""
+    widths = np.zeros((count, count))
+    for (child, parent), weight in zip(pairs, weights, strict=True):
+        widths[child, parent] = max(widths[child, parent], weight)
+    for middle in range(count):
+        widths = np.maximum(widths, np.minimum(widths[:, [middle]], widths[[middle]]))
+    np.fill_diagonal(widths, 0)
+    return widths
+
+
+def closure(count, pairs):
+    return widest_paths(count, pairs, np.ones(len(pairs))) > 0
+
+
+def scores(vectors, targets, known=None, flat=False):
+    """Mean rank and MAP of a boolean matrix of targets."""
+    ranks, precisions = [], []
+    for node in np.flatnonzero(targets.any(axis=1)):
+        away = distances(vectors[node], vectors, flat)
+        is_candidate = ~(targets[node] if known is None else targets[node] | known[node])
+        is_candidate[node] = False
+        nearer = [np.sum(away[is_candidate] <= distance) for distance in np.sort(away[targets[node]])]
+        ranks += [count + 1 for count in nearer]
+        precisions.append(np.mean([found / (found + count) for found, count in enumerate(nearer, 1)]))
+    return np.mean(ranks), np.mean(precisions)
+
+
+def node_loss(away, roles, weights, sharpness=1, emphasis=0, parent_weight=0, chain_weight=0):
+    """One node's loss, from the distances to its row's entries and then to its negatives."""
+    closeness, row = np.exp(-sharpness * away), len(roles)
+    true_ones = np.count_nonzero(roles < 4)
+    loss = 0
+    for entry in range(row):
+        rivals = closeness[true_ones if entry < true_ones else row :]
+        nearer = np.sum(rivals > closeness[entry]) * (entry < true_ones)
+        stress = 1 + emphasis * nearer if emphasis > 0 else 1 / (1 - emphasis * nearer)
+        loss += weights[entry] * stress * np.log1p(rivals.sum() / closeness[entry])
+        if roles[entry] & 2 and entry + 1 < row:
+            loss += chain_weight * np.log1p(closeness[entry + 1] / closeness[entry])
+    is_direct = (roles & 1) > 0
+    if is_direct.any():
+        loss += parent_weight * np.log1p(closeness[:row][~is_direct].sum() / closeness[:row][is_direct].sum())
+    return loss
+
+
+def finite_differences(function, points, step=1e-7):
+    slopes = np.zeros_like(points)
+    for place in np.ndindex(points.shape):
+        nudge = np.zeros_like(points)
+        nudge[place] = step
+        slopes[place] = (function(points + nudge) - function(points - nudge)) / (2 * step)
+    return slopes
+
+
+def polar(points):
+    """Unit directions, and reaches: exp(-radius / 2)."""
+    norms = np.linalg.norm(points, axis=1)
+    return points / norms[:, None], np.sqrt((1 - norms) / (1 + norms))
+
+
+def from_polar(directions, reaches):
+    return directions * ((1 - reaches**2) / (1 + reaches**2) / np.linalg.norm(directions, axis=1))[:, None]

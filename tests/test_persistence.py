@@ -1,0 +1,159 @@
+import io
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import smart_open
+from gensim.models import KeyedVectors
+from gensim.utils import SaveLoad
+
+from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, _persistence
+
+FIXTURES = Path(__file__).parent / "fixtures"
+TINY = [("dog", "mammal"), ("cat", "mammal")]
+
+
+@pytest.fixture
+def saved(mammal_model, tmp_path):
+    mammal_model.save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+@pytest.mark.parametrize("place", [Path, str, "{}.gz".format, "{}.bz2".format, "file://{}".format])
+def test_paths_of_every_kind(mammal_model, tmp_path, place):
+    for thing in (mammal_model, mammal_model.kv):
+        thing.save(place(tmp_path / "saved"))
+        for loaded in (type(thing).load(place(tmp_path / "saved")), SaveLoad.load(str(place(tmp_path / "saved")))):
+            kv = getattr(loaded, "kv", loaded)
+            assert np.array_equal(kv.vectors, mammal_model.kv.vectors)
+            assert kv.vectors.flags.writeable
+            assert kv.likely_parents("dog.n.01") == mammal_model.kv.likely_parents("dog.n.01")
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_a_remote_uri_is_streamed(mammal_model, monkeypatch):
+    bucket = {}
+
+    class Upload(io.BytesIO):
+        def close(self):
+            bucket.setdefault("object", self.getvalue())
+
+    def remote_open(uri, mode):
+        assert uri == "s3://bucket/model"
+        return Upload() if mode == "wb" else io.BytesIO(bucket["object"])
+
+    monkeypatch.setattr(smart_open, "open", remote_open)
+    mammal_model.save("s3://bucket/model")
+    assert np.array_equal(PoincareModel.load("s3://bucket/model").kv.vectors, mammal_model.kv.vectors)
+
+
+def test_an_open_file_and_ignore(tmp_path):
+    model = PoincareModel(pair for pair in TINY)
+    model.note, model.secret = "mine", "hush"
+    with open(tmp_path / "model", "wb") as file:
+        model.save(file, ignore=["secret"])
+    loaded = PoincareModel.load(tmp_path / "model")
+    assert (loaded.note, loaded.secret, model.secret, list(loaded.train_data)) == ("mine", None, "hush", TINY)
+
+
+def test_mmap_really_maps_and_can_be_saved_over(saved, mammal_model):
+    model = PoincareModel.load(saved, mmap="r")
+    assert isinstance(model.kv.vectors, np.memmap)
+    assert not model.kv.vectors.flags.writeable
+    if sys.platform != "win32":  # which refuses to replace a mapped file
+        model.save(saved)
+    for one in (model, PoincareModel.load(saved)):
+        assert one.kv.most_similar("dog.n.01") == mammal_model.kv.most_similar("dog.n.01")
+        assert one.missing_links() == mammal_model.missing_links()
+
+
+@pytest.mark.parametrize("mmap", ["r", "r+"])
+def test_changing_a_mapped_model_leaves_its_file_alone(saved, mmap):
+    before = saved.read_bytes()
+    model = PoincareModel.load(saved, mmap=mmap)
+    model.build_vocab([("puppy", "dog.n.01")], update=True)
+    assert model.train(1).kv.closest_parent("puppy") == "dog.n.01"
+    assert saved.read_bytes() == before
+
+
+def test_a_compressed_file_cannot_be_mapped(mammal_model, tmp_path):
+    mammal_model.save(tmp_path / "model.gz")
+    with pytest.raises(ValueError, match="uncompressed local file"):
+        PoincareModel.load(tmp_path / "model.gz", mmap="r")
+
+
+def test_a_failed_save_leaves_the_earlier_file(saved):
+    before, model = saved.read_bytes(), PoincareModel(TINY)
+    model.unsaveable = (item for item in ())
+    with pytest.raises(TypeError, match="pickle"):
+        model.save(saved)
+    assert saved.read_bytes() == before
+    assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_a_killed_save_leaves_the_earlier_file(saved):
+    before = saved.read_bytes()
+    program = (
+        "import os, sys; from gensim_hyperbolic import PoincareModel, _persistence as p;"
+        "p._write = lambda obj, file: (file.write(b'half'), file.flush(), os._exit(9));"
+        "PoincareModel([(1, 0)]).save(sys.argv[1])"
+    )
+    assert subprocess.run([sys.executable, "-c", program, saved], check=False).returncode == 9
+    assert saved.read_bytes() == before
+
+
+@pytest.mark.parametrize(("name", "mmap"), [("model", None), ("model", "r"), ("model.gz", None)])
+def test_a_file_cut_anywhere_is_called_truncated(tmp_path, name, mmap):
+    PoincareModel(TINY, size=2).train(1).save(tmp_path / name)
+    whole = (tmp_path / name).read_bytes()
+    for length in [*range(0, len(whole), 13), len(whole) - 2, len(whole) - 1]:
+        (tmp_path / name).write_bytes(whole[:length])
+        with pytest.raises(ValueError, match="truncated"):
+            PoincareModel.load(tmp_path / name, mmap=mmap)
+
+
+def test_other_files_are_named_for_what_they_are(saved, tmp_path):
+    with pytest.raises(ValueError, match=r"holds a PoincareModel, not a PoincareKeyedVectors.*\.kv"):
+        PoincareKeyedVectors.load(saved)
+    KeyedVectors(3).save(str(saved))
+    with pytest.raises(ValueError, match="holds a KeyedVectors"):
+        PoincareKeyedVectors.load(saved)
+    for content in (b"dog\tmammal\n", pickle.dumps([1])):
+        saved.write_bytes(content)
+        with pytest.raises(ValueError, match="not a saved model"):
+            PoincareModel.load(saved)
+
+
+def test_a_newer_format_asks_for_an_upgrade(mammal_model, tmp_path, monkeypatch):
+    with monkeypatch.context() as future:
+        future.setattr(_persistence, "FORMAT_VERSION", _persistence.FORMAT_VERSION + 1)
+        mammal_model.save(tmp_path / "model")
+    for load in (PoincareModel.load, SaveLoad.load):
+        with pytest.raises(ValueError, match=r"newer format.*upgrade"):
+            load(str(tmp_path / "model"))
+
+
+class Annotated(PoincareModel):
+    pass
+
+
+def test_a_subclass_survives(tmp_path):
+    Annotated(TINY).save(tmp_path / "model")
+    assert type(Annotated.load(tmp_path / "model")) is Annotated
+
+
+def test_format_1_opens_whole():
+    model = PoincareModel.load(FIXTURES / "format-1.model")
+    assert list(model.train_data) == [("poodle", "dog"), ("dog", "mammal"), ("cat", "mammal"), ("pug", "dog")]
+    assert model.train_data.weights.tolist() == [1, 2, 0.5, 1]
+    assert (model.size, model.seed, len(model.losses)) == (3, 7, 4)
+    for kv in (model.kv, PoincareKeyedVectors.load(FIXTURES / "format-1.kv")):
+        assert (kv.geometry, kv.key_for_label("Felis"), kv.get_vecattr("dog", "count")) == ("poincare", "cat", 3)
+        assert kv.distance("poodle", "cat") == pytest.approx(11.884401046561662)
+        assert kv.is_a("dog", "poodle") == pytest.approx(1.2583727429215175e-22, rel=1e-6, abs=0)
+    frozen = model.kv["dog"].copy()
+    assert np.array_equal(model.train(1).kv["dog"], frozen)
+    assert model.unfreeze().train(1).kv.closest_parent("pug") == "dog"
