@@ -3,7 +3,21 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-__all__ = ["centroid", "distance", "exp0", "log0", "mobius_add", "radius", "to_hyperboloid", "to_klein"]
+from ._checks import one_of
+
+__all__ = [
+    "centroid",
+    "circle_length",
+    "disc_area",
+    "distance",
+    "distance_ratio",
+    "exp0",
+    "log0",
+    "mobius_add",
+    "radius",
+    "to_hyperboloid",
+    "to_klein",
+]
 
 _LARGEST_NORM = 1 - 1e-15
 
@@ -88,3 +102,39 @@ def centroid(points: ArrayLike, weights: ArrayLike | None = None) -> np.ndarray:
     mean = masses / mass @ points
     spread = masses @ _squared_norm(points - mean)[:, 0]
     return mean * (2 * mass / (2 * mass - 1 + np.sqrt(1 + 4 * mass * spread)))
+
+
+def _is_flat(geometry: str) -> bool:
+    return one_of("geometry", geometry, ("poincare", "euclidean")) == "euclidean"
+
+
+def _radii(r: ArrayLike) -> np.ndarray:
+    radii = np.asarray(r, np.float64)
+    if not (radii >= 0).all():
+        raise ValueError("a radius must be a number of 0 or more")
+    return radii
+
+
+def distance_ratio(u: ArrayLike, v: ArrayLike, *, geometry: str = "poincare") -> np.ndarray:
+    """d(u, v) / (d(u, O) + d(v, O)): the direct way against the way through the origin O. It is 1 across a tree's root.
+
+    As two points move outward it stays constant in flat space, and rises to 1 in the ball.
+    """
+    if _is_flat(geometry):
+        u, v = np.asarray(u, np.float64), np.asarray(v, np.float64)
+        direct, detour = np.linalg.norm(u - v, axis=-1), np.linalg.norm(u, axis=-1) + np.linalg.norm(v, axis=-1)
+    else:
+        direct, detour = distance(u, v), radius(u) + radius(v)
+    if not ((detour > 0) & np.isfinite(detour)).all():
+        raise ValueError("a distance ratio needs finite points that are not both at the origin")
+    return direct / detour
+
+
+def circle_length(r: ArrayLike, *, geometry: str = "poincare") -> np.ndarray:
+    """The length of a circle whose points are at distance r from its centre: 2π sinh r, or 2π r in flat space."""
+    return 2 * np.pi * (_radii(r) if _is_flat(geometry) else np.sinh(_radii(r)))
+
+
+def disc_area(r: ArrayLike, *, geometry: str = "poincare") -> np.ndarray:
+    """The area inside that circle: 2π (cosh r - 1) = 4π sinh^2 (r / 2), or π r^2 in flat space."""
+    return np.pi * (_radii(r) if _is_flat(geometry) else 2 * np.sinh(_radii(r) / 2)) ** 2

@@ -1,0 +1,155 @@
+"""The Poincaré disk."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import geometry
+from .._checks import flag
+from ..relations import Key
+from . import curves
+from .colouring import colour
+from .drawing import canvas_class
+from .naming import Wishes, caption
+from .projection import polar, spread_angles
+from .scene import Scene
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_LABELS = 60
+_MAGNIFIED = 0.6  # how much of the scale magnifies the middle, where the big subtrees and their labels are
+_OUTERMOST = 0.985
+
+
+def disk(
+    kv: Any,
+    relations: Any = None,
+    *,
+    center: Key | None = None,
+    highlight: Any = None,
+    labels: Any = None,
+    random_labels: int = 0,
+    rescale: bool = True,
+    directed: bool = True,
+    seed: int = 0,
+    ax: "Axes | Figure | None" = None,
+) -> "Axes":
+    """Draw hyperbolic vectors on the disk, with their direct links, and return the axes.
+
+    In more than two dimensions each node keeps its distance from the centre, and each subtree gets a wedge.
+
+    Args:
+        kv: the `PoincareKeyedVectors`.
+        relations: anything that `read_relations` takes; only their nodes are drawn. None draws all the points.
+        center: the key to put in the middle, in place of the origin.
+        highlight: a key whose subtree is drawn in red, or a list of keys with a colour each.
+        labels: how many of the biggest subtrees to label at most, or a list of the keys to label.
+        random_labels: how many nodes to label at random.
+        rescale: stretch the radius so that depth can be seen and, about a `center`, the angles too.
+            False draws the true disk.
+        directed: False takes the pairs as the edges of an undirected network.
+        seed: for the random labels.
+        ax: the axes to draw on, or an empty figure to fill. By default a new pyplot figure.
+    """
+    make_canvas = canvas_class(ax)
+    scene = Scene.of(kv, relations, directed)
+    scene.require_ball("the disk")
+    centre = None if center is None else scene.node(center)
+    colouring = colour(scene, [] if highlight is None else scene.nodes(highlight), centre)
+    wishes = Wishes.of(scene, labels, random_labels, seed, _LABELS)
+    rescale = flag("rescale", rescale)
+
+    radii, angles = polar(scene, centre)
+    has_true_angles = scene.kv.vector_size == 2
+    if has_true_angles and rescale and centre is not None:
+        angles, has_true_angles = spread_angles(scene.kv.vectors, centre, colouring.prominent), False
+    in_focus = np.ones(len(scene), bool) if centre is None else colouring.prominent
+    scale = _stretched_scale(radii, scene.sizes * in_focus) if rescale else lambda distances: np.tanh(distances / 2)
+    places = _cartesian(scale(radii), angles)
+    canvas = make_canvas(ax, scene, places, colouring)
+    rings = _ring_distances(scale, radii.max()) if rescale else np.empty(0)
+    canvas.rings(scale(rings), rings, _emptiest_angle(angles))
+    lines = _link_curves(scene, radii, angles, canvas.link_styles, has_true_angles)
+    canvas.links(lines.links, _cartesian(scale(lines.radii), lines.angles))
+    canvas.nodes()
+
+    merits = np.log(scene.weights) - radii / (1 + radii.max()) + np.log(len(scene)) * 0.8 * colouring.prominent
+    first = [] if centre is None else [centre, *scene.links[1][scene.links[0] == centre][:3].tolist()]
+    if centre is None and scene.is_hierarchy:
+        first = [int(scene.sizes.argmax())]
+    canvas.words(wishes.queues(places, merits, first + colouring.heads), _note(scene, centre, rescale))
+    return canvas.ax
+
+
+def _cartesian(radii: np.ndarray, angles: np.ndarray) -> np.ndarray:
+    return np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
+
+
+def _stretched_scale(radii: np.ndarray, weights: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """A smooth rising map from distance to radius on the page, with most room where the weight lies.
+
+    Nodes of weight 0 that lie beyond all the others are pressed toward the rim.
+    """
+    farthest = radii.max() or 1
+    reach = radii[weights > 0].max() or farthest
+    bend = max(1e-6, 1.5 * (1 - reach / farthest)) / reach
+    order = np.argsort(radii)
+    median = radii[order[np.searchsorted(np.cumsum(weights[order]), weights.sum() / 2)]]
+
+    def pressed(distances: np.ndarray) -> np.ndarray:
+        return np.tanh(bend * distances) / np.tanh(bend * farthest)
+
+    knee = max(0.2, 1.5 * pressed(median)) if median else np.float64(2)
+
+    def scale(distances: np.ndarray) -> np.ndarray:
+        shares = pressed(distances)
+        return _OUTERMOST * shares * (1 - _MAGNIFIED + _MAGNIFIED * (1 + knee) / (shares + knee))
+
+    return scale
+
+
+def _ring_distances(scale: Callable[[np.ndarray], np.ndarray], farthest: float) -> np.ndarray:
+    """Round distances whose rings are not crowded."""
+    if farthest == 0:
+        return np.empty(0)
+    steps = 10 ** np.floor(np.log10(farthest / 12)) * np.array([1, 2, 5, 10])
+    step = steps[np.argmax(steps >= farthest / 12)]
+    kept = [0.0]
+    for distance in np.arange(step, farthest, step):
+        if np.ptp(scale(np.array([kept[-1], distance]))) > 0.08:
+            kept.append(distance)
+    return np.array(kept[1:])
+
+
+def _emptiest_angle(angles: np.ndarray) -> float:
+    ordered = np.sort(angles % (2 * np.pi))
+    gaps = np.diff(ordered, append=ordered[0] + 2 * np.pi)
+    return float(ordered[gaps.argmax()] + gaps.max() / 2)
+
+
+def _link_curves(
+    scene: Scene, radii: np.ndarray, angles: np.ndarray, styles: np.ndarray, has_true_angles: bool
+) -> curves.Curves:
+    (children, parents), points = scene.links, scene.kv.vectors
+    ends = np.array([radii[children], angles[children]]), np.array([radii[parents], angles[parents]])
+    if has_true_angles:
+        return curves.geodesics(*ends, geometry.distance(points[children], points[parents]), styles)
+    return curves.spirals(*ends, styles)
+
+
+def _note(scene: Scene, centre: int | None, rescale: bool) -> str:
+    middle = "the origin" if centre is None else caption(scene, centre)
+    parts = [f"{len(scene):,} nodes."]
+    if scene.kv.vector_size > 2:
+        angles = "follow the hierarchy" if scene.is_hierarchy else "keep near nodes together"
+        parts.append(f"Projected from {scene.kv.vector_size} dimensions: each keeps its radius, and angles {angles}.")
+    elif rescale and centre is not None:
+        parts.append("Angles spread out, keeping their order.")
+    if rescale:
+        parts.append(f"Radius rescaled to show depth; rings mark hyperbolic distance from {middle}.")
+    else:
+        parts.append(f"The Poincaré disk at true scale, centred on {middle}.")
+    return " ".join(parts)

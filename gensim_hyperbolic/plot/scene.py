@@ -1,0 +1,111 @@
+"""What is to be drawn, whatever the picture."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order
+
+from .. import _search
+from .._checks import brief, flag
+from ..graph import Graph, build_graph
+from ..keyedvectors import PoincareKeyedVectors
+from ..readers import read_relations
+from ..relations import Key, Relations
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A node is a row of `kv`, and the same position in `graph`."""
+
+    kv: PoincareKeyedVectors
+    graph: Graph
+
+    @classmethod
+    def of(cls, kv: Any, relations: Any, directed: bool) -> "Scene":
+        """The nodes of the relations or, without any, all the vectors."""
+        vectors = kv if isinstance(kv, PoincareKeyedVectors) else PoincareKeyedVectors._from_gensim(kv)
+        if vectors is None:
+            raise ValueError(f"expected PoincareKeyedVectors, such as a model's kv, not a {type(kv).__name__}")
+        if relations is None:
+            relations = Relations([key for key in vectors.index_to_key if key is not None], np.empty((0, 2)))
+        relations = read_relations(relations)
+        if not relations.nodes:
+            raise ValueError("there are no nodes to draw")
+        rows = vectors._rows(relations.nodes)
+        points = np.zeros((len(rows), max(2, vectors.vector_size)))
+        points[:, : vectors.vector_size] = vectors.vectors[rows]
+        drawn = PoincareKeyedVectors._of(relations.nodes, points, vectors.geometry)
+        drawn.labels = vectors.labels | relations.labels
+        with drawn._naming_keys():
+            _search.rooms(points, drawn._flat)
+        unweighted = Relations(relations.nodes, relations.pairs)
+        return cls(drawn, build_graph(unweighted, closure=False, directed=flag("directed", directed)))
+
+    def __len__(self) -> int:
+        return len(self.kv)
+
+    @property
+    def is_hierarchy(self) -> bool:
+        return self.graph.is_hierarchy and len(self.graph.given.targets) > 0
+
+    def require_ball(self, what: str) -> None:
+        if self.kv._flat:
+            raise ValueError(f"{what} shows hyperbolic space, and these vectors are Euclidean; draw them with t-SNE")
+
+    def node(self, key: Key) -> int:
+        if not self.kv._is_one_key(key):
+            raise ValueError(f"expected one key, not {brief(key)}")
+        return self.kv.get_index(key)
+
+    def nodes(self, keys: Any) -> list[int]:
+        """For one key or for several, without repeats."""
+        return list(dict.fromkeys(map(self.node, [keys] if self.kv._is_one_key(keys) else keys)))
+
+    def name(self, node: int) -> str:
+        key = self.kv.index_to_key[node]
+        return as_text(self.kv.labels.get(key) or key)
+
+    @cached_property
+    def links(self) -> tuple[np.ndarray, np.ndarray]:
+        """The children and parents of the direct links. A network's edges come once each."""
+        rows = self.graph.ancestors
+        if self.is_hierarchy:
+            kept = self.graph.direct | (self.graph.parent[rows.owners] == rows.targets)
+            return rows.owners[kept], rows.targets[kept]
+        kept = (rows.owners > rows.targets) | (rows.find(rows.targets, rows.owners) < 0)
+        return rows.owners[kept], rows.targets[kept]
+
+    @cached_property
+    def _tree(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        return self.graph.measure_tree()
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The size of each node's subtree in the spanning tree."""
+        return self._tree[0]
+
+    def spanned_by(self, node: int) -> np.ndarray:
+        """Flags the node's subtree in the spanning tree."""
+        sizes, _, places = self._tree
+        return (places >= places[node]) & (places < places[node] + sizes[node])
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """How many nodes each stands for: its subtree or, in a network, itself and its neighbours."""
+        return self.sizes if self.is_hierarchy else 1 + np.bincount(np.concatenate(self.links), minlength=len(self))
+
+    def family(self, node: int) -> np.ndarray:
+        """The node with all its descendants, through any parent, or with its neighbours in a network."""
+        children, parents = self.links
+        if not self.is_hierarchy:
+            return np.concatenate([[node], children[parents == node], parents[children == node]])
+        given = self.graph.given
+        downward = csr_array((np.ones(len(given.targets)), (given.targets, given.owners)), shape=(len(self),) * 2)
+        return breadth_first_order(downward, node, return_predecessors=False)
+
+
+def as_text(key: Key) -> str:
+    return key.decode(errors="replace") if isinstance(key, bytes) else str(key)

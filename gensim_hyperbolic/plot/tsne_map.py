@@ -1,0 +1,87 @@
+"""A t-SNE map of the vectors' own distances."""
+
+import logging
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from .. import geometry
+from .._checks import number_between
+from .._extras import import_extra
+from .._threads import worker_count
+from .colouring import colour
+from .drawing import canvas_class
+from .naming import Wishes
+from .projection import principal_plane
+from .scene import Scene
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+logger = logging.getLogger(__name__)
+_LABELS = 50
+_FEWEST_NODES = 4
+_WORTH_THREADS = 10_000  # on fewer nodes, threads mostly wait for one another if the machine is at all busy
+
+
+def tsne(
+    kv: Any,
+    relations: Any = None,
+    *,
+    highlight: Any = None,
+    labels: Any = None,
+    random_labels: int = 0,
+    perplexity: float = 30,
+    directed: bool = True,
+    seed: int = 0,
+    ax: "Axes | Figure | None" = None,
+) -> "Axes":
+    """Draw vectors of any size and either geometry by t-SNE on their distances, and return the axes.
+
+    `perplexity` is about how many neighbours each node keeps close; it is lowered if there are few nodes.
+    The other arguments are those of `disk`.
+    """
+    make_canvas = canvas_class(ax)
+    scene = Scene.of(kv, relations, directed)
+    colouring = colour(scene, [] if highlight is None else scene.nodes(highlight))
+    wishes = Wishes.of(scene, labels, random_labels, seed, _LABELS)
+
+    places = tsne_places(scene, number_between("perplexity", perplexity, 0, np.inf), seed)
+    canvas = make_canvas(ax, scene, places, colouring)
+    ends = np.column_stack(scene.links)
+    canvas.links(np.repeat(np.arange(len(ends)), 2), places[ends.ravel()], boldness=0.5)
+    canvas.nodes(boldness=1.2)
+    distances = "Euclidean" if scene.kv._flat else "hyperbolic"
+    note = f"{len(scene):,} nodes. t-SNE of {distances} distances in {scene.kv.vector_size} dimensions."
+    canvas.words(wishes.queues(places, scene.weights, colouring.heads), note)
+    return canvas.ax
+
+
+def tsne_places(scene: Scene, perplexity: float, seed: int) -> np.ndarray:
+    """A position for each node, filling the square from -1 to 1."""
+    manifold = import_extra("sklearn.manifold", "plot")
+    count, points = len(scene), scene.kv.vectors
+    if count < _FEWEST_NODES:
+        raise ValueError(f"t-SNE needs at least {_FEWEST_NODES} nodes, not {count}")
+    perplexity = min(perplexity, (count - 1) / 3)
+    logger.info("mapping %d nodes by t-SNE", count)
+    # Starting from the main directions keeps branches whole; the noise parts points that start alike.
+    start = principal_plane(points if scene.kv._flat else geometry.log0(points))
+    start = start / (start.std() or 1) + np.random.default_rng(seed).normal(0, 0.01, start.shape)
+    mapper = manifold.TSNE(perplexity=perplexity, metric="precomputed", init=1e-4 * start, max_iter=750)
+    graph = _neighbour_graph(scene, min(count - 1, int(3 * perplexity + 1)))
+    with import_extra("threadpoolctl", "plot").threadpool_limits(1 if count < _WORTH_THREADS else None):
+        places = mapper.fit_transform(graph).astype(float)
+    places -= (places.min(axis=0) + places.max(axis=0)) / 2
+    return places / (np.abs(places).max() or 1)
+
+
+def _neighbour_graph(scene: Scene, neighbours: int) -> csr_matrix:
+    """Each row holds the node itself, as scikit-learn expects, and then its neighbours from the nearest."""
+    nodes = np.arange(len(scene))
+    near, distances = scene.kv._index().nearest(scene.kv.vectors, nodes, neighbours, worker_count(None))
+    columns, values = np.column_stack([nodes, near]), np.column_stack([np.zeros(len(nodes)), distances])
+    starts = np.arange(len(nodes) + 1) * (neighbours + 1)
+    return csr_matrix((values.ravel(), columns.ravel(), starts), shape=(len(nodes),) * 2)
