@@ -4,6 +4,7 @@
     colouring    which nodes share a colour: top branches, or highlighted subtrees
     naming       which nodes ask for a label, and the text that they show
     projection   each node's distance from the centre and its angle, in any dimension
+    scales       from distance to radius on the page
     curves       links as runs of points
 
     disk_picture, tsne_map    the two pictures

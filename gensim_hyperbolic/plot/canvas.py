@@ -17,7 +17,7 @@ from matplotlib.text import Annotation
 from .colouring import Colouring
 from .fonts import literal_style
 from .labels import LabelPlacer
-from .naming import Queue, caption
+from .naming import Queue, caption, grid_cells
 from .scene import Scene
 
 _INK, _FAINT_INK, _RULE = "#1d2330", "#5b6472", "#d5d9e0"
@@ -31,6 +31,12 @@ def new_axes(figure: Figure, has_legend: bool) -> Axes:
     width, height = _SIDE + _LEGEND_WIDTH * has_legend, _SIDE + _NOTE_HEIGHT
     figure.set_size_inches(width, height)
     return figure.add_axes((0, _NOTE_HEIGHT / height, _SIDE / width, _SIDE / height))
+
+
+def _crowd(places: np.ndarray, flagged: np.ndarray) -> float:
+    """How many nodes a whole picture would hold, were it as dense as the flagged ones are."""
+    cells = grid_cells(places)
+    return flagged.sum() * np.count_nonzero(np.bincount(cells)) / np.count_nonzero(np.bincount(cells[flagged]))
 
 
 class Canvas:
@@ -47,7 +53,7 @@ class Canvas:
         self._scale = min(self.ax.bbox.size) / self.ax.figure.dpi / _SIDE
         self._font_size = max(6.5, 9 * self._scale**0.5)
         # Dots and lines are lighter the more there are. Each pair is for the background, and for the prominent.
-        crowds = np.array([len(scene), colouring.prominent.sum()])
+        crowds = np.array([len(scene), _crowd(places, colouring.prominent)])
         self._dots = self._scale**0.5 * np.clip(38 / crowds**0.33, 0.9, 7)
         self._fades = np.clip(4.5 / (crowds * max(1, len(scene.links[0]) / len(scene)) ** 2) ** 0.28, 0.2, 0.7)
 

@@ -1,6 +1,5 @@
 """The Poincaré disk."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from .. import geometry
 from .._checks import flag
 from ..relations import Key
-from . import curves
+from . import curves, scales
 from .colouring import colour
 from .drawing import canvas_class
 from .naming import Wishes, caption
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _LABELS = 60
-_MAGNIFIED = 0.6  # how much of the scale magnifies the middle, where the big subtrees and their labels are
-_OUTERMOST = 0.985
 
 
 def disk(
@@ -67,10 +64,10 @@ def disk(
     if has_true_angles and rescale and centre is not None:
         angles, has_true_angles = spread_angles(scene.kv.vectors, centre, colouring.prominent), False
     in_focus = np.ones(len(scene), bool) if centre is None else colouring.prominent
-    scale = _stretched_scale(radii, scene.sizes * in_focus) if rescale else lambda distances: np.tanh(distances / 2)
+    scale = scales.stretched(radii, scene.sizes * in_focus) if rescale else scales.true
     places = _cartesian(scale(radii), angles)
     canvas = make_canvas(ax, scene, places, colouring)
-    rings = _ring_distances(scale, radii.max()) if rescale else np.empty(0)
+    rings = scales.ring_distances(scale, radii.max()) if rescale else np.empty(0)
     canvas.rings(scale(rings), rings, _emptiest_angle(angles))
     lines = _link_curves(scene, radii, angles, canvas.link_styles, has_true_angles)
     canvas.links(lines.links, _cartesian(scale(lines.radii), lines.angles))
@@ -86,42 +83,6 @@ def disk(
 
 def _cartesian(radii: np.ndarray, angles: np.ndarray) -> np.ndarray:
     return np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
-
-
-def _stretched_scale(radii: np.ndarray, weights: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """A smooth rising map from distance to radius on the page, with most room where the weight lies.
-
-    Nodes of weight 0 that lie beyond all the others are pressed toward the rim.
-    """
-    farthest = radii.max() or 1
-    reach = radii[weights > 0].max() or farthest
-    bend = max(1e-6, 1.5 * (1 - reach / farthest)) / reach
-    order = np.argsort(radii)
-    median = radii[order[np.searchsorted(np.cumsum(weights[order]), weights.sum() / 2)]]
-
-    def pressed(distances: np.ndarray) -> np.ndarray:
-        return np.tanh(bend * distances) / np.tanh(bend * farthest)
-
-    knee = max(0.2, 1.5 * pressed(median)) if median else np.float64(2)
-
-    def scale(distances: np.ndarray) -> np.ndarray:
-        shares = pressed(distances)
-        return _OUTERMOST * shares * (1 - _MAGNIFIED + _MAGNIFIED * (1 + knee) / (shares + knee))
-
-    return scale
-
-
-def _ring_distances(scale: Callable[[np.ndarray], np.ndarray], farthest: float) -> np.ndarray:
-    """Round distances whose rings are not crowded."""
-    if farthest == 0:
-        return np.empty(0)
-    steps = 10 ** np.floor(np.log10(farthest / 12)) * np.array([1, 2, 5, 10])
-    step = steps[np.argmax(steps >= farthest / 12)]
-    kept = [0.0]
-    for distance in np.arange(step, farthest, step):
-        if np.ptp(scale(np.array([kept[-1], distance]))) > 0.08:
-            kept.append(distance)
-    return np.array(kept[1:])
 
 
 def _emptiest_angle(angles: np.ndarray) -> float:

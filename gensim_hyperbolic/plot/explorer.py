@@ -1,1 +1,89 @@
-def save_explorer(): pass
+"""Writes the page that explores an embedding."""
+
+import base64
+import html
+import json
+import os
+import string
+from importlib import resources
+from typing import Any
+
+import numpy as np
+
+from .. import geometry
+from .._files import replacing
+from ..relations import Key
+from ..training.layout import lay_out
+from .colouring import colour
+from .projection import polar
+from .scene import Scene, as_text
+
+_SCRIPTS = ("data.js", "disk.js", "interest.js", "view.js", "painter.js", "pointer.js", "search.js", "panel.js")
+_LAYOUT_RIM = 1 - 1e-13
+
+
+def save_explorer(
+    path: str | os.PathLike,
+    kv: Any,
+    relations: Any = None,
+    *,
+    center: Key | None = None,
+    directed: bool = True,
+    title: str = "Hyperbolic explorer",
+) -> None:
+    """Write one HTML page, which works offline, to move through the disk and search it. Needs no extra.
+
+    It opens on `center`. The other arguments are those of `disk`.
+    """
+    scene = Scene.of(kv, relations, directed)
+    scene.require_ball("the explorer")
+    data = _page_data(scene) | {"start": None if center is None else scene.node(center)}
+    page = string.Template(_source("explorer.html")).substitute(
+        title=html.escape(str(title)),
+        style=_source("explorer.css"),
+        script="\n".join(map(_source, _SCRIPTS)),
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),  # so that no name can end the element
+    )
+    with replacing(path, "w", encoding="utf-8", errors="replace") as file:
+        file.write(page)
+
+
+def _source(name: str) -> str:
+    return resources.files(__package__).joinpath("page").joinpath(name).read_text("utf-8")
+
+
+def _packed(values: np.ndarray, dtype: str) -> str:
+    return base64.b64encode(np.ascontiguousarray(values, dtype)).decode()
+
+
+def _page_data(scene: Scene) -> dict[str, Any]:
+    colouring, (points, note) = colour(scene, []), _plane(scene)
+    keys, names = map(as_text, scene.kv.index_to_key), map(scene.name, range(len(scene)))
+    pairs = list(zip(keys, names, strict=True))
+    return {
+        "keys": [key for key, _ in pairs],
+        "labels": [name if name != key else "" for key, name in pairs],
+        "points": _packed(points, "<f8"),
+        "linkChildren": _packed(scene.links[0], "<i4"),
+        "linkParents": _packed(scene.links[1], "<i4"),
+        "treeParents": _packed(scene.graph.parent, "<i4"),
+        "weights": _packed(scene.weights, "<i4"),
+        "groups": _packed(colouring.groups, "i1"),
+        "heads": colouring.heads,
+        "colours": colouring.colours,
+        "isHierarchy": scene.is_hierarchy,
+        "note": note,
+    }
+
+
+def _plane(scene: Scene) -> tuple[np.ndarray, str]:
+    """Points of the disk to move among, and what they are if they are not the vectors."""
+    size = scene.kv.vector_size
+    if size == 2:
+        return scene.kv.vectors, ""
+    if scene.is_hierarchy:  # a projection holds only for one centre, and the page has to move
+        note = f"The vectors have {size} dimensions, so this is a layout of their hierarchy in two."
+        return lay_out(scene.graph, 2, _LAYOUT_RIM, 0), note
+    radii, angles = polar(scene, None)
+    points = geometry.exp0(radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
+    return points, f"Projected from {size} dimensions: each node keeps its distance from the origin."

@@ -21,6 +21,10 @@ def caption(scene: Scene, node: int, longest: int = _LONGEST) -> str:
     return name if len(name) <= longest else name[: longest - 1] + "…"
 
 
+def grid_cells(places: np.ndarray) -> np.ndarray:
+    return ((places - places.min(axis=0)) / (np.ptp(places) or 1) * _CELLS).astype(int) @ [1, _CELLS + 1]
+
+
 @dataclass(frozen=True)
 class Queue:
     nodes: list[int]
@@ -57,7 +61,6 @@ class Wishes:
         if not self.biggest_count:
             return queues
         ranked = np.argsort(-merits, kind="stable")
-        cells = ((places - places.min(axis=0)) / (np.ptp(places) or 1) * _CELLS).astype(int) @ [1, _CELLS + 1]
-        best_of_cells = np.unique(cells[ranked], return_index=True)[1]
+        best_of_cells = np.unique(grid_cells(places)[ranked], return_index=True)[1]
         offered = ranked[np.union1d(np.arange(min(len(places), self.biggest_count)), best_of_cells)]
         return [*queues, Queue([*first, *offered.tolist()], self.biggest_count, len(first))]

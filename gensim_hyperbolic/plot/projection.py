@@ -22,7 +22,7 @@ def polar(scene: Scene, centre: int | None) -> tuple[np.ndarray, np.ndarray]:
     if points.shape[1] == 2:
         return radii, np.arctan2(moved[:, 1], moved[:, 0])
     # No linear map keeps apart the branches that spread over many dimensions, so each gets a wedge of its own.
-    parent = scene.graph.parent if scene.is_hierarchy else _inward_neighbours(points, radii)
+    parent = scene.graph.parent if scene.is_hierarchy else inward_tree(points, radii)
     flat = principal_plane(moved)
     return radii, _wedge_angles(parent, np.arctan2(flat[:, 1], flat[:, 0]), centre)
 
@@ -50,7 +50,7 @@ def principal_plane(points: np.ndarray) -> np.ndarray:
     return centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
 
 
-def _inward_neighbours(points: np.ndarray, radii: np.ndarray) -> np.ndarray:
+def inward_tree(points: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """A tree from the vectors alone: each node hangs from the nearest of those that are nearer to the centre."""
     order = np.argsort(radii, kind="stable")
     ranked, parent = points[order], np.full(len(points), -1)

@@ -1,0 +1,46 @@
+// The side panel: what is known about the centred node, and the switches.
+
+const MOST_LISTED = 1000;
+const biggestFirst = nodes => [...nodes].sort((a, b) => weights[b] - weights[a]);
+
+function section(title, nodes) {
+  if (!nodes.length) return [];
+  const sizeOf = node => (data.isHierarchy && weights[node] > 1 ? weights[node].toLocaleString("en") : "");
+  const items = nodes.slice(0, MOST_LISTED).map(node => nodeItem(node, sizeOf(node)));
+  if (nodes.length > MOST_LISTED) items.push(element("li", "aside", `and ${nodes.length - MOST_LISTED} more`));
+  return [element("h3", "", title), element("ul", "", ...items)];
+}
+
+function describe(node) {
+  const listsColours = data.heads.every(head => treeParents[head] === node);
+  const legend = node === HOME && !listsColours ? section("Colours", data.heads) : [];
+  if (node === TOP) return [...legend, ...section("Roots", data.isHierarchy ? biggestFirst(roots) : [])];
+  const heading = [element("h2", "", nameOf(node)), element("p", "aside", data.labels[node] && data.keys[node])];
+  if (!data.isHierarchy) return [...heading, ...section("Neighbours", biggestFirst(neighboursOf(node)))];
+  return [
+    ...heading,
+    ...section("Parents", [...parentsOf(node)]),
+    ...section("Children", biggestFirst(childrenOf(node))),
+    ...section("Further up", lineOf(node).slice(1)),
+    ...legend,
+  ];
+}
+
+function showDetails() {
+  const details = document.getElementById("details");
+  details.replaceChildren(...describe(view.focus));
+  details.scrollTop = 0;
+}
+
+function showScale() {
+  view.isTrueScale = document.getElementById("true-scale").checked;
+  view.arrange();
+  const rescaled = "Distances and angles are rescaled to fill the disk, and keep their order.";
+  document.getElementById("note").textContent = `${view.isTrueScale ? "" : rescaled} ${data.note}`;
+}
+
+view.addEventListener("focus", showDetails);
+document.getElementById("true-scale").addEventListener("change", showScale);
+document.getElementById("home").addEventListener("click", () => view.flyTo(HOME));
+showDetails();
+showScale();
