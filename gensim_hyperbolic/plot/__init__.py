@@ -1,15 +1,15 @@
 """Pictures of vectors and their relations. `disk` and `tsne` need the extra `plot`, and import it when called.
 
-    scene        the points, names, links and spanning tree that every picture starts from
-    colouring    which nodes share a colour: top branches, or highlighted subtrees
-    naming       which nodes ask for a label, and the text that they show
-    projection   each node's distance from the centre and its angle, in any dimension
-    scales       from distance to radius on the page
-    curves       links as runs of points
+scene        the points, names, links and spanning tree that every picture starts from
+colouring    which nodes share a colour: top branches, or highlighted subtrees
+naming       which nodes ask for a label, and the text that they show
+projection   each node's distance from the centre and its angle, in any dimension
+scales       from distance to radius on the page
+curves       links as runs of points
 
-    disk_picture, tsne_map    the two pictures
-    canvas, labels, fonts     the only modules that import matplotlib; reached through `drawing`
-    explorer                  fills the template and scripts in page/
+disk_picture, tsne_map    the two pictures
+canvas, labels, fonts     the only modules that import matplotlib; reached through `drawing`
+explorer                  fills the template and scripts in page/
 """
 
 from .disk_picture import disk

@@ -21,6 +21,8 @@ from .naming import Queue, caption, grid_cells
 from .scene import Scene
 
 _INK, _FAINT_INK, _RULE = "#1d2330", "#5b6472", "#d5d9e0"
+_BACKING = {"boxstyle": "round,pad=0.12", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
+_LEADER = {"arrowstyle": "-", "color": _INK, "linewidth": 0.6, "shrinkA": 0, "shrinkB": 0}
 _SIDE, _LEGEND_WIDTH, _NOTE_HEIGHT = 9.0, 3.2, 0.5  # inches
 _MOST_AS_SHAPES = 20_000  # more nodes or links than this are stored as pixels in SVG and PDF
 _STYLES = (16, 2, 5)  # of links: colour, prominence, thickness
@@ -77,7 +79,7 @@ class Canvas:
             self.ax.add_patch(Circle((0, 0), radius, fill=False, edgecolor=_RULE, linewidth=0.6, zorder=0.5))
             x, y = radius * np.cos(angle), radius * np.sin(angle)
             style = {"size": self._font_size - 1.5, "color": _FAINT_INK, "ha": "center", "va": "center"}
-            self.ax.text(x, y, f"{distance:g}", style, zorder=3.5, clip_on=True)
+            self.ax.text(x, y, f"{distance:g}", style, bbox=_BACKING, zorder=3.5, clip_on=True)
 
     def links(self, links: np.ndarray, points: np.ndarray, boldness: float = 1) -> None:
         """`links` says which of the scene's links each of `points` lies on."""
@@ -113,7 +115,8 @@ class Canvas:
         growth = np.log(weights[hubs]) / np.log(weights[hubs].max(initial=50))
         diameters = dots[1] + 7 * self._scale**0.5 * growth**2
         hub_colours = to_rgba_array(colours)[groups[hubs]]
-        self.ax.scatter(*self._places[hubs].T, diameters**2, hub_colours, edgecolors="white", linewidths=0.4, zorder=3)
+        x, y = self._places[hubs].T
+        self.ax.scatter(x, y, s=diameters**2, c=hub_colours, edgecolors="white", linewidths=0.4, zorder=3)
 
     def words(self, queues: list[Queue], note: str) -> None:
         """Labels, the legend and a note below."""
@@ -141,9 +144,8 @@ class Canvas:
         colour = tuple(0.62 * part for part in to_rgb(self._colouring.colours[group])) if group >= 0 else _INK
         label = self.ax.annotate(
             text, self._places[node].tolist(), (0, 0), textcoords="offset points", ha="center", va="center",
-            size=self._font_size + 2.5 * is_head - 0.5, color=colour, zorder=4,
-            bbox={"boxstyle": "round,pad=0.12", "facecolor": "white", "edgecolor": "none", "alpha": 0.8},
-            arrowprops={"arrowstyle": "-", "color": _INK, "lw": 0.6, "shrinkA": 0, "shrinkB": 0} if has_leader else None,
+            size=self._font_size + 2.5 * is_head - 0.5, color=colour, zorder=4, bbox=_BACKING,
+            arrowprops=_LEADER if has_leader else None,
             **style,
         )  # fmt: skip
         label.set_in_layout(False)

@@ -29,7 +29,9 @@ def _sampled(steps: np.ndarray, is_seen: np.ndarray) -> tuple[np.ndarray, np.nda
     return links, (np.arange(len(links)) - starts_of(counts)[links]) / steps[links]
 
 
-def _seen(inner: np.ndarray, outer: np.ndarray, angles: np.ndarray, turns: np.ndarray, styles: np.ndarray) -> np.ndarray:
+def _seen(
+    inner: np.ndarray, outer: np.ndarray, angles: np.ndarray, turns: np.ndarray, styles: np.ndarray
+) -> np.ndarray:
     """Flags all links but those that run along a ray and add nothing to it. Most in a big hierarchy do just that."""
     is_seen = np.abs(turns) > _FINEST_TURN
     radial = np.flatnonzero(~is_seen)
@@ -60,10 +62,12 @@ def geodesics(first: np.ndarray, last: np.ndarray, lengths: np.ndarray, styles: 
 
 
 def spirals(first: np.ndarray, last: np.ndarray, styles: np.ndarray) -> Curves:
-    """Smooth curves that do their turning near the inner end, for made-up angles, under which geodesics mean nothing."""
+    """Smooth curves that turn near the inner end. For made-up angles, under which geodesics mean nothing."""
     inner, outer = np.where(first[0] <= last[0], first, last), np.where(first[0] <= last[0], last, first)
     turns = _turns(inner, outer)
-    links, along = _sampled(np.sqrt(np.abs(turns) / _FINEST_TURN) * 1.5, _seen(inner[0], outer[0], inner[1], turns, styles))
+    links, along = _sampled(
+        np.sqrt(np.abs(turns) / _FINEST_TURN) * 1.5, _seen(inner[0], outer[0], inner[1], turns, styles)
+    )
     # Blend with the straight line, which is the shape to take from an end at the very centre.
     straightness = (1 - inner[0] / np.maximum(outer[0], 1e-300))[links] ** 2
     straight = np.angle((1 - along) * inner[0][links] + along * (outer[0] * np.exp(1j * turns))[links])

@@ -53,7 +53,7 @@ def _source(name: str) -> str:
 
 
 def _packed(values: np.ndarray, dtype: str) -> str:
-    return base64.b64encode(np.ascontiguousarray(values, dtype)).decode()
+    return base64.b64encode(values.astype(dtype).tobytes()).decode()
 
 
 def _page_data(scene: Scene) -> dict[str, Any]:

@@ -29,7 +29,7 @@ class LabelPlacer(Artist):
 
     def draw(self, renderer: Any) -> None:
         assert self.axes is not None
-        frame, point = self.axes.bbox.extents, renderer.points_to_pixels(1)
+        frame, point = np.array(self.axes.bbox.extents), renderer.points_to_pixels(1)
         labels = [label for queue, _ in self._queues for label in queue]
         # Room is kept from the start for the nodes that insist on a label.
         insisting = [label.xy for queue, most in self._queues for label in queue[:most] if label.arrow_patch]
@@ -57,7 +57,7 @@ def _place(label: Annotation, renderer: Any, point: float, frame: np.ndarray, ta
     if label.arrow_patch is None and ((taken[:, :2] < anchor) & (anchor < taken[:, 2:])).all(axis=1).any():
         return None  # a label that is already there hides the node
     label.set_visible(True)
-    half = Text.get_window_extent(label, renderer).size / 2  # without its line
+    half = np.array(Text.get_window_extent(label, renderer).size) / 2  # without its line
     sides = _SIDES[[*np.argsort(_SIDES[:4] @ ((frame[:2] + frame[2:]) / 2 - anchor)), 4, 5, 6, 7]]  # outward first
     gaps = (_GAP, *_LEADER_GAPS) if label.arrow_patch else (_GAP,)
     shifts = np.concatenate([sides * (half + gap * point / np.hypot(*sides.T)[:, None]) for gap in gaps])

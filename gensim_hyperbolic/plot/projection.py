@@ -10,6 +10,7 @@ from ..rows import inverse
 from .scene import Scene
 
 _NEIGHBOURS_TRIED = 12
+_INNER_WIDTH = 0.2  # against a leaf's: it parts families, and keeps a chain of only children off one ray
 _CENTRE_SHARE = 0.75  # of the circle, for the subtree of the centre
 _FADING = 0.6  # each further ancestor's other descendants get this much of the room of the last
 
@@ -71,7 +72,7 @@ def _wedge_angles(parent: np.ndarray, bearings: np.ndarray, centre: int | None) 
     starts, ends = places[ranks], (places + sizes)[ranks]
 
     widths = np.zeros(count)  # by place in depth-first order
-    widths[starts] = ends - starts == 1
+    widths[starts] = np.where(ends - starts == 1, 1, _INNER_WIDTH)
     if centre is None:
         return 2 * np.pi * _middles(widths, starts, ends)
     line = np.flatnonzero((starts <= starts[centre]) & (ends >= ends[centre]))  # the centre and its ancestors
@@ -80,7 +81,7 @@ def _wedge_angles(parent: np.ndarray, bearings: np.ndarray, centre: int | None) 
     leaves = np.bincount(steps_up, widths)
     shares = _FADING ** np.minimum(np.arange(len(leaves)), 12) * np.minimum(1, leaves / 10)
     shares[0] *= _CENTRE_SHARE / (1 - _CENTRE_SHARE) * _FADING / (1 - _FADING)
-    widths *= (shares / np.maximum(leaves, 1))[steps_up]
+    widths *= (shares / np.maximum(leaves, _INNER_WIDTH))[steps_up]
     turns = _middles(widths, starts, ends)
     # Seen from the centre, an ancestor leads to all that lies outside the wedge of its child.
     downward = line[np.argsort(starts[line])]

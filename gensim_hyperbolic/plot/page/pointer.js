@@ -1,6 +1,7 @@
 // Dragging, clicking, hovering and scrolling on the canvas.
 
 const SLACK = 5; // pixels that a click may move
+const DETENT = 40; // pixels that a drag rests between one guide and the next
 const ARRIVED = 0.05; // a radius at which a dragged node counts as centred
 
 /** A drag pulls one node, its guide, toward the middle or around it. So the eye only ever travels toward a node:
@@ -14,7 +15,14 @@ class Drag {
 
   moveTo(x, y) {
     const [shiftX, shiftY] = [x - this.start[0], y - this.start[1]];
-    if (!this.journey && !(Math.hypot(shiftX, shiftY) > SLACK && this.takeGuide(Math.atan2(-shiftY, shiftX)))) return;
+    if (!this.journey) {
+      const isResting = this.hasMoved;
+      if (Math.hypot(shiftX, shiftY) < (isResting ? DETENT : SLACK) || !this.takeGuide(Math.atan2(-shiftY, shiftX))) return;
+      if (isResting) {
+        this.start = [x, y];
+        return;
+      }
+    }
     const { journey, guide } = this, { radius, angle } = painter.polarAt(guide.x + shiftX, guide.y + shiftY);
     const hasArrived = radius < ARRIVED || (radius < 0.3 && Math.abs(wrapped(angle - this.angle)) > Math.PI / 2);
     const reachOf = at => (view.isTrueScale ? Math.atanh(Math.min(at, 0.999)) : at);
@@ -28,7 +36,7 @@ class Drag {
 
   /** The node under the pointer, unless it is being pushed away: then one that this move brings in. */
   takeGuide(heading) {
-    const isFit = spot => spot && spot.radius > 2 * ARRIVED;
+    const isFit = spot => spot && spot.radius > 1.5 * ARRIVED;
     let guide = this.hasMoved ? null : view.spots.get(painter.nodeAt(...this.start, 40));
     if (!isFit(guide) || Math.cos(guide.angle - heading) > 0.6) {
       const merit = spot => Math.log(spot.share) - 8 * Math.cos(spot.angle - heading);

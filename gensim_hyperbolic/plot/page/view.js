@@ -1,6 +1,7 @@
 // Where the eye is, and where that puts each shown node. Radii run from 0 to 1, and angles anticlockwise.
 
 const FLIGHT_MILLISECONDS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 1 : 650;
+const CLEARING = 0.12; // a radius that even very near nodes are pushed out to, so that they clear the centred one
 
 class View extends EventTarget {
   constructor(focus) {
@@ -86,9 +87,12 @@ function spreadRadii(spots, zoom) {
   if (!(mean > 0)) return;
   const spread = Math.sqrt(meanOf(spot => (spot.length - mean) ** 2, weightOf));
   const near = Math.max(mean - 2 * spread, mean / 8), far = mean + 0.7 * spread;
-  const [inner, outer] = [0.3, 0.85].map(Math.atanh);
+  const [inner, outer] = [0.2, 0.83].map(Math.atanh);
   const power = clamp(Math.log(outer / inner) / Math.log(far / near), 0.9, 3.5);
-  for (const spot of spots) spot.radius = Math.tanh(outer * ((zoom * spot.length) / far) ** power);
+  for (const spot of spots) {
+    const share = (zoom * spot.length) / far;
+    spot.radius = mix(Math.tanh(outer * share ** power), Math.tanh(25 * share), CLEARING);
+  }
 }
 
 /** Take one radius to another, stretching evenly what lies inside and outside it. */

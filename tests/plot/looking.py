@@ -1,0 +1,40 @@
+"""Reads a picture back from its axes."""
+
+import itertools
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.text import Annotation, Text
+
+
+def drawn(picture, model, **options):
+    ax = picture(model.kv, model.train_data, ax=Figure(), **options)
+    ax.figure.draw_without_rendering()
+    return ax
+
+
+def labels(ax):
+    return [text for text in ax.texts if isinstance(text, Annotation) and text.get_visible()]
+
+
+def label_places(ax):
+    return {label.get_text(): np.array(label.xy) for label in labels(ax)}
+
+
+def overlaps(ax):
+    boxes = [Text.get_window_extent(label) for label in labels(ax)]
+    return sum(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+
+
+def legend(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def dots(ax, colour=None):
+    lines = [line for line in ax.lines if line.get_gid() == "nodes" and colour in (None, line.get_color())]
+    return np.concatenate([line.get_xydata() for line in lines])
+
+
+def link_runs(ax):
+    (links,) = (collection for collection in ax.collections if collection.get_gid() == "links")
+    return [run for path in links.get_paths() for run in np.split(path.vertices, np.flatnonzero(path.codes == 1)[1:])]
