@@ -68,6 +68,7 @@ def spirals(first: np.ndarray, last: np.ndarray, styles: np.ndarray) -> Curves:
     links, along = _sampled(
         np.sqrt(np.abs(turns) / _FINEST_TURN) * 1.5, _seen(inner[0], outer[0], inner[1], turns, styles)
     )
+    along **= 2  # finer steps where it turns
     # Blend with the straight line, which is the shape to take from an end at the very centre.
     straightness = (1 - inner[0] / np.maximum(outer[0], 1e-300))[links] ** 2
     straight = np.angle((1 - along) * inner[0][links] + along * (outer[0] * np.exp(1j * turns))[links])

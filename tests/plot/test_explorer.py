@@ -80,6 +80,15 @@ class Page:
         actions.perform()
         self.settle()
 
+    def scroll(self, pixels):
+        from selenium.webdriver import ActionChains
+        from selenium.webdriver.common.actions.wheel_input import ScrollOrigin
+
+        ActionChains(self.browser).scroll_from_origin(
+            ScrollOrigin.from_element(self.find("#disk")), 0, pixels
+        ).perform()
+        self.browser.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+
     def drag(self, start, end):
         self.mouse(start, "down", *np.linspace(start, end, 6)[1:], "up")
 
@@ -166,6 +175,12 @@ def test_dragging_from_the_middle_moves_away(page):
     middle = page.pixel("mammal.n.01")
     page.drag(middle, middle + np.array([120, 0]))
     assert page.spot("mammal.n.01")["length"] > 0.1
+
+
+def test_scrolling_up_zooms_in(page):
+    before = page.spot("rodent.n.01")["radius"]
+    page.scroll(-100)
+    assert page.spot("rodent.n.01")["radius"] > before
 
 
 def test_the_true_disk_shows_the_vectors_up_to_a_turn(explore, plane_model):

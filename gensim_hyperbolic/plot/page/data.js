@@ -31,6 +31,7 @@ const childrenOf = lookUp(linkParents, linkChildren);
 const treeChildrenOf = lookUp(treeParents, treeParents.map((_, node) => node));
 
 const neighboursOf = node => [...parentsOf(node), ...childrenOf(node)];
+const biggestFirst = nodes => [...nodes].sort((a, b) => weights[b] - weights[a]);
 const nameOf = node => data.labels[node] || data.keys[node];
 const colourOf = node => data.colours.at(groups[node]);
 const pointOf = node => (node === TOP ? [0, 0] : [points[2 * node], points[2 * node + 1]]);

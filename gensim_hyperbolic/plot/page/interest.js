@@ -1,6 +1,7 @@
 // What matters around one node: it decides which nodes are shown, and how much of the circle each gets.
 
 const MOST_SHOWN = 3000; // about; a bigger hierarchy shows its detail only near the focus
+const someOf = nodes => (nodes.length > MOST_SHOWN ? biggestFirst(nodes).slice(0, MOST_SHOWN) : nodes);
 
 class Interest {
   constructor() {
@@ -12,7 +13,7 @@ class Interest {
     const interest = new Interest();
     if (data.isHierarchy) interest.followTree(focus);
     else interest.followDistances(focus);
-    for (const node of focus === TOP ? [] : neighboursOf(focus)) interest.raise(node, 0.004, 0.001);
+    for (const node of focus === TOP ? [] : someOf(neighboursOf(focus))) interest.raise(node, 0.004, 0.001);
     interest.shares[focus] = 1;
     return interest;
   }
@@ -58,8 +59,8 @@ class Interest {
     while (waiting.length) {
       const [node, share] = waiting.pop();
       const all = treeChildrenOf(node), isOpen = share > 0.01 || share >= least * all.length;
-      const children = isOpen ? all.filter(child => child !== skipped) : [];
-      this.raise(node, Math.max(share, 1e-7), children.length ? Math.min(share / 10, 0.004) : share);
+      const children = isOpen ? someOf(all).filter(child => child !== skipped) : [];
+      this.raise(node, Math.max(share, 1e-7), children.length ? Math.min(share / 4, 0.025) : share);
       const claims = children.reduce((sum, child) => sum + claim(child), 0);
       for (const child of children) waiting.push([child, (share * claim(child)) / claims]);
     }

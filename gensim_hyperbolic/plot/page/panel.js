@@ -1,7 +1,6 @@
 // The side panel: what is known about the centred node, and the switches.
 
 const MOST_LISTED = 1000;
-const biggestFirst = nodes => [...nodes].sort((a, b) => weights[b] - weights[a]);
 
 function section(title, nodes) {
   if (!nodes.length) return [];

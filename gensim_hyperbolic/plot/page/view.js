@@ -46,7 +46,7 @@ class View extends EventTarget {
     requestAnimationFrame(step);
   }
 
-  /** Place the nodes so that `pin.node` lies at `pin.radius` and `pin.angle` or, with no pin, so that they turn least. */
+  /** Place the nodes so that `pin.node` lies at `pin.radius` and `pin.angle`, or else so that they turn least. */
   arrange(pin = null) {
     const { shares, widths, nodes } = this.interest;
     const spots = nodes.map(node => {
