@@ -4,6 +4,7 @@ Needs the extra `plot`. The screenshot of the explorer also needs Chromium, and 
 """
 
 import argparse
+import io
 import shutil
 import subprocess
 import tempfile
@@ -16,6 +17,7 @@ from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
+from PIL import Image
 
 from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation, geometry, plot, wordnet
 from gensim_hyperbolic._files import replacing
@@ -154,11 +156,12 @@ FIGURES: dict[str, Callable[[], Figure | bytes | None]] = {
 
 
 def save(picture: Figure | bytes, path: Path) -> None:
+    """With a palette, which makes the file about a third of the size."""
+    drawn = io.BytesIO(b"" if isinstance(picture, Figure) else picture)
+    if isinstance(picture, Figure):
+        picture.savefig(drawn, format="png")
     with replacing(path, "wb") as file:
-        if isinstance(picture, Figure):
-            picture.savefig(file, format="png")
-        else:
-            file.write(picture)
+        Image.open(drawn).convert("RGB").quantize(256).save(file, "png", optimize=True)
 
 
 def main() -> None:

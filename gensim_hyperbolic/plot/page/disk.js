@@ -25,7 +25,8 @@ function between(a, b, share) {
   const length = distance(a, b);
   if (share <= 0) return a;
   if (share >= 1 || length < 1e-9) return b;
-  const fromA = Math.sinh((1 - share) * length) / Math.sinh(length), fromB = Math.sinh(share * length) / Math.sinh(length);
+  const fromA = Math.sinh((1 - share) * length) / Math.sinh(length);
+  const fromB = Math.sinh(share * length) / Math.sinh(length);
   const massA = fromA / roomOf(...a), massB = fromB / roomOf(...b);
   const mass = massA + massB + (1 - fromA - fromB) / 2;
   return [(massA * a[0] + massB * b[0]) / mass, (massA * a[1] + massB * b[1]) / mass];

@@ -15,7 +15,8 @@ class Painter {
 
   /** In CSS pixels from the canvas's top left corner. */
   pixelAt(radius, angle) {
-    return [this.width / 2 + this.rim * radius * Math.cos(angle), this.height / 2 - this.rim * radius * Math.sin(angle)];
+    const reach = this.rim * radius;
+    return [this.width / 2 + reach * Math.cos(angle), this.height / 2 - reach * Math.sin(angle)];
   }
 
   polarAt(x, y) {
@@ -88,11 +89,12 @@ class Painter {
   strokeLink(a, b) {
     const { pen } = this, [inner, outer] = a.radius < b.radius ? [a, b] : [b, a];
     const turn = wrapped(outer.angle - inner.angle);
+    const bend = this.pixelAt(mix(inner.radius, outer.radius, 0.3), inner.angle + 0.8 * turn);
     pen.beginPath();
     pen.moveTo(inner.x, inner.y);
     if (Math.abs(turn) * inner.radius * this.rim < 1) pen.lineTo(outer.x, outer.y);
     else if (view.isTrueScale || Math.abs(turn) > 1.3) this.traceGeodesic(inner, outer, turn);
-    else pen.quadraticCurveTo(...this.pixelAt(mix(inner.radius, outer.radius, 0.3), inner.angle + 0.8 * turn), outer.x, outer.y);
+    else pen.quadraticCurveTo(...bend, outer.x, outer.y);
     pen.stroke();
   }
 
@@ -130,7 +132,7 @@ class Painter {
       const covers = (box, { x, y }) => box.left - 2 < x && x < box.right + 2 && box.top - 2 < y && y < box.bottom + 2;
       if (this.labels.some(box => covers(box, spot))) continue;
       const letters = [...nameOf(spot.node)];
-      const text = letters.length > LONGEST_LABEL ? letters.slice(0, LONGEST_LABEL - 1).join("") + "…" : letters.join("");
+      const text = letters.slice(0, LONGEST_LABEL).join("") + (letters.length > LONGEST_LABEL ? "…" : "");
       const height = spot.node === view.focus ? 17 : spot.share > 0.03 ? 14 : 12;
       pen.font = `${height > 12 ? 600 : 400} ${height}px system-ui, sans-serif`;
       const box = this.boxesBeside(spot, pen.measureText(text).width, height).find(
@@ -150,7 +152,8 @@ class Painter {
     return [[1, 0], [-1, 0], [0, 1], [0, -1]]
       .sort((a, b) => outwardness(b) - outwardness(a))
       .map(([right, down]) => {
-        const left = x - width / 2 + right * (width / 2 + size + 4), top = y - height / 2 + down * (height / 2 + size + 3);
+        const left = x - width / 2 + right * (width / 2 + size + 4);
+        const top = y - height / 2 + down * (height / 2 + size + 3);
         return { node, left, top, right: left + width, bottom: top + height };
       })
       .filter(box => box.left >= 0 && box.top >= 0 && box.right <= this.width && box.bottom <= this.height);

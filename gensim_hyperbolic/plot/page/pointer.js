@@ -17,7 +17,8 @@ class Drag {
     const [shiftX, shiftY] = [x - this.start[0], y - this.start[1]];
     if (!this.journey) {
       const isResting = this.hasMoved;
-      if (Math.hypot(shiftX, shiftY) < (isResting ? DETENT : SLACK) || !this.takeGuide(Math.atan2(-shiftY, shiftX))) return;
+      if (Math.hypot(shiftX, shiftY) < (isResting ? DETENT : SLACK)) return;
+      if (!this.takeGuide(Math.atan2(-shiftY, shiftX))) return;
       if (isResting) {
         this.start = [x, y];
         return;

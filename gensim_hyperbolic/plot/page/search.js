@@ -16,7 +16,7 @@ function matchesFor(query) {
     const isExact = data.keys[node] === query || data.labels[node] === query;
     tiers[isExact ? 0 : Math.min(tierOf(searchable[0][node]), tierOf(searchable[1][node]))]?.push(node);
   }
-  return tiers.flatMap(tier => tier.sort((a, b) => weights[b] - weights[a]).slice(0, MOST_MATCHES)).slice(0, MOST_MATCHES);
+  return tiers.flatMap(tier => biggestFirst(tier).slice(0, MOST_MATCHES)).slice(0, MOST_MATCHES);
 }
 
 function listenToSearch(box, list) {

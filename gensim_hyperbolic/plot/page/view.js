@@ -35,7 +35,8 @@ class View extends EventTarget {
     const journey = (this.flight = this.journeyTo(node)), started = performance.now(), zoom = this.zoom;
     const step = () => {
       if (this.flight !== journey) return;
-      const time = Math.min(1, (performance.now() - started) / FLIGHT_MILLISECONDS), share = time * time * (3 - 2 * time);
+      const time = Math.min(1, (performance.now() - started) / FLIGHT_MILLISECONDS);
+      const share = time * time * (3 - 2 * time);
       this.zoom = mix(zoom, 1, share);
       this.advance(journey, share);
       this.arrange();
@@ -80,12 +81,11 @@ class View extends EventTarget {
 
 /** Put the nearest nodes that matter a third of the way out, and most of the rest well inside the rim. */
 function spreadRadii(spots, zoom) {
-  const meanOf = (valueOf, weightOf) =>
-    spots.reduce((sum, spot) => sum + valueOf(spot) * weightOf(spot), 0) / spots.reduce((sum, spot) => sum + weightOf(spot), 0);
   const weightOf = spot => Math.min(spot.share, 0.03) * Math.sqrt(spot.length); // 0 for a node at the eye
-  const mean = meanOf(spot => spot.length, weightOf);
+  const sumOf = valueOf => spots.reduce((sum, spot) => sum + valueOf(spot) * weightOf(spot), 0);
+  const total = sumOf(() => 1), mean = sumOf(spot => spot.length) / total;
   if (!(mean > 0)) return;
-  const spread = Math.sqrt(meanOf(spot => (spot.length - mean) ** 2, weightOf));
+  const spread = Math.sqrt(sumOf(spot => (spot.length - mean) ** 2) / total);
   const near = Math.max(mean - 2 * spread, mean / 8), far = mean + 0.7 * spread;
   const [inner, outer] = [0.2, 0.83].map(Math.atanh);
   const power = clamp(Math.log(outer / inner) / Math.log(far / near), 0.9, 3.5);
