@@ -161,7 +161,7 @@ def save(picture: Figure | bytes, path: Path) -> None:
     if isinstance(picture, Figure):
         picture.savefig(drawn, format="png")
     with replacing(path, "wb") as file:
-        Image.open(drawn).convert("RGB").quantize(256).save(file, "png", optimize=True)
+        Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(file, "png", optimize=True)
 
 
 def main() -> None:

@@ -69,8 +69,6 @@ def spirals(first: np.ndarray, last: np.ndarray, styles: np.ndarray) -> Curves:
         np.sqrt(np.abs(turns) / _FINEST_TURN) * 1.5, _seen(inner[0], outer[0], inner[1], turns, styles)
     )
     along **= 2  # finer steps where it turns
-    # Blend with the straight line, which is the shape to take from an end at the very centre.
-    straightness = (1 - inner[0] / np.maximum(outer[0], 1e-300))[links] ** 2
-    straight = np.angle((1 - along) * inner[0][links] + along * (outer[0] * np.exp(1j * turns))[links])
-    turned = straightness * straight + (1 - straightness) * turns[links] * (1 - (1 - along) ** 2.5)
+    haste = 1.5 + outer[0] / np.maximum(inner[0], 1e-9)  # from the very centre, the curve is a straight ray
+    turned = turns[links] * (1 - (1 - along) ** haste[links])
     return Curves(links, inner[0][links] + along * (outer[0] - inner[0])[links], inner[1][links] + turned)
