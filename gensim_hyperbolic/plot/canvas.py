@@ -26,7 +26,7 @@ _LEADER = {"arrowstyle": "-", "color": _INK, "linewidth": 0.6, "shrinkA": 0, "sh
 _SIDE, _LEGEND_WIDTH, _NOTE_HEIGHT = 9.0, 3.2, 0.5  # inches
 _MOST_AS_SHAPES = 20_000  # more nodes or links than this are stored as pixels in SVG and PDF
 _STYLES = (16, 2, 5)  # of links: colour, prominence, thickness
-_POINTS_PER_PATH = 5_000  # Agg slows down on longer paths
+_POINTS_PER_PATH = 1_000  # Agg slows down on longer paths
 
 
 def new_axes(figure: Figure, has_legend: bool) -> Axes:
