@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 _LABELS = 50
 _FEWEST_NODES = 4
-_WORTH_THREADS = 10_000  # on fewer nodes, threads mostly wait for one another if the machine is at all busy
+_MANY_NODES = 10_000
+_STRAY = 1.3  # times the radius that holds nearly all of the map
 
 
 def tsne(
@@ -70,12 +71,25 @@ def tsne_places(scene: Scene, perplexity: float, seed: int) -> np.ndarray:
     # Starting from the main directions keeps branches whole; the noise parts points that start alike.
     start = principal_plane(points if scene.kv._flat else geometry.log0(points))
     start = start / (start.std() or 1) + np.random.default_rng(seed).normal(0, 0.01, start.shape)
-    mapper = manifold.TSNE(perplexity=perplexity, metric="precomputed", init=1e-4 * start, max_iter=750)
+    effort = {"max_iter": 750} if count < _MANY_NODES else {"max_iter": 500, "angle": 0.8}
+    mapper = manifold.TSNE(perplexity=perplexity, metric="precomputed", init=1e-4 * start, **effort)
     graph = _neighbour_graph(scene, min(count - 1, int(3 * perplexity + 1)))
-    with import_extra("threadpoolctl", "plot").threadpool_limits(1 if count < _WORTH_THREADS else None):
+    # On few nodes, threads mostly wait for one another if the machine is at all busy.
+    with import_extra("threadpoolctl", "plot").threadpool_limits(1 if count < _MANY_NODES else None):
         places = mapper.fit_transform(graph).astype(float)
+    _fetch_strays(places, graph.indices.reshape(count, -1)[:, 1:])
     places -= (places.min(axis=0) + places.max(axis=0)) / 2
     return places / (np.abs(places).max() or 1)
+
+
+def _fetch_strays(places: np.ndarray, neighbours: np.ndarray) -> None:
+    """Put back among its neighbours any node that t-SNE flung off the map.
+
+    A high node is the neighbour of thousands, and their joint pull can make each of its steps overshoot.
+    """
+    radii = np.linalg.norm(places - np.median(places, axis=0), axis=1)
+    strays = radii > _STRAY * np.quantile(radii, 0.995, method="higher")
+    places[strays] = np.median(places[neighbours[strays]], axis=1)
 
 
 def _neighbour_graph(scene: Scene, neighbours: int) -> csr_matrix:

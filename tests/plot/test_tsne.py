@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, plot
 from gensim_hyperbolic.plot.scene import Scene
-from gensim_hyperbolic.plot.tsne_map import _neighbour_graph
+from gensim_hyperbolic.plot.tsne_map import _fetch_strays, _neighbour_graph
 
 from .looking import dots, drawn, label_places, overlaps
 
@@ -28,6 +28,14 @@ def test_the_neighbour_graph_is_sparse_and_holds_hyperbolic_distances(mammal_mod
     assert graph.nnz == 6 * len(kv)
     expected = [distance for _, distance in kv.most_similar("dog.n.01", 5)]
     assert graph[kv.get_index("dog.n.01")].data == pytest.approx([0, *expected])
+
+
+def test_a_node_flung_off_the_map_returns_to_its_neighbours():
+    places = np.random.default_rng(0).uniform(-1, 1, (1000, 2))
+    expected = np.vstack([np.median(places[1:4], axis=0), places[1:]])
+    places[0] = 40
+    _fetch_strays(places, (np.arange(1000)[:, None] + [1, 2, 3]) % 1000)
+    assert (places == expected).all()
 
 
 def test_euclidean_vectors_are_mapped_by_their_own_distances():
