@@ -15,6 +15,7 @@ from .trainer import Trainer
 
 _WARM_UP_PASSES = 10
 _ROOM_FOR_EACH = 3
+_ROOT_REACH = 0.999
 _TWIG_RATE = 3.0  # twigs take few steps, and so long ones
 
 
@@ -46,15 +47,18 @@ class Descent(Trainer):
 
         # Turning a sole root would only spin the whole ball.
         is_root = plan.parent < 0
-        self._carriers = np.where(is_root[plan.parent] & (is_root.sum() == 1), -1, plan.parent).astype(np.int32)
+        has_sole_root = is_root.sum() == 1
+        self._carriers = np.where(is_root[plan.parent] & has_sole_root, -1, plan.parent).astype(np.int32)
         anchors = plan.anchors()
-        is_carried = (anchors >= plan.first_free) & (plan.parent[anchors] >= 0 if is_root.sum() == 1 else True)
+        is_carried = (anchors >= plan.first_free) & (plan.parent[anchors] >= 0 if has_sole_root else True)
         self._twigs = np.arange(plan.first_twig, count, dtype=np.int32)[is_carried]
         self._anchors = anchors[is_carried]
         # A node stops short of the rim, or its descendants would be crushed against it; unless all cannot fit anyway.
         self._floors = self._rim_reach * (1 + _ROOM_FOR_EACH * (plan.sizes - 1.0)) ** (1 / (settings.size - 1))
         if self._floors.max() > 0.5:
             self._floors[:] = self._rim_reach
+        if has_sole_root:  # at the centre, a radius is the distance from the root, which `is_a` and plots rely on
+            self._floors[is_root] = _ROOT_REACH
         loads = (1 + np.bincount(anchors, minlength=count)) ** float(recipe.load_power)
         if recipe.degree_power:
             loads /= np.maximum(1, plan.ancestors.where(plan.roles < IS_RUNNER_UP).lengths) ** recipe.degree_power
@@ -97,7 +101,8 @@ class Descent(Trainer):
         return loss / self.pairs
 
     def burn_in(self, crew: Crew) -> float:
-        recipe, self._recipe = self._recipe, replace(self._recipe, squarings=(0,), trunk_passes=2)
+        """Shorter, and on a softer loss."""
+        recipe, self._recipe = self._recipe, replace(self._recipe, squarings=(1,), trunk_passes=8)
         try:
             return super().burn_in(crew)
         finally:

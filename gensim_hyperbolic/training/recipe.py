@@ -31,12 +31,26 @@ class Recipe:
 
 # Flat space cannot keep every ancestor near, so the order among them is given up.
 _FLAT = Recipe(
-    epochs=20, twig_height=-1, turn_rate=2, squarings=(3, 4), emphasis=(0, -0.3), parent_weight=0, chain_weight=0, memory=24
-)  # fmt: skip
+    epochs=20,
+    twig_height=-1,
+    turn_rate=2,
+    squarings=(3, 4),
+    emphasis=(0, -0.3),
+    parent_weight=0,
+    chain_weight=0,
+    memory=24,
+)
 # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
 _DISK = Recipe(
-    twig_passes=3, twig_height=1, load_power=1, turn_rate=3, stray=0.01, emphasis=(-1, -3), parent_weight=0.1, chain_weight=0
-)  # fmt: skip
+    twig_passes=3,
+    twig_height=1,
+    load_power=1,
+    turn_rate=3,
+    stray=0.01,
+    emphasis=(-1, -3),
+    parent_weight=0.1,
+    chain_weight=0,
+)
 _EASY_LINKS = 3000  # links to second parents that ten dimensions hold with ease
 
 
@@ -55,7 +69,7 @@ def recipe_for(graph: Graph, settings: Settings, frozen: int = 0) -> Recipe:
 
 def _for_hierarchy(graph: Graph, size: int) -> Recipe:
     """The more second parents there are for the dimensions, the less is spent on far ancestors and on order."""
-    second_links = np.count_nonzero(graph.direct) - np.count_nonzero(graph.parent >= 0)
+    second_links = int(graph.direct.sum() - (graph.parent >= 0).sum())
     crowding = float(np.clip(np.log10(max(1, second_links) / (_EASY_LINKS * (size / 10) ** 3)), 0, 1))
 
     def between(roomy: float, crowded: float) -> float:

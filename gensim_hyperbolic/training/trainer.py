@@ -43,7 +43,7 @@ class Trainer(ABC):
         """Train from `start` to `stop` on a schedule that runs from 0 to 1, and return the loss for each pair."""
 
     def burn_in(self, crew: Crew) -> float:
-        """An epoch at the burn-in's rate, on the plain softmax."""
+        """An epoch at the burn-in's rate."""
         return self.epoch(crew, self.settings.burn_in_alpha, 0, 0)
 
     @abstractmethod

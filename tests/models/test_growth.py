@@ -20,7 +20,7 @@ def test_new_nodes_start_below_their_parents(model):
     model.build_vocab(PUPPIES, update=True)
     assert np.array_equal(model.kv.vectors[: len(old)], old)
     assert model.kv.norm("dog.n.01") < model.kv.norm("puppy") < model.kv.norm("small puppy")
-    assert model.kv.most_similar("puppy", 1)[0][0] in model.hierarchy.ancestors("puppy") + ["small puppy"]
+    assert model.kv.most_similar("puppy", 1)[0][0] in [*model.hierarchy.ancestors("puppy"), "small puppy"]
     assert precision(model.train()) > 0.995
     assert model.kv.closest_parent("puppy") == "dog.n.01"
 
