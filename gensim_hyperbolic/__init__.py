@@ -3,18 +3,24 @@
 from . import geometry, wordnet
 from .evaluation import LexicalEntailmentEvaluation, LinkPredictionEvaluation, ReconstructionEvaluation
 from .keyedvectors import PoincareKeyedVectors, PoincareSimilarityIndex
+from .models.glove import PoincareGloVe
 from .models.poincare import PoincareModel
+from .models.word2vec import HyperbolicWord2Vec
 from .readers import PoincareRelations, read_relations
+from .text.relations import cooccurrence_relations
 
 __version__ = "0.1.0"
 __all__ = [
+    "HyperbolicWord2Vec",
     "LexicalEntailmentEvaluation",
     "LinkPredictionEvaluation",
+    "PoincareGloVe",
     "PoincareKeyedVectors",
     "PoincareModel",
     "PoincareRelations",
     "PoincareSimilarityIndex",
     "ReconstructionEvaluation",
+    "cooccurrence_relations",
     "geometry",
     "read_relations",
     "wordnet",

@@ -1,0 +1,61 @@
+"""Turns co-occurrence counts into a weighted network of words."""
+
+import os
+from typing import Any
+
+import numpy as np
+
+from .. import _kernels
+from .._checks import whole_number
+from ..relations import Relations
+from .cooccurrence import MAX_PAIRS, checked_max_pairs, count_cooccurrences
+from .corpus import Corpus
+from .settings import checked_window
+from .vocabulary import count_words
+
+_WEIGHT_POWER = 0.25
+_RANK_POWER = 0.25
+
+
+def cooccurrence_relations(
+    sentences: Any = None,
+    corpus_file: str | os.PathLike | None = None,
+    *,
+    window: int = 5,
+    min_count: int = 5,
+    neighbours: int = 20,
+    max_pairs: int = MAX_PAIRS,
+) -> Relations:
+    """Weighted pairs of words that occur together, for `PoincareModel(..., directed=False)` (Dhingra et al. 2018).
+
+    Args:
+        sentences, corpus_file, window, min_count, max_pairs: as for `PoincareGloVe`.
+        neighbours: each word keeps this many partners: those with the highest count ** 0.25 times pointwise mutual
+            information. A pair is listed once, with the weight count ** 0.25. Words with no partner are left out.
+
+    >>> list(cooccurrence_relations([["hot", "tea"], ["cold", "milk"]], min_count=1))
+    [('hot', 'tea'), ('cold', 'milk')]
+    """
+    window, min_count = checked_window(window), whole_number("min_count", min_count, 0)
+    neighbours, max_pairs = whole_number("neighbours", neighbours, 1), checked_max_pairs(max_pairs, window)
+    corpus = Corpus(sentences, corpus_file)
+    vocabulary, _ = count_words(corpus, min_count)
+    pairs, counts = count_cooccurrences(vocabulary.runs(corpus, 0, np.random.default_rng(0)), window, max_pairs, 0)
+    kept = _strongest(pairs, _associations(pairs, counts), neighbours)
+    kept = kept[np.lexsort(pairs[kept].T[::-1])]
+    used, renumbered = np.unique(pairs[kept], return_inverse=True)
+    words = [vocabulary.words[number] for number in used.tolist()]
+    return Relations(words, renumbered, counts[kept].astype(np.float64) ** _WEIGHT_POWER)
+
+
+def _associations(pairs: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The count's power keeps one chance meeting of two rare words from outranking a habit."""
+    totals = sum(np.bincount(side, counts, pairs.max() + 1) for side in pairs.T)
+    shares = (totals / np.sqrt(np.sum(totals))).astype(np.float32)
+    return counts**_RANK_POWER * np.log(counts / shares[pairs[:, 0]] / shares[pairs[:, 1]])
+
+
+def _strongest(pairs: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
+    """The rows that are among the `count` best of either of their words."""
+    order = np.argsort(-scores, kind="stable")
+    return order[_kernels.active.first_of_each(pairs[order], pairs.max() + 1, min(count, len(pairs))).view(bool)]
