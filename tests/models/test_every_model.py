@@ -11,7 +11,9 @@ import pytest
 from gensim.models.callbacks import CallbackAny2Vec
 from gensim.utils import SaveLoad
 
-from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, wordnet
+from gensim_hyperbolic import HyperbolicWord2Vec, PoincareGloVe, PoincareKeyedVectors, PoincareModel, wordnet
+
+from ..text.topics import SENTENCES
 
 
 @dataclass
@@ -24,6 +26,15 @@ def hierarchy_case(**fixed):
     return Case(lambda **options: PoincareModel(wordnet.relations("carnivore.n.01"), **fixed, **options))
 
 
+def text_case(kind, **fixed):
+    def make(**options):
+        model = kind(sample=0, **fixed, **options)
+        model.build_vocab(SENTENCES)
+        return model
+
+    return Case(make, lambda model, epochs: model.train(SENTENCES, epochs=epochs))
+
+
 CASES = {
     "hierarchy": hierarchy_case(),
     "published": hierarchy_case(method="published"),
@@ -31,6 +42,9 @@ CASES = {
     "euclidean": hierarchy_case(geometry="euclidean"),
     "euclidean published": hierarchy_case(geometry="euclidean", method="published"),
     "network": hierarchy_case(directed=False),
+    "word2vec": text_case(HyperbolicWord2Vec),
+    "glove": text_case(PoincareGloVe),
+    "glove cosh": text_case(PoincareGloVe, h="cosh_square"),
 }
 
 

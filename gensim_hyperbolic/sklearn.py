@@ -1,0 +1,82 @@
+"""Features for scikit-learn. Needs the `sklearn` extra, and so is not imported with the package."""
+
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+import numpy as np
+
+from . import geometry
+from ._checks import brief, one_of
+from ._extras import import_extra
+from .keyedvectors import PoincareKeyedVectors
+
+import_extra("sklearn", "sklearn")
+
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin  # noqa: E402
+
+__all__ = ["PoincareVectorizer"]
+
+
+class PoincareVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Turns each sample, a key or a bag of keys, into the tangent coordinates of its hyperbolic centroid.
+
+    It learns nothing: the features depend on the vectors alone. Euclidean vectors give their plain mean.
+
+    Args:
+        vectors: `PoincareKeyedVectors`, or a model that has them.
+        unknown: "ignore" leaves unknown keys out of a bag, and gives zeros, the origin, for a sample with no known
+            key. "error" raises KeyError for an unknown key, and ValueError for an empty bag.
+    """
+
+    def __init__(self, vectors: Any, *, unknown: str = "ignore") -> None:
+        self.vectors, self.unknown = vectors, unknown
+
+    def _checked_vectors(self) -> PoincareKeyedVectors:
+        one_of("unknown", self.unknown, ("ignore", "error"))
+        kv = getattr(self.vectors, "kv", self.vectors)
+        if not isinstance(kv, PoincareKeyedVectors):
+            raise ValueError(f"vectors must be PoincareKeyedVectors or their model, not a {type(kv).__name__}")
+        return kv
+
+    @property
+    def _n_features_out(self) -> int:
+        return self._checked_vectors().vector_size
+
+    def fit(self, X: Any, y: Any = None) -> "PoincareVectorizer":
+        """Check the arguments, and return the transformer."""
+        self._checked_vectors()
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """A row of `vector_size` features for each sample. In a table, each row is a bag."""
+        kv = self._checked_vectors()
+        if isinstance(X, str | bytes | Set | Mapping) or not isinstance(X, Iterable):
+            raise ValueError(f"X must be a list of keys, or of lists of keys, not {brief(X)}")
+        samples = X.to_numpy(dtype=object) if hasattr(X, "columns") else X  # a DataFrame iterates over its names
+        bags = [self._rows(kv, sample, number) for number, sample in enumerate(samples, 1)]
+        centres = np.zeros((len(bags), kv.vector_size))
+        for centre, rows in zip(centres, bags, strict=True):
+            if rows:
+                points = kv.vectors[rows]
+                centre[:] = points.mean(axis=0) if kv._flat or len(rows) == 1 else geometry.centroid(points)
+        return centres if kv._flat else geometry.log0(centres)
+
+    def _rows(self, kv: PoincareKeyedVectors, sample: Any, number: int) -> list[int]:
+        """Sorted, so that the order of a bag, which for a set varies between runs, cannot change the last digit."""
+        try:
+            keys = [sample] if kv._is_one_key(sample) else list(sample)
+            rows = [kv.get_index(key) for key in keys if self.unknown == "error" or key in kv.key_to_index]
+        except TypeError:
+            raise ValueError(f"sample {number} is neither a key nor a list of keys: {brief(sample)}") from None
+        if not rows and self.unknown == "error":
+            raise ValueError(f"sample {number} is an empty bag; unknown='ignore' gives it zeros")
+        return sorted(rows)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_clone__(self) -> "PoincareVectorizer":
+        """Share the vectors, which are never changed, in place of copying them for each fold."""
+        twin = type(self)(**self.get_params(deep=False))
+        twin.__dict__.update({name: dict(config) for name, config in vars(self).items() if name.endswith("_config")})
+        return twin

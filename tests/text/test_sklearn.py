@@ -1,0 +1,96 @@
+import importlib
+import pickle
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+
+from gensim_hyperbolic import HyperbolicWord2Vec, PoincareKeyedVectors, geometry
+from gensim_hyperbolic.sklearn import PoincareVectorizer
+
+from .topics import SENTENCES
+
+POINTS = {"near": [0.0, 0.0], "far": [np.tanh(2), 0.0], "up": [0.0, 0.5], ("a", "b"): [0.0, -0.5], 7: [-0.5, 0.0]}
+RADIUS = 2 * np.arctanh(0.5)
+
+
+def vectors(geometry="poincare"):
+    kv = PoincareKeyedVectors(2, geometry=geometry)
+    kv.add_vectors(list(POINTS), list(POINTS.values()))
+    return kv
+
+
+def test_a_key_gives_its_tangent_coordinates_and_a_bag_those_of_its_centroid():
+    features = PoincareVectorizer(vectors()).fit_transform(["far", ["near", "far"], {"far"}, ("a", "b"), 7])
+    np.testing.assert_allclose(features, [[4, 0], [2, 0], [4, 0], [0, -RADIUS], [-RADIUS, 0]], atol=1e-12)
+
+
+def test_a_repeated_key_counts_each_time():
+    expected = geometry.log0(geometry.centroid([POINTS["far"], POINTS["up"]], [1, 2]))
+    np.testing.assert_allclose(PoincareVectorizer(vectors()).transform([["up", "far", "up"]]), [expected])
+
+
+def test_euclidean_vectors_give_their_mean():
+    assert PoincareVectorizer(vectors("euclidean")).transform([["up", 7]]).tolist() == [[-0.25, 0.25]]
+
+
+def test_unknown_keys_are_ignored_or_refused():
+    features = PoincareVectorizer(vectors()).transform([["far", "nearer"], "nearer", [], None, 0])
+    np.testing.assert_allclose(features, [[4, 0]] + [[0, 0]] * 4)
+    strict = PoincareVectorizer(vectors(), unknown="error")
+    with pytest.raises(KeyError, match="'nearer' not present"):
+        strict.transform([["far", "nearer"]])
+    with pytest.raises(ValueError, match="sample 2 is an empty bag"):
+        strict.transform(["far", []])
+
+
+@pytest.mark.parametrize(
+    ("options", "samples", "message"),
+    [
+        ({"unknown": "skip"}, ["far"], "unknown must be"),
+        ({"vectors": {"far": [0, 0]}}, ["far"], "vectors must be"),
+        ({}, "far", "X must be a list"),
+        ({}, [[["far"]]], "sample 1 is neither"),
+    ],
+)
+def test_mistakes_are_named(options, samples, message):
+    with pytest.raises(ValueError, match=message):
+        PoincareVectorizer(**{"vectors": vectors()} | options).fit_transform(samples)
+
+
+def test_tables_go_in_and_come_out():
+    table = pd.DataFrame({"first": ["far", "up"], "second": ["near", None]}, index=[5, 9])
+    step = PoincareVectorizer(vectors()).set_output(transform="pandas")
+    features = clone(step).fit_transform(table)
+    assert (list(features.columns), list(features.index)) == (["poincarevectorizer0", "poincarevectorizer1"], [5, 9])
+    np.testing.assert_allclose(features, [[2, 0], [0, RADIUS]], atol=1e-12)
+    np.testing.assert_allclose(make_column_transformer((step, "first")).fit_transform(table), [[4, 0], [0, RADIUS]])
+
+
+def test_a_clone_shares_the_vectors_and_a_pickle_keeps_them():
+    step = PoincareVectorizer(vectors(), unknown="error")
+    assert clone(step) is not step
+    assert clone(step).vectors is step.vectors
+    assert clone(step).unknown == "error"
+    assert np.array_equal(pickle.loads(pickle.dumps(step)).transform(["up"]), step.transform(["up"]))
+
+
+def test_a_pipeline_classifies_sentences_under_cross_validation():
+    model, topics = HyperbolicWord2Vec(SENTENCES, vector_size=5, sample=0), np.arange(len(SENTENCES)) % 4
+    pipeline = make_pipeline(PoincareVectorizer(model), LogisticRegression())
+    assert cross_val_score(pipeline, SENTENCES, topics, cv=3).min() > 0.95
+    grid = {"poincarevectorizer__vectors": [vectors(), model.wv]}
+    assert GridSearchCV(pipeline, grid, cv=2).fit(SENTENCES, topics).best_index_ == 1
+
+
+def test_without_scikit_learn_the_error_names_the_extra(monkeypatch):
+    monkeypatch.delitem(sys.modules, "gensim_hyperbolic.sklearn")
+    monkeypatch.setitem(sys.modules, "sklearn", None)
+    with pytest.raises(ImportError, match="install the sklearn extra"):
+        importlib.import_module("gensim_hyperbolic.sklearn")
