@@ -43,7 +43,8 @@ def skip_gram(corpus: Path, size: int, workers: int = 1, **options: Any) -> Word
 
 def network(corpus: Path, size: int) -> PoincareModel:
     relations = cooccurrence_relations(corpus_file=corpus, window=SHARED["window"], min_count=SHARED["min_count"])
-    return PoincareModel(relations, size, directed=False).train(SHARED["epochs"])
+    model = PoincareModel(relations, size, alpha=0.3, negative=20, burn_in=0, directed=False, method="published")
+    return model.train(50)  # passes over the pairs, not over the text
 
 
 MODELS: dict[str, Callable[[Path, int], Any]] = {

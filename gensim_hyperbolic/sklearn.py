@@ -52,7 +52,7 @@ class PoincareVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         kv = self._checked_vectors()
         if isinstance(X, str | bytes | Set | Mapping) or not isinstance(X, Iterable):
             raise ValueError(f"X must be a list of keys, or of lists of keys, not {brief(X)}")
-        samples = X.to_numpy(dtype=object) if hasattr(X, "columns") else X  # a DataFrame iterates over its names
+        samples = np.asarray(X, object) if hasattr(X, "columns") else X  # a DataFrame iterates over its names
         bags = [self._rows(kv, sample, number) for number, sample in enumerate(samples, 1)]
         centres = np.zeros((len(bags), kv.vector_size))
         for centre, rows in zip(centres, bags, strict=True):

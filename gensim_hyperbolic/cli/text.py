@@ -13,7 +13,9 @@ from ..text.relations import cooccurrence_relations
 from . import inputs
 from .console import ProgressBar, print_facts
 
-_SIZE, _EPOCHS = 20, 5
+_SIZE, _EPOCHS, _RELATIONS_EPOCHS = 20, 5, 50
+# The tuned method seeks to keep every edge, which no space can do for words.
+_FOR_RELATIONS: dict[str, Any] = {"directed": False, "method": "published", "alpha": 0.3, "negative": 20, "burn_in": 0}
 _COUNTING = ("window", "min_count")
 _TRAINING = ("alpha", "negative", "workers", "seed")
 _OWN_OPTIONS = {
@@ -29,7 +31,7 @@ def register(commands: Any) -> None:
     parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="where to save the model")
     parser.add_argument("--model", choices=_OWN_OPTIONS, default="word2vec", help="(default: word2vec)")
     parser.add_argument("--size", type=int, default=_SIZE, help=f"dimensions (default: {_SIZE})")
-    parser.add_argument("--epochs", type=int, default=_EPOCHS, help=f"(default: {_EPOCHS})")
+    parser.add_argument("--epochs", type=int, help=f"(default: {_EPOCHS}, or {_RELATIONS_EPOCHS} for relations)")
     parser.add_argument("--window", type=int, help="context words on either side (default: 5)")
     parser.add_argument("--min-count", type=int, metavar="N", help="leave out rarer words (default: 5)")
     parser.add_argument("--alpha", type=float, help="the learning rate")
@@ -45,6 +47,8 @@ def register(commands: Any) -> None:
 
 def _words(arguments: argparse.Namespace) -> None:
     own, source, epochs = _OWN_OPTIONS[arguments.model], arguments.source, arguments.epochs
+    if epochs is None:
+        epochs = _RELATIONS_EPOCHS if arguments.model == "relations" else _EPOCHS
     for name in inputs.given(arguments, *(name for names in _OWN_OPTIONS.values() for name in names)):
         if name not in own:
             raise ValueError(f"--{name.replace('_', '-')} does not apply to --model {arguments.model}")
@@ -54,7 +58,7 @@ def _words(arguments: argparse.Namespace) -> None:
     training["callbacks"] = [ProgressBar(epochs)] if sys.stderr.isatty() else []
     if arguments.model == "relations":
         relations = cooccurrence_relations(corpus_file=source, **counting)
-        model: Any = PoincareModel(relations, directed=False, **training).train(epochs)
+        model: Any = PoincareModel(relations, **_FOR_RELATIONS | training).train(epochs)
         facts = {"pairs": len(relations)}
     else:
         kind = PoincareGloVe if arguments.model == "glove" else HyperbolicWord2Vec

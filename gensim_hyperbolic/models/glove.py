@@ -32,7 +32,7 @@ class PoincareGloVe(TextModel):
         sentences: Any = None,
         corpus_file: str | os.PathLike | None = None,
         vector_size: int = 20,
-        alpha: float = 0.3,
+        alpha: float = 1.0,
         window: int = 5,
         min_count: int = 5,
         *,

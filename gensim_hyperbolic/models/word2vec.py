@@ -41,7 +41,7 @@ class HyperbolicWord2Vec(TextModel):
         sentences: Any = None,
         corpus_file: str | os.PathLike | None = None,
         vector_size: int = 20,
-        alpha: float = 0.035,
+        alpha: float = 0.03,
         window: int = 5,
         min_count: int = 5,
         *,

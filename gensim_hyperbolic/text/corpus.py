@@ -61,7 +61,7 @@ class Corpus:
         if sentences is not None and (not isinstance(sentences, Iterable) or isinstance(sentences, Set | Mapping)):
             raise ValueError(f"sentences must be {_SHAPE}, not {brief(sentences)}")
         self._sentences = TextFile(corpus_file) if sentences is None else sentences
-        self.name = self._sentences.name if sentences is None else "the corpus"
+        self.name = self._sentences.name if isinstance(self._sentences, TextFile) else "the corpus"
         self.sentence_count = 0  # in the last whole pass, empty ones aside
 
     def batches(self) -> Iterator[tuple[list[Any], list[int]]]:

@@ -14,7 +14,7 @@ from .settings import checked_window
 from .vocabulary import count_words
 
 _WEIGHT_POWER = 0.25
-_RANK_POWER = 0.25
+_LEAST_INFORMATION = 1.0  # or every rare word would be tied to "the" and "of"
 
 
 def cooccurrence_relations(
@@ -23,15 +23,15 @@ def cooccurrence_relations(
     *,
     window: int = 5,
     min_count: int = 5,
-    neighbours: int = 20,
+    neighbours: int = 30,
     max_pairs: int = MAX_PAIRS,
 ) -> Relations:
     """Weighted pairs of words that occur together, for `PoincareModel(..., directed=False)` (Dhingra et al. 2018).
 
     Args:
         sentences, corpus_file, window, min_count, max_pairs: as for `PoincareGloVe`.
-        neighbours: each word keeps this many partners: those with the highest count ** 0.25 times pointwise mutual
-            information. A pair is listed once, with the weight count ** 0.25. Words with no partner are left out.
+        neighbours: each word keeps up to this many partners, of those with a pointwise mutual information above 1,
+            ranked by that times the pair's weight, count ** 0.25. Words with no partner are left out.
 
     >>> list(cooccurrence_relations([["hot", "tea"], ["cold", "milk"]], min_count=1))
     [('hot', 'tea'), ('cold', 'milk')]
@@ -41,21 +41,21 @@ def cooccurrence_relations(
     corpus = Corpus(sentences, corpus_file)
     vocabulary, _ = count_words(corpus, min_count)
     pairs, counts = count_cooccurrences(vocabulary.runs(corpus, 0, np.random.default_rng(0)), window, max_pairs, 0)
-    kept = _strongest(pairs, _associations(pairs, counts), neighbours)
+    information, weights = _mutual_information(pairs, counts), counts**_WEIGHT_POWER
+    kept = np.flatnonzero(information > _LEAST_INFORMATION)
+    if not len(kept):
+        raise ValueError(f"no two words occur together much more often than by chance in {corpus.name}; give more text")
+    # The weight keeps one chance meeting of two rare words from outranking a habit.
+    kept = kept[np.argsort(-(weights * information)[kept], kind="stable")]
+    kept = kept[_kernels.active.first_of_each(pairs[kept], len(vocabulary), min(neighbours, len(kept))).view(bool)]
     kept = kept[np.lexsort(pairs[kept].T[::-1])]
     used, renumbered = np.unique(pairs[kept], return_inverse=True)
     words = [vocabulary.words[number] for number in used.tolist()]
-    return Relations(words, renumbered, counts[kept].astype(np.float64) ** _WEIGHT_POWER)
+    return Relations(words, renumbered, weights[kept].astype(np.float64))
 
 
-def _associations(pairs: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The count's power keeps one chance meeting of two rare words from outranking a habit."""
+def _mutual_information(pairs: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The logarithm of each count over what chance would give."""
     totals = sum(np.bincount(side, counts, pairs.max() + 1) for side in pairs.T)
     shares = (totals / np.sqrt(np.sum(totals))).astype(np.float32)
-    return counts**_RANK_POWER * np.log(counts / shares[pairs[:, 0]] / shares[pairs[:, 1]])
-
-
-def _strongest(pairs: np.ndarray, scores: np.ndarray, count: int) -> np.ndarray:
-    """The rows that are among the `count` best of either of their words."""
-    order = np.argsort(-scores, kind="stable")
-    return order[_kernels.active.first_of_each(pairs[order], pairs.max() + 1, min(count, len(pairs))).view(bool)]
+    return np.log(counts / shares[pairs[:, 0]] / shares[pairs[:, 1]])

@@ -68,20 +68,19 @@ def test_first_of_each_matches_numpy(kernels, pairs, count):
 
 
 def test_relations_carry_the_fourth_root_of_the_count():
-    relations = cooccurrence_relations([["hot", "tea"]] * 16 + [["cold", "tea", "rare"], ["cold"]], min_count=2)
-    assert dict(zip(relations, relations.weights, strict=True)) == {("tea", "hot"): 2, ("tea", "cold"): 1}
+    relations = cooccurrence_relations([["hot", "tea"], ["cold", "milk"]] * 16 + [["milk", "rare"]], min_count=2)
+    assert dict(zip(relations, relations.weights, strict=True)) == {("hot", "tea"): 2, ("milk", "cold"): 2}
 
 
 def test_relations_prefer_telling_partners_to_frequent_ones():
     relations = cooccurrence_relations(SENTENCES, neighbours=3)
-    topical = [(first, second) for first, second in relations if not {first, second} & {"the", "of"}]
-    assert len(relations) - len(topical) <= 2 * 3
-    assert all(first[:-1] == second[:-1] for first, second in topical)
+    assert all(first[:-1] == second[:-1] for first, second in relations)
+    assert len(relations) <= 3 * len(relations.nodes) == 3 * 32
     assert np.bincount(relations.pairs.ravel()).min() >= 3
 
 
 def test_a_model_of_the_relations_finds_the_topics():
-    model = PoincareModel(cooccurrence_relations(SENTENCES, neighbours=7), 5, directed=False).train()
+    model = PoincareModel(cooccurrence_relations(SENTENCES), 5, 0.3, directed=False, method="published").train(50)
     assert share_of_neighbours_on_topic(model.kv) > 0.8
 
 
@@ -89,3 +88,8 @@ def test_a_model_of_the_relations_finds_the_topics():
 def test_senseless_arguments_are_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         cooccurrence_relations(SENTENCES, **options)
+
+
+def test_words_that_meet_only_by_chance_give_no_relations():
+    with pytest.raises(ValueError, match="than by chance"):
+        cooccurrence_relations(np.random.default_rng(0).integers(0, 5, (50, 20)))
