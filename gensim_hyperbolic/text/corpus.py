@@ -32,7 +32,7 @@ class TextFile:
                 unfinished = ""
                 while part := file.readline(_LONGEST_READ):
                     if "\0" in part:
-                        raise UnicodeError
+                        raise ValueError(f"{self.name} holds a NUL character; it is binary, or not UTF-8 text")
                     tokens = (unfinished + part).split()
                     unfinished = "" if part[-1].isspace() or len(part) < _LONGEST_READ else tokens.pop()
                     if len(unfinished) > _LONGEST_READ:
