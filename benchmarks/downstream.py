@@ -3,6 +3,8 @@
 Hyperbolic and Euclidean vectors of one size are trained on the same pairs, which hold no class labels.
 """
 
+import warnings
+
 import numpy as np
 from common import parser, print_header, print_row
 from sklearn.linear_model import LogisticRegression
@@ -41,6 +43,7 @@ def score(features: np.ndarray, classes: np.ndarray, classifier: str, count: int
 
 
 def main() -> None:
+    warnings.filterwarnings("ignore", "The number of unique classes")  # one example of each is meant
     options = parser(__doc__)
     options.add_argument("--sizes", type=int, nargs="+", default=[2, 5, 10])
     relations, lexnames = wordnet.relations(), wordnet.lexnames()
