@@ -13,7 +13,7 @@ PACKAGE = Path(gensim_hyperbolic.__file__).parent
 LAYERS = [
     "_checks _extras _files _kernels _threads _executors geometry relations rows graph summary _search",
     "readers wordnet _persistence keyedvectors",
-    "training text models evaluation plot sweeps features",
+    "training text models evaluation plot sweeps sklearn",
     "__init__ cli __main__",
 ]
 LAYER_OF = {name: layer for layer, names in enumerate(LAYERS) for name in names.split()}
