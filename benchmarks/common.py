@@ -1,10 +1,15 @@
-"""What the benchmarks share: the public data, timing, and Markdown tables."""
+"""What the benchmarks share: the public data, timing, scores and Markdown tables."""
 
 import argparse
+import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -37,3 +42,21 @@ def print_row(*cells: Any) -> None:
 
 def verdict(is_met: bool) -> str:
     return "met" if is_met else "MISSED"
+
+
+def reconstruction(relations: Any, kv: Any, max_n: int | None = None, **options: Any) -> tuple[float, float]:
+    """Mean rank and MAP."""
+    return ReconstructionEvaluation(relations, kv, **options).evaluate_mean_rank_and_map(max_n)
+
+
+def parent_share(model: PoincareModel) -> float:
+    """Of the nodes that have a parent, the share whose `closest_parent` is a direct one."""
+    parents = {key: model.hierarchy.parents(key) for key in model.kv.index_to_key}
+    return statistics.fmean(model.kv.closest_parent(key) in direct for key, direct in parents.items() if direct)
+
+
+def peak_megabytes(program: str) -> float:
+    """The peak resident memory of a new interpreter that runs this program in the benchmarks' folder. Linux only."""
+    report = "\nprint(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    output = subprocess.check_output([sys.executable, "-c", program + report], cwd=Path(__file__).parent, text=True)
+    return int(output.split()[-1]) * 1024 / 1e6
