@@ -36,7 +36,7 @@ def add_gradients(Batch batch, const int32_t[::1] nodes, const double[::1] loads
 
     A node's negatives are those in its `memory` and up to `draws` new ones, all numbered below `visible`.
     """
-    cdef Py_ssize_t i, j, kind, known, stride = batch.stride, slots = memory.shape[1]
+    cdef Py_ssize_t i, j, place, kind, known, stride = batch.stride, slots = memory.shape[1]
     cdef int32_t u, near, drawn
     cdef uint64_t state
     cdef double loss = 0
@@ -70,22 +70,26 @@ def add_gradients(Batch batch, const int32_t[::1] nodes, const double[::1] loads
                 batch.offer(drawn if drawn < visible else u)
             batch.measure()
             loss += batch.find_pulls(loads[i])
-            for j in range(batch.count):
-                if fabs(batch.pulls[j]) > NEGLIGIBLE:
-                    near = batch.members[j]
-                    add_pair_gradient(&gradient[u, 0], &gradient[near, 0], &batch.points[u, 0], &batch.points[near, 0],
-                                      batch.pulls[j] * batch.slopes[j], batch.gaps[j], stride)
+            for place in range(batch.list_pulled()):
+                j = batch.pulled[place]
+                near = batch.members[j]
+                add_pair_gradient(&gradient[u, 0], &gradient[near, 0], &batch.points[u, 0], &batch.points[near, 0],
+                                  batch.pulls[j] * batch.slopes[j], batch.gaps[j], stride)
             keep_nearest(batch, &memory[u, 0], slots)
     return loss
 
 
-cdef inline void pool_gradients(double[:, :, ::1] gradients, int32_t u) noexcept nogil:
-    """Move every worker's gradient of a node into the first worker's row."""
-    cdef Py_ssize_t worker, k
-    for worker in range(1, gradients.shape[0]):
-        for k in range(gradients.shape[2]):
-            gradients[0, u, k] += gradients[worker, u, k]
-            gradients[worker, u, k] = 0
+cdef inline void pool_gradients(double[:, :, ::1] gradients, Py_ssize_t home, int32_t u) noexcept nogil:
+    """Move every worker's gradient of a node into the row of the worker `home`."""
+    cdef Py_ssize_t worker, k, stride = gradients.shape[2]
+    cdef double* row
+    for worker in range(gradients.shape[0]):
+        row = &gradients[worker, u, 0]
+        # Most rows of other workers are empty, and writing them would take them out of those workers' caches.
+        if worker != home and (row[stride - 1] or dot(row, row, stride)):
+            for k in range(stride):
+                gradients[home, u, k] += row[k]
+                row[k] = 0
 
 
 cdef inline double update_moments(float* moment, double* row, Py_ssize_t stride) noexcept nogil:
@@ -101,8 +105,9 @@ cdef inline double update_moments(float* moment, double* row, Py_ssize_t stride)
 
 
 def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] moments, const int32_t[::1] parent,
-            int32_t first, int32_t stop, double turn_rate, double radial_rate, double stray, const double[::1] floors):
-    """Move the nodes from `first` to `stop` against the summed gradients, and zero those.
+            int32_t first, int32_t stop, double turn_rate, double radial_rate, double stray, const double[::1] floors,
+            Py_ssize_t home):
+    """Move the nodes from `first` to `stop` against the summed gradients, and zero those. `home` is the caller's.
 
     Among them parents come first. A node turns against the gradient of its whole subtree, and the subtree turns with
     it. The step is a share of its span, sqrt(reach^2 + stray |direction - parent's direction|^2).
@@ -120,8 +125,8 @@ def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] mo
     cdef double[::1] spans = np.empty(stop - first), reaches = np.empty(stop - first), fixed = np.empty(stride)
     with nogil:
         for u in range(first, stop):
-            own, row, above = &points[u, 0], &gradients[0, u, 0], parent[u]
-            pool_gradients(gradients, u)
+            own, row, above = &points[u, 0], &gradients[home, u, 0], parent[u]
+            pool_gradients(gradients, home, u)
             # From here on `own` is a direction, and `row` the gradient by direction and by radius.
             norm = sqrt(1 - 1 / own[last])
             reach = to_direction(own, stride)
@@ -139,9 +144,9 @@ def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] mo
             spans[u - first] = min(1, sqrt(span))
         for u in range(stop - 1, first - 1, -1):
             if parent[u] >= first:
-                blend(&gradients[0, parent[u], 0], 1, &gradients[0, u, 0], 1, stride)
+                blend(&gradients[home, parent[u], 0], 1, &gradients[home, u, 0], 1, stride)
         for u in range(first, stop):
-            own, row, above, moment = &points[u, 0], &gradients[0, u, 0], parent[u], &moments[u, 0]
+            own, row, above, moment = &points[u, 0], &gradients[home, u, 0], parent[u], &moments[u, 0]
             span = spans[u - first]
             blend(row, span, own, -span * dot(row, own, stride), stride)
             gathered = update_moments(moment, row, stride)
@@ -152,24 +157,25 @@ def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] mo
             # The row now takes the change of direction, for the node's children to follow.
             scale(row, -turn_rate * span / (sqrt(moment[stride] * gathered) + CALM), stride)
             if above >= first:
-                blend(row, 1, &gradients[0, above, 0], 1, stride)
+                blend(row, 1, &gradients[home, above, 0], 1, stride)
             blend(own, 1, row, 1, stride)
             to_point(own, reaches[u - first], stride)
-        memset(&gradients[0, first, 0], 0, (stop - first) * stride * sizeof(double))
+        memset(&gradients[home, first, 0], 0, (stop - first) * stride * sizeof(double))
 
 
 def descend_flat(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] moments, int32_t first,
-                 int32_t stop, double rate):
+                 int32_t stop, double rate, Py_ssize_t home):
     """As `descend`, in flat space, where carrying subtrees does not help: Adam with one scale for each node."""
     cdef Py_ssize_t stride = points.shape[1]
     cdef int32_t u
-    cdef double gathered
+    cdef double gathered, step
     with nogil:
         for u in range(first, stop):
-            pool_gradients(gradients, u)
-            gathered = update_moments(&moments[u, 0], &gradients[0, u, 0], stride)
-            blend(&points[u, 0], 1, &gradients[0, u, 0], -rate / (sqrt(moments[u, stride] * gathered) + CALM), stride)
-        memset(&gradients[0, first, 0], 0, (stop - first) * stride * sizeof(double))
+            pool_gradients(gradients, home, u)
+            gathered = update_moments(&moments[u, 0], &gradients[home, u, 0], stride)
+            step = rate / (sqrt(moments[u, stride] * gathered) + CALM)
+            blend(&points[u, 0], 1, &gradients[home, u, 0], -step, stride)
+        memset(&gradients[home, first, 0], 0, (stop - first) * stride * sizeof(double))
 
 
 def carry_twigs(double[:, ::1] points, const double[:, ::1] trunk_before, int32_t first,

@@ -39,6 +39,7 @@ cdef class Batch:
     cdef int32_t node
     cdef Py_ssize_t positives, count
     cdef int32_t[::1] members  # ancestors first
+    cdef int32_t[::1] pulled
     cdef uint32_t[::1] taken  # equal to `turn` for the node and its members
     cdef uint32_t turn
     cdef double[::1] gaps  # |u - v|^2
@@ -51,7 +52,7 @@ cdef class Batch:
         self.points, self.starts, self.targets, self.roles, self.weights = points, starts, targets, roles, weights
         self.stride = points.shape[1]
         # The spare room takes whole blocks of four, and keeps two threads' arrays off one cache line.
-        self.members = np.zeros(capacity + 32, np.int32)
+        self.members, self.pulled = np.zeros((2, capacity + 32), np.int32)
         self.gaps, self.closeness, self.slopes, self.pulls = np.ones((4, capacity + 32))
         self.taken = np.zeros(points.shape[0], np.uint32)
 
@@ -140,7 +141,7 @@ cdef class Batch:
         cdef Py_ssize_t i, j, nearer, first = self.starts[self.node]
         cdef const double* closeness = &self.closeness[0]
         cdef double* pulls = &self.pulls[0]
-        cdef double rivals = 0, push = 0, loss = 0, weight, share, odds
+        cdef double rivals = 0, push = 0, loss = 0, product = 1, weight, share, odds
         for j in range(stop, self.count):
             rivals += closeness[j]
         for j in range(start, stop):
@@ -154,10 +155,21 @@ cdef class Batch:
             odds = rivals * share
             pulls[j] += weight * odds
             push += weight * share
-            loss += weight * (odds * (1 + odds * (0.5 + odds / 3)) if odds < 0.01 else -log(closeness[j] * share))
+            if weight == load_factor and product > 1e-50:
+                product *= closeness[j] * share  # one logarithm serves many terms
+            else:
+                loss -= weight * log(closeness[j] * share)
         for j in range(stop, self.count):
             pulls[j] -= push * closeness[j]
-        return loss
+        return loss - load_factor * log(product)
+
+    cdef inline Py_ssize_t list_pulled(self) noexcept nogil:
+        """Put in `pulled` the places of the members whose pull matters, and count them. A branch would mispredict."""
+        cdef Py_ssize_t j, count = 0
+        for j in range(self.count):
+            self.pulled[count] = j
+            count += fabs(self.pulls[j]) > NEGLIGIBLE
+        return count
 
     cdef inline double add_chain_term(self, double weight) noexcept nogil:
         cdef Py_ssize_t j

@@ -3,54 +3,103 @@
 cdef double LONGEST_STEP = 0.5  # as a distance
 
 
-cdef inline void retract(double* point, double* gradient, double rate, double rim, Py_ssize_t stride) noexcept nogil:
-    """Step against a gradient row, and stay within the norm `rim`."""
-    cdef double factor = point[stride - 1], room = 1 / factor, square, length
-    blend(gradient, 1, point, 2 * gradient[stride - 1] * factor, stride)
-    length = rate * room * sqrt(dot(gradient, gradient, stride)) / 2
-    if length > LONGEST_STEP:
-        rate *= LONGEST_STEP / length
-    blend(point, 1, gradient, -rate * room * room / 4, stride)
-    square = dot(point, point, stride)
+cdef inline void keep_within(double* point, double square, double rim, Py_ssize_t stride) noexcept nogil:
+    """Draw a point of this squared norm back to the norm `rim` if it lies beyond, and renew its a(x)."""
     if square > rim * rim:
         scale(point, rim / sqrt(square), stride)
         square = rim * rim
     point[stride - 1] = 1 / (1 - square)
 
 
-cdef inline void step_and_clear(double* point, double* gradient, double rate, double rim, bint flat,
-                                Py_ssize_t stride) noexcept nogil:
-    cdef Py_ssize_t k
-    if rate and flat:
-        blend(point, 1, gradient, -min(rate, LONGEST_STEP / sqrt(dot(gradient, gradient, stride) + 1e-100)), stride)
-    elif rate:
-        retract(point, gradient, rate, rim, stride)
-    for k in range(0, stride, 4):
-        store(gradient + k, splat(0))
+cdef inline void retract(double* point, double* gradient, double rate, double rim, Py_ssize_t stride) noexcept nogil:
+    """Step against a gradient row."""
+    cdef double factor = point[stride - 1], room = 1 / factor, length
+    blend(gradient, 1, point, 2 * gradient[stride - 1] * factor, stride)
+    length = rate * room * sqrt(dot(gradient, gradient, stride)) / 2
+    if length > LONGEST_STEP:
+        rate *= LONGEST_STEP / length
+    blend(point, 1, gradient, -rate * room * room / 4, stride)
+    keep_within(point, dot(point, point, stride), rim, stride)
+
+
+cdef inline double move_member(double* member, double shrink, double toward, const double* own, double* own_sum,
+                               double pull, double factor, Py_ssize_t stride) noexcept nogil:
+    """Add `toward` (own - member) - `shrink` member to the member, and return its squared norm.
+
+    On the way, add to the node's gradient row as `add_pair_gradient` does.
+    """
+    cdef Py_ssize_t k, last = stride - 4
+    cdef lanes block = load(member + last), gap = coordinates_only(minus(load(own + last), block)), squares
+    store(own_sum + last, plus(load(own_sum + last), plus(times(gap, splat(factor)), four(0, 0, 0, pull))))
+    block = plus(block, minus(times(gap, splat(toward)), times(coordinates_only(block), splat(shrink))))
+    store(member + last, block)
+    squares = times(coordinates_only(block), block)
+    for k in range(0, last, 4):
+        block = load(member + k)
+        gap = minus(load(own + k), block)
+        store(own_sum + k, plus(load(own_sum + k), times(gap, splat(factor))))
+        block = plus(block, minus(times(gap, splat(toward)), times(block, splat(shrink))))
+        store(member + k, block)
+        squares = plus(squares, times(block, block))
+    return total(squares)
+
+
+cdef inline void fetch_ahead(Batch batch, const int32_t* nodes) noexcept nogil:
+    """Nodes come in random order. Each stage of finding a node's rows is begun one node before the next needs it."""
+    cdef Py_ssize_t entry
+    prefetch(&batch.starts[nodes[3]])
+    prefetch(&batch.targets[batch.starts[nodes[2]]])
+    prefetch(&batch.roles[batch.starts[nodes[2]]])
+    prefetch_row(&batch.points[nodes[1], 0], batch.stride)
+    entry = batch.starts[nodes[1]]
+    prefetch_row(&batch.points[batch.targets[entry], 0], batch.stride)
 
 
 def sgd_steps(Batch batch, double[:, ::1] points, const int32_t[::1] nodes, int32_t first_free, Py_ssize_t draws,
               double rate, double rim, uint64_t seed):
     """Take one step for each node, moving only the points from `first_free` on, and return the loss."""
-    cdef Py_ssize_t i, j, stride = batch.stride
-    cdef int32_t u, v
+    cdef Py_ssize_t i, j, place, stride = batch.stride
+    cdef int32_t u
     cdef uint64_t state
-    cdef double loss = 0
-    cdef double[:, ::1] sums = np.zeros((2, stride))
+    cdef double loss = 0, pull, factor, step, room, square
+    cdef double[::1] sums = np.zeros(2 * stride)
+    cdef double* own_sum = &sums[0]
+    cdef double* own
+    cdef double* member
     with nogil:
         for i in range(nodes.shape[0]):
+            if i + 3 < nodes.shape[0]:
+                fetch_ahead(batch, &nodes[i])
             u = nodes[i]
+            own = &points[u, 0]
             batch.start(u)
             state = random_stream(seed, u)
             for j in range(draws):
                 batch.offer(random_below(&state, points.shape[0]))
             batch.measure()
             loss += batch.find_pulls(1)
-            for j in range(batch.count):
-                if fabs(batch.pulls[j]) > NEGLIGIBLE:
-                    v = batch.members[j]
-                    add_pair_gradient(&sums[0, 0], &sums[1, 0], &points[u, 0], &points[v, 0],
-                                      batch.pulls[j] * batch.slopes[j], batch.gaps[j], stride)
-                    step_and_clear(&points[v, 0], &sums[1, 0], rate * (v >= first_free), rim, batch.squared, stride)
-            step_and_clear(&points[u, 0], &sums[0, 0], rate * (u >= first_free), rim, batch.squared, stride)
+            for place in range(batch.list_pulled()):
+                j = batch.pulled[place]
+                member, pull = &points[batch.members[j], 0], batch.pulls[j] * batch.slopes[j]
+                factor = 2 * pull / batch.gaps[j]
+                if batch.members[j] < first_free:
+                    add_pair_gradient(own_sum, own_sum + stride, own, member, pull, batch.gaps[j], stride)
+                elif batch.squared:
+                    step = min(rate, LONGEST_STEP / (fabs(factor) * sqrt(batch.gaps[j])))
+                    move_member(member, 0, step * factor, own, own_sum, pull, factor, stride)
+                else:
+                    # A distance has a gradient of length 1, so the member's step is as long as its pull.
+                    step, room = rate, 1 / member[stride - 1]
+                    if rate * fabs(batch.pulls[j]) > LONGEST_STEP:
+                        step = LONGEST_STEP / fabs(batch.pulls[j])
+                    step *= room / 2
+                    square = move_member(member, step * pull, step * factor * room / 2, own, own_sum, pull, factor,
+                                         stride)
+                    keep_within(member, square, rim, stride)
+            if u >= first_free and batch.squared:
+                blend(own, 1, own_sum, -min(rate, LONGEST_STEP / sqrt(dot(own_sum, own_sum, stride) + 1e-100)), stride)
+            elif u >= first_free:
+                retract(own, own_sum, rate, rim, stride)
+            for j in range(0, stride, 4):
+                store(own_sum + j, splat(0))
     return loss

@@ -31,7 +31,8 @@ def split(costs: np.ndarray, workers: int, smallest: float, largest: float) -> l
     whole = totals[-1] if len(totals) else 0.0
     workers = max(1, min(workers, int(whole / smallest)))
     each = int(whole / workers / largest) + 1
-    cuts = [0, *np.searchsorted(totals, np.linspace(0, whole, workers * each + 1)[1:-1]).tolist(), len(totals)]
+    middles = totals - costs / 2  # an item goes to the side that holds most of it
+    cuts = [0, *np.searchsorted(middles, np.linspace(0, whole, workers * each + 1)[1:-1]).tolist(), len(totals)]
     chunks = [slice(start, stop) for start, stop in pairwise(cuts)]
     return [[c for c in chunks[w * each : (w + 1) * each] if c.stop > c.start] for w in range(workers)]
 

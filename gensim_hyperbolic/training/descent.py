@@ -53,6 +53,7 @@ class Descent(Trainer):
         is_carried = (anchors >= plan.first_free) & (plan.parent[anchors] >= 0 if has_sole_root else True)
         self._twigs = np.arange(plan.first_twig, count, dtype=np.int32)[is_carried]
         self._anchors = anchors[is_carried]
+        self._carried = split(np.full(len(self._twigs), stride), self.workers, 1e5, np.inf)
         # A node stops short of the rim, or its descendants would be crushed against it; unless all cannot fit anyway.
         self._floors = self._rim_reach * (1 + _ROOM_FOR_EACH * (plan.sizes - 1.0)) ** (1 / (settings.size - 1))
         if self._floors.max() > 0.5:
@@ -81,24 +82,30 @@ class Descent(Trainer):
         )
 
     def epoch(self, crew: Crew, alpha: float, start: float, stop: float) -> float:
-        recipe, first_free = self._recipe, self.plan.first_free
-        trunk_before = self.points[first_free : self.plan.first_twig].copy() if self._all else None
+        recipe = self._recipe
+        trunk_before = self.points[self.plan.first_free : self.plan.first_twig].copy() if self._all else None
         try:
             for time in np.linspace(start, stop, recipe.trunk_passes, endpoint=False):
                 self._set_loss(time)
                 rate = alpha * min(1, (self.progress.passes + 1) / _WARM_UP_PASSES, 1.5 * (1 - time))
                 loss = self._pass(crew, self._trunk, rate * recipe.turn_rate, rate * recipe.radial_rate)
         finally:
-            if self._all:
-                _kernels.active.carry_twigs(
-                    self.points, trunk_before, first_free, self._twigs, self._anchors, self._rim_reach
-                )
+            if trunk_before is not None:
+                self._carry_twigs(trunk_before)
         if self._all:
             for time in np.linspace(start, stop, max(recipe.twig_passes, 100_000 // len(self.plan)), endpoint=False):
                 rate = alpha * (1 - time)
                 loss = self._pass(crew, self._all, rate * recipe.turn_rate, rate * _TWIG_RATE)
             self._gradients[:, : self.plan.first_twig] = 0
         return loss / self.pairs
+
+    def _carry_twigs(self, trunk_before: np.ndarray) -> None:
+        def carry(_: int, chunk: slice) -> None:
+            twigs, anchors = self._twigs[chunk], self._anchors[chunk]
+            _kernels.active.carry_twigs(self.points, trunk_before, self.plan.first_free, twigs, anchors, self._rim_reach)
+
+        with Crew(self.workers) as crew:  # a new one, as that of the run does no more work after Ctrl-C
+            crew.run(carry, self._carried)
 
     def burn_in(self, crew: Crew) -> float:
         """Shorter, and on a softer loss."""
@@ -124,14 +131,14 @@ class Descent(Trainer):
                 stage.visible, self.settings.negative, seed,
             )  # fmt: skip
 
-        def descend(_: int, chunk: slice) -> None:
+        def descend(worker: int, chunk: slice) -> None:
             arrays = self.points, self._gradients, self._moments
             if self.settings.flat:
-                kernels.descend_flat(*arrays, chunk.start, chunk.stop, turn_rate)
+                kernels.descend_flat(*arrays, chunk.start, chunk.stop, turn_rate, worker)
             else:
                 kernels.descend(
                     *arrays, self._carriers, chunk.start, chunk.stop,
-                    turn_rate, radial_rate, self._recipe.stray, self._floors,
+                    turn_rate, radial_rate, self._recipe.stray, self._floors, worker,
                 )  # fmt: skip
 
         loss = sum(crew.run(add_gradients, stage.shares))

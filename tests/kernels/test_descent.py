@@ -62,7 +62,7 @@ def test_descend(kernels, seed, size, first):
         pooled = gradients.sum(0)
         euclidean = pooled[:, :size] + 2 * pooled[:, -1:] * points[:, -1:] * points[:, :size]
         expected = descended(points[:, :size], euclidean, *adams, first, 0.5, 0.3, 0.4, floor)
-        kernels.descend(points, gradients, moments, PARENT, first, len(PARENT), 0.5, 0.3, 0.4, np.full(7, floor))
+        kernels.descend(points, gradients, moments, PARENT, first, len(PARENT), 0.5, 0.3, 0.4, np.full(7, floor), step % 2)
         np.testing.assert_allclose(points[:, :size], expected, atol=1e-5)
         np.testing.assert_allclose(points[:, -1], padded(points[:, :size])[:, -1])
         assert not gradients[:, first:].any()
@@ -77,7 +77,7 @@ def test_descend_flat(kernels, seed, size):
     for step in range(3):
         gradients = random_gradients(seed + step, points, size)
         expected[1:6] -= 0.2 * adam.step(gradients.sum(0)[1:6, :size])
-        kernels.descend_flat(points, gradients, moments, 1, 6, 0.2)
+        kernels.descend_flat(points, gradients, moments, 1, 6, 0.2, step % 2)
         np.testing.assert_allclose(points, padded(expected, flat=True), atol=1e-5)
         assert not gradients[:, 1:6].any()
 
