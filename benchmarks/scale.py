@@ -10,10 +10,11 @@ from generated import hierarchy
 from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, wordnet
 
 SAMPLE, QUERIES, SCANS, TOPN = 5000, 2000, 20, 10
+CLOSURE_LIMIT = 10**9  # ten million nodes pass the default
 
 
 def job(relations: object) -> PoincareModel:
-    return PoincareModel(relations, size=10, workers=2).train()
+    return PoincareModel(relations, size=10, workers=2, closure_limit=CLOSURE_LIMIT).train()
 
 
 def numpy_scan(kv: PoincareKeyedVectors, keys: list[int]) -> list[list[int]]:
@@ -43,7 +44,7 @@ def main() -> None:
     print_header("Measure", "Result", "Target for a million nodes", "")
     print_row("Time", f"{seconds:.0f} s: for each pair, {ratio:.1f} times the nouns'", "≤ 3", verdict(ratio <= 3))
     print_row("Peak memory", f"{gigabytes:.2f} GB", "≤ 1.5 GB", verdict(gigabytes <= 1.5))
-    rank, precision = reconstruction(relations, model.kv, SAMPLE, closure_limit=model.closure_limit)
+    rank, precision = reconstruction(relations, model.kv, SAMPLE, closure_limit=CLOSURE_LIMIT)
     result = f"{precision:.4f}; mean rank {rank:,.0f}"
     print_row(f"MAP of {SAMPLE:,} sampled nodes", result, "≥ 0.95", verdict(precision >= 0.95))
 

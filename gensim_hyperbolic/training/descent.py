@@ -102,7 +102,9 @@ class Descent(Trainer):
     def _carry_twigs(self, trunk_before: np.ndarray) -> None:
         def carry(_: int, chunk: slice) -> None:
             twigs, anchors = self._twigs[chunk], self._anchors[chunk]
-            _kernels.active.carry_twigs(self.points, trunk_before, self.plan.first_free, twigs, anchors, self._rim_reach)
+            _kernels.active.carry_twigs(
+                self.points, trunk_before, self.plan.first_free, twigs, anchors, self._rim_reach
+            )
 
         with Crew(self.workers) as crew:  # a new one, as that of the run does no more work after Ctrl-C
             crew.run(carry, self._carried)

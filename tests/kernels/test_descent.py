@@ -62,7 +62,9 @@ def test_descend(kernels, seed, size, first):
         pooled = gradients.sum(0)
         euclidean = pooled[:, :size] + 2 * pooled[:, -1:] * points[:, -1:] * points[:, :size]
         expected = descended(points[:, :size], euclidean, *adams, first, 0.5, 0.3, 0.4, floor)
-        kernels.descend(points, gradients, moments, PARENT, first, len(PARENT), 0.5, 0.3, 0.4, np.full(7, floor), step % 2)
+        kernels.descend(
+            points, gradients, moments, PARENT, first, len(PARENT), 0.5, 0.3, 0.4, np.full(7, floor), step % 2
+        )
         np.testing.assert_allclose(points[:, :size], expected, atol=1e-5)
         np.testing.assert_allclose(points[:, -1], padded(points[:, :size])[:, -1])
         assert not gradients[:, first:].any()
