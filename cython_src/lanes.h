@@ -26,6 +26,19 @@ static inline lanes load(const double *from) { return *(const lanes *)from; }
 static inline lanes load_floats(const float *from) { return four(from[0], from[1], from[2], from[3]); }
 static inline void store(double *to, lanes a) { *(lanes *)to = a; }
 static inline double total(lanes a) { return (LANE(a, 0) + LANE(a, 2)) + (LANE(a, 1) + LANE(a, 3)); }
+static inline lanes totals(lanes a, lanes b, lanes c, lanes d) {
+    lanes ab = plus(four(LANE(a, 0), LANE(b, 0), LANE(a, 2), LANE(b, 2)),
+                    four(LANE(a, 1), LANE(b, 1), LANE(a, 3), LANE(b, 3)));
+    lanes cd = plus(four(LANE(c, 0), LANE(d, 0), LANE(c, 2), LANE(d, 2)),
+                    four(LANE(c, 1), LANE(d, 1), LANE(c, 3), LANE(d, 3)));
+    return plus(four(LANE(ab, 0), LANE(ab, 1), LANE(cd, 0), LANE(cd, 1)),
+                four(LANE(ab, 2), LANE(ab, 3), LANE(cd, 2), LANE(cd, 3)));
+}
+#if defined(__AVX2__) && defined(__GNUC__) && !defined(PLAIN_LANES)
+static inline int all_positive(lanes a) { return __builtin_ia32_movmskpd256((lanes)(a > splat(0))) == 15; }
+#else
+static inline int all_positive(lanes a) { return LANE(a, 0) > 0 && LANE(a, 1) > 0 && LANE(a, 2) > 0 && LANE(a, 3) > 0; }
+#endif
 
 #if defined(_MSC_VER) && defined(_M_X64)
 #include <windows.h>

@@ -24,6 +24,8 @@ cdef extern from "lanes.h" nogil:
     lanes minus(lanes, lanes)
     lanes times(lanes, lanes)
     double total(lanes)
+    lanes totals(lanes, lanes, lanes, lanes)
+    bint all_positive(lanes)
     void prefetch(const void*)
     int has_avx2()
 

@@ -110,6 +110,36 @@ cdef inline void heap_to_distances(double* keys, int64_t* rows, Py_ssize_t count
         keys[i] = distance_from(keys[i], 1, own_room, flat)
 
 
+cdef inline Py_ssize_t pass_far_rows(const double* point, const real* vectors, Py_ssize_t size, Py_ssize_t row,
+                                     Py_ssize_t end, double bound) noexcept nogil:
+    """From `row` on, pass rows four at a time while each is surely inside the ball, with a key above `bound`.
+
+    It needs four dimensions or more, as the last four values of a row are read together.
+    """
+    cdef Py_ssize_t j, k, last = size - 4, repeated = -size & 3
+    cdef lanes fresh = four(repeated < 1, repeated < 2, repeated < 3, 1), slack = splat(1e-15 * size)
+    cdef lanes block, gap, room
+    cdef lanes[4] gaps, squares
+    cdef const real* values
+    while row + 4 <= end:
+        values = vectors + row * size
+        for j in range(4):
+            block = load_real(values + j * size + last)
+            gap = minus(block, load(point + last))
+            gaps[j], squares[j] = times(times(gap, fresh), gap), times(times(block, fresh), block)
+        for k in range(0, last, 4):
+            for j in range(4):
+                block = load_real(values + j * size + k)
+                gap = minus(block, load(point + k))
+                gaps[j], squares[j] = plus(gaps[j], times(gap, gap)), plus(squares[j], times(block, block))
+        gap = totals(gaps[0], gaps[1], gaps[2], gaps[3])
+        room = minus(splat(1), totals(squares[0], squares[1], squares[2], squares[3]))
+        if not (all_positive(minus(room, slack)) and all_positive(minus(gap, times(splat(bound), plus(room, slack))))):
+            break
+        row += 4
+    return row
+
+
 def nearest(const double[::1] point, const real[:, ::1] vectors, Py_ssize_t skip, int side,
             int64_t[::1] rows, double[::1] found, bint flat):
     """Fill `rows` and `found` with the nearest rows and their distances; places left over get row -1.
@@ -117,12 +147,14 @@ def nearest(const double[::1] point, const real[:, ::1] vectors, Py_ssize_t skip
     Row `skip` is left out. With `side` -1 only rows nearer the origin than the point count, with 1 only rows
     farther from it. Returns the first row that is not inside the ball, or -1.
     """
-    cdef Py_ssize_t i, size = vectors.shape[1], count = rows.shape[0], outside = -1
+    cdef Py_ssize_t i = 0, size = vectors.shape[1], count = rows.shape[0], outside = -1
     cdef double gap, room = 1, own_room = 1, bound = INFINITY, divisor, least_room = -INFINITY if flat else 0
     with nogil:
         measure_row(&point[0], &point[0], size, &own_room)
         clear_heap(&found[0], &rows[0], count)
-        for i in range(vectors.shape[0]):
+        while i < vectors.shape[0]:
+            if i & 3 == 0 and size >= 4 and not flat:
+                i = pass_far_rows(&point[0], &vectors[0, 0], size, i, vectors.shape[0] - 1, bound)
             gap = measure_row(&point[0], &vectors[i, 0], size, &room)
             if not room > least_room:
                 outside = i
@@ -132,5 +164,6 @@ def nearest(const double[::1] point, const real[:, ::1] vectors, Py_ssize_t skip
                 if side == 0 or side * (own_room - room) > 0:
                     replace_farthest(&found[0], &rows[0], count, gap / divisor, i)
                     bound = found[0] * (1 + 1e-15)
+            i += 1
         heap_to_distances(&found[0], &rows[0], count, own_room, flat)
     return outside

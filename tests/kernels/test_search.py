@@ -79,6 +79,15 @@ def test_points_outside_the_ball_are_refused(kernels, value):
             search(vectors[2:3], vectors[:2], False)
 
 
+@given(size=sizes, row=st.integers(1, 39), column=st.integers(0, 12), value=st.sampled_from([1.0, np.nan, np.inf]))
+def test_a_scan_passes_over_no_point_outside_the_ball(kernels, size, row, column, value):
+    vectors = np.zeros((40, size))
+    vectors[1:, 0] = 0.5
+    vectors[row, column % size] = value
+    with pytest.raises(ValueError, match=rf"row {row}\b"):
+        _search.nearest(vectors[0], vectors, 1, False)
+
+
 @pytest.mark.parametrize("points", [np.zeros((1, 2)), np.zeros((2, 3)), np.zeros((0, 3)), np.zeros(3), [["a"] * 3]])
 def test_wrong_shapes_never_reach_a_kernel(points):
     with pytest.raises(ValueError, match=r"expected|cannot pair"):
