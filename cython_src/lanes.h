@@ -6,7 +6,8 @@
 typedef double lanes __attribute__((vector_size(32), aligned(8)));
 #define LANE(a, i) (a)[i]
 #define LANEWISE(name, op) static inline lanes name(lanes a, lanes b) { return a op b; }
-#define prefetch(address) __builtin_prefetch(address)
+/* Without the empty asm, gcc takes a function that only prefetches for one without effect, and drops its calls. */
+static inline void prefetch(const void *address) { __builtin_prefetch(address); __asm__ volatile(""); }
 #else
 typedef struct { double lane[4]; } lanes;
 #define LANE(a, i) (a).lane[i]
