@@ -72,19 +72,22 @@ def measure_nouns(nouns: object) -> None:
         print_row(size, "yes" if closure else "no", *cells[:2], f"{found['implied_share']:.0%}", cells[2])
 
 
-def recovered(links: Pairs, seed: int) -> tuple[int, int, int]:
+def recovered(links: Pairs, seed: int) -> list[int]:
     """Remove a tenth of the links to second parents: their number, and how many each way of guessing finds."""
     first_parent = dict(reversed(links))
     seconds = [(child, parent) for child, parent in links if parent != first_parent[child]]
     removed = set(random.Random(seed).sample(seconds, len(seconds) // 10))
     kept = [link for link in links if link not in removed]
     model = PoincareModel(kept, size=10, seed=seed).train()
-    popular, ours, guessed = [key for key, _ in Counter(parent for _, parent in kept).most_common()], 0, 0
+    shared = [(child, parent) for child, parent in kept if len(model.hierarchy.parents(child)) > 1]
+    popular = [[key for key, _ in Counter(parent for _, parent in some).most_common()] for some in (kept, shared)]
+    found = []
     for child, parent in removed:
         related = {*model.hierarchy.ancestors(child), *model.hierarchy.subtree(child)}
-        ours += parent in [suggested for _, suggested, _ in model.missing_links(child, SUGGESTIONS)]
-        guessed += parent in [key for key in popular if key not in related][:SUGGESTIONS]
-    return len(removed), ours, guessed
+        ours = [suggested for _, suggested, _ in model.missing_links(child, SUGGESTIONS)]
+        guesses = [[key for key in ranking if key not in related][:SUGGESTIONS] for ranking in popular]
+        found.append([parent in suggestions for suggestions in (ours, *guesses)])
+    return [len(removed), *np.sum(found, axis=0)]
 
 
 def main() -> None:
@@ -92,9 +95,10 @@ def main() -> None:
     models = [PoincareModel(nouns, size=10, seed=seed).train() for seed in SEEDS]
     measure_is_a(models[0])
     measure_hyperlex(models, data / "hyperlex-all.txt")
-    links = list(read_relations(data / "pato.obo"))
-    print_header("`pato.obo`, ten draws: links removed", "In the top 10 of `missing_links`", "Of the most popular")
-    print_row(*np.sum([recovered(links, seed) for seed in range(10)], axis=0))
+    print_header("File", "Links removed", "`missing_links`", "Most children", "Most shared children")
+    for name in ("pato.obo", "so.obo", "physh_skos_compat.ttl"):
+        links = list(read_relations(data / name))
+        print_row(f"`{name}`", *np.sum([recovered(links, seed) for seed in range(10)], axis=0))
     measure_nouns(nouns)
 
 

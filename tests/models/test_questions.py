@@ -81,6 +81,43 @@ def test_a_missing_link_is_suggested(mammal_model):
     assert links[0][2] >= links[1][2] >= links[2][2]
 
 
+def shared_shelves():
+    """Eight families, whose members are each also on their family's shelf. Member 0 of family 3 is not."""
+    members = [(f"member {family}.{number}", family) for family in range(8) for number in range(4 + family)]
+    pairs = [(member, f"{group} {family}") for member, family in members for group in ("family", "shelf")]
+    pairs += [(f"{group} {family}", group) for family in range(8) for group in ("family", "shelf")]
+    return [pair for pair in pairs if pair != ("member 3.0", "shelf 3")] + [("family", "all"), ("shelf", "all")]
+
+
+def test_kin_suggest_the_parent_that_they_share():
+    model = PoincareModel(shared_shelves(), size=10).train()
+    links = model.missing_links("member 3.0")
+    assert links[0][:2] == model.missing_links(topn=1)[0][:2] == ("member 3.0", "shelf 3")
+    assert 1 > links[0][2] > links[1][2] > 0
+    assert model.missing_links("all") == model.missing_links(topn=0) == []
+
+
+@pytest.mark.parametrize(
+    ("geometry", "weigh"),
+    [
+        ("poincare", lambda norm, distance: np.exp(2 * (2 * np.arctanh(norm) - distance))),
+        ("euclidean", lambda _, distance: (1 + distance) ** -8),
+    ],
+)
+def test_the_share_of_kin_matches_a_plain_sum(geometry, weigh):
+    model = PoincareModel(shared_shelves(), size=10, geometry=geometry).train()
+    kv, tree = model.kv, model.hierarchy
+    for child in ("member 3.0", "family 2"):
+        kin = [key for key in kv.index_to_key if key != child and key not in tree.subtree(child)]
+        weights = {key: weigh(kv.norm(key), kv.distance(child, key)) for key in kin}
+        whole = sum(weights.values()) + max(weights.values())
+        links = model.missing_links(child, 5)
+        assert len(links) == 5
+        for _, parent, share in links:
+            voters = [key for key in kin if parent in tree.parents(key) and len(tree.parents(key)) > 1]
+            assert share == pytest.approx(sum(weights[key] for key in voters) / whole)
+
+
 def test_a_wrong_link_is_doubted(mammal_model):
     wrong = ("poodle.n.01", "whale.n.02")
     model = PoincareModel([*mammal_model.train_data, wrong], size=10)
