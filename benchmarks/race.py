@@ -50,7 +50,7 @@ def main() -> None:
         "gensim_hyperbolic, published method": ours(pairs, (10, 60, 300, 1500), method="published"),
         "gensim": gensim(pairs),
     } | ({"C++ peer": cpp(pairs, arguments.peer)} if arguments.peer else {})
-    figure = Figure(figsize=(7.5, 4), layout="constrained")
+    figure = Figure(figsize=(7.5, 4.4), layout="constrained")
     ax = figure.add_subplot(xscale="log", xlabel="Wall time, seconds", ylabel="MAP", ylim=(0, 1.04))
     print_header("Program", "Epochs", "Seconds", "MAP", "Mean rank")
     for name, points in runners.items():
@@ -64,7 +64,7 @@ def main() -> None:
     ax.set_title("Reconstruction of WordNet's nouns in 10 dimensions")
     ax.xaxis.set_major_formatter("{x:g}")
     ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(loc="center left", bbox_to_anchor=(0, 0.6), frameon=False)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize="small")
     figure.savefig(arguments.plot, dpi=110)
 
 
