@@ -13,14 +13,17 @@ from ..rows import Rows, starts_of
 from .plan import BEATS_NEXT, IS_RUNNER_UP, Plan
 
 _BUSIEST = 500  # a neighbour with more edges says little, and would make the search quadratic
-_WEIGHT = 1.5  # times the score, beside 1 for a neighbour
+_WEIGHT = 3.0  # times the score
 _BLOCK = 1 << 10
 
 
-def with_runners_up(plan: Plan, count: int) -> Plan:
-    """Add to each node's row up to `count` runners-up and one more for each neighbour, best first."""
+def with_runners_up(plan: Plan, share: float, edge_weight: float) -> Plan:
+    """Add to each node's row its best runner-up, and `share` more for each neighbour, best first.
+
+    Weaker ones are seldom missing links, and holding them near takes room from the best.
+    """
     rows = plan.ancestors
-    starts = starts_of(count + rows.lengths)
+    starts = starts_of(1 + (share * rows.lengths).astype(np.int64))
     found, scores = np.full(starts[-1], -1, np.int64), np.empty(starts[-1])
     for start in range(0, len(plan.queries), _BLOCK):
         nodes = plan.queries[start : start + _BLOCK]
@@ -36,5 +39,5 @@ def with_runners_up(plan: Plan, count: int) -> Plan:
             np.insert(rows.targets, ends, found[is_found]),
         ),
         roles=np.insert(plan.roles, ends, IS_RUNNER_UP | BEATS_NEXT),
-        weights=np.insert(weights, ends, _WEIGHT * scores[is_found]),
+        weights=np.insert(np.float32(edge_weight) * weights, ends, _WEIGHT * scores[is_found]),
     )

@@ -26,7 +26,8 @@ class Recipe:
     parent_weight: float = 0.5
     chain_weight: float = 0.25
     memory: int = 12  # the nearest negatives that each node remembers
-    runners_up: int = 0
+    runners_up: float = 0.0  # for each neighbour; see `network`
+    edge_weight: float = 1.0  # beside that of the runners-up
 
 
 # Flat space cannot keep every ancestor near, so the order among them is given up.
@@ -52,6 +53,7 @@ _DISK = Recipe(
     chain_weight=0,
 )
 _EASY_LINKS = 3000  # links to second parents that ten dimensions hold with ease
+_EASY_DEGREE = 7  # likewise, the mean degree of a network
 
 
 def recipe_for(graph: Graph, settings: Settings, frozen: int = 0) -> Recipe:
@@ -86,16 +88,18 @@ def _for_hierarchy(graph: Graph, size: int) -> Recipe:
 
 
 def _for_network(graph: Graph, settings: Settings) -> Recipe:
-    # With more neighbours than dimensions not every edge can be kept, and chasing the worst spoils the rest.
-    is_dense = len(graph.given.targets) > settings.size * len(graph)
+    # In a dense network the edges hold each other in place, so more can be spent on the runners-up.
+    density = len(graph.given.targets) / len(graph) / (_EASY_DEGREE * max(1, settings.size / 10))
     return Recipe(
         epochs=20,
-        degree_power=0.6 if is_dense else 0.5,
-        turn_rate=2 if settings.flat else 8,
-        squarings=(1, 2, 3) if settings.flat else (0, 1, 2),
-        emphasis=(0.3, -0.2) if is_dense else (0.4, 0.4),
+        degree_power=0.5,
+        turn_rate=2 if settings.flat else 12,
+        radial_rate=2.5,
+        squarings=(1, 2, 3),
+        emphasis=(0.3, -0.2),
         parent_weight=0,
-        chain_weight=0.4,
+        chain_weight=2,
         memory=32,
-        runners_up=8,
+        runners_up=0.2,
+        edge_weight=1 / min(8, max(1, density**2)),
     )

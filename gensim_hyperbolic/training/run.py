@@ -37,7 +37,7 @@ class Run:
         is_tuned = settings.method == "tuned"
         plan = make_plan(graph, frozen, recipe.twig_height if is_tuned else -1)
         if is_tuned and recipe.runners_up:
-            plan = with_runners_up(plan, recipe.runners_up)
+            plan = with_runners_up(plan, recipe.runners_up, recipe.edge_weight)
         self._rows = rows[plan.order]
         placed = vectors.take(self._rows, axis=0)
         self._trainer: Trainer = (

@@ -100,9 +100,11 @@ def test_runners_up_are_the_best_by_shared_neighbours(kernels, pairs):
     plan = make_plan(build_graph(relations_of(pairs), directed=False), 0, -1)
     linked = as_matrix(plan.ancestors)
     shared = linked / np.maximum(1, linked.sum(0)) @ linked * ~(linked | np.eye(10, dtype=bool))
-    extended = with_runners_up(plan, 1)
+    extended = with_runners_up(plan, 0.5, 0.25)
     for node in range(10):
         degree, row = linked[node].sum(), extended.ancestors[node]
         assert row[:degree].tolist() == plan.ancestors[node].tolist()
-        best = -np.sort(-shared[node][shared[node] > 0])[: degree + 1]
+        best = -np.sort(-shared[node][shared[node] > 0])[: 1 + degree // 2]
         np.testing.assert_allclose(shared[node, row[degree:]], best)
+        weights = extended.weights[extended.ancestors.owners == node]
+        np.testing.assert_allclose(weights, [*[0.25] * degree, *3 * best], rtol=1e-6)
