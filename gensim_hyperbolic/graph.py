@@ -29,6 +29,10 @@ class Graph:
     def __len__(self) -> int:
         return len(self.parent)
 
+    def direct_links(self) -> Rows:
+        """Each node's direct parents; in a network, its neighbours."""
+        return self.ancestors.where(self.direct)
+
     def measure_tree(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each node's subtree size, height and place in depth-first order, in the spanning tree."""
         return _kernels.active.measure_tree(self.parent, _parents_first(self.depth))

@@ -19,7 +19,7 @@ class Hierarchy:
 
     @cached_property
     def _parents(self) -> Rows:
-        return self._graph.ancestors.where(self._graph.direct)
+        return self._graph.direct_links()
 
     @cached_property
     def _children(self) -> Rows:

@@ -1,5 +1,7 @@
 """Sets the vectors against the given pairs: which links seem to be missing, and which seem wrong."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -18,13 +20,20 @@ class LinkJudge:
 
     def __init__(self, graph: Graph, points: np.ndarray, calibration: Calibration, flat: bool) -> None:
         self._graph, self._points, self._calibration, self._flat = graph, points, calibration, flat
-        self._links = graph.ancestors.where(graph.direct)
-        is_voter = (self._links.lengths > 1) & graph.is_hierarchy
-        self._ballots: csr_array | None = None
-        if is_voter.sum() >= _FEWEST_VOTERS:
-            cast = self._links.where(is_voter[self._links.owners])
-            self._ballots = csr_array((np.ones(len(cast.targets)), cast.targets, cast.starts), (len(graph),) * 2)
-            self._radii = _search.distances(np.zeros_like(points[:1]), points, flat)
+        self._links = graph.direct_links()
+
+    @cached_property
+    def _ballots(self) -> csr_array | None:
+        """The parents of each node that has several, or None if too few have for a vote."""
+        is_voter = (self._links.lengths > 1) & self._graph.is_hierarchy
+        if is_voter.sum() < _FEWEST_VOTERS:
+            return None
+        cast = self._links.where(is_voter[self._links.owners])
+        return csr_array((np.ones(len(cast.targets)), cast.targets, cast.starts), (len(self._graph),) * 2)
+
+    @cached_property
+    def _radii(self) -> np.ndarray:
+        return _search.distances(np.zeros_like(self._points[:1]), self._points, self._flat)
 
     def doubtful(self, node: int | None, count: int) -> Links:
         """The least probable direct links, of one node or of all."""

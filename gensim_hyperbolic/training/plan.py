@@ -77,7 +77,7 @@ def _with_mean_one(weights: np.ndarray) -> np.ndarray:
 
 
 def _twigs(graph: Graph, is_low: np.ndarray, height: int) -> np.ndarray:
-    lengths, parents = graph.ancestors.lengths, graph.ancestors.where(graph.direct)
+    lengths, parents = graph.ancestors.lengths, graph.direct_links()
     is_twig = is_low & (graph.parent >= 0) & (parents.lengths == 1) & (lengths == lengths[graph.parent] + 1)
     is_twig[parents.targets[parents.targets != graph.parent[parents.owners]]] = False
     for _ in range(height):
