@@ -20,18 +20,22 @@ BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 WITH_EXAMPLES = [page for page in PAGES if re.search(r"^```python|^gensim-hyperbolic ", page.read_text("utf-8"), re.M)]
 
 
-@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
-def test_examples_run(page, command):
+def run_examples(text, title, command):
     names = {"__name__": "example"}
-    for language, code in BLOCK.findall(page.read_text("utf-8")):
+    for language, code in BLOCK.findall(text):
         if language == "python":
-            exec(compile(code, page.name, "exec"), names)
+            exec(compile(code, title, "exec"), names)
             continue
         for line in re.split(r"\n|&&", code.replace("\\\n", " ")):
             program, *arguments = shlex.split(line, comments=True) or [""]
             if program == "gensim-hyperbolic":
                 status, _, errors = command(*arguments)
                 assert status == 0, f"{line}: {errors}"
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_examples_run(page, command):
+    run_examples(page.read_text("utf-8"), page.name, command)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,0 +1,114 @@
+"""A small saved object of every kind, made through the public names alone, so that any release can write them.
+
+`python -m tests.compatibility.kinds FOLDER` writes them in the installed format, with the answers that they give.
+"""
+
+import json
+import pickle
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from gensim_hyperbolic import HyperbolicWord2Vec, PoincareGloVe, PoincareModel, PoincareSimilarityIndex
+
+TREE = [("pug", "dog"), ("poodle", "dog"), ("dog", "mammal"), ("dog", "pet"), ("cat", "pet"), ("cat", "mammal")]
+TREE += [("whale", "mammal"), ("mammal", "animal"), ("pet", "animal"), ("bird", "animal"), ("owl", "bird")]
+GROWTH = [("puppy", "dog"), ("parrot", "bird"), ("parrot", "pet"), ("animal", "thing")]
+RING = [(node, (node + step) % 9) for node in range(9) for step in (1, 2)]
+SENTENCES = [["the", "dog", "barks", "at", "the", "cat"], ["the", "cat", "sleeps"], ["a", "dog", "sleeps"]] * 5
+ARGUMENTS = (
+    "size alpha negative workers epsilon regularization_coeff burn_in burn_in_alpha init_range seed closure "
+    "closure_limit directed geometry method init window min_count sample epochs h max_pairs corpus_count "
+    "corpus_total_words note"
+)
+
+
+def graph(pairs=TREE, size=3, **options):
+    return PoincareModel(pairs, size=size, seed=7, **options)
+
+
+def labelled():
+    table = pd.DataFrame(TREE, columns=["child", "parent"])
+    model = graph(table.assign(label=table.child.str.title(), weight=np.linspace(0.5, 3, len(TREE)))).train(2)
+    model.kv.labels["animal"], model.note = "Animal", "a user's own attribute"
+    return model
+
+
+def grown(model):
+    model.build_vocab(GROWTH, update=True)
+    return model
+
+
+def rearranged():
+    model = graph().train(2)
+    model.kv.sort_by_descending_frequency()
+    model.kv["stranger"] = np.zeros(3)
+    return model
+
+
+def words(kind, sentences=SENTENCES, **options):
+    return kind(sentences, vector_size=3, window=2, sample=0, epochs=2, seed=7, **options)
+
+
+MODELS = {
+    "tuned": lambda: graph().train(2),
+    "disk": lambda: graph(size=2, burn_in=1).train(2),
+    "published": lambda: graph(method="published").train(2),
+    "euclidean": lambda: graph(geometry="euclidean").train(2),
+    "euclidean-published": lambda: graph(geometry="euclidean", method="published").train(2),
+    "network": lambda: graph(RING, directed=False).train(2),
+    "unclosed": lambda: graph(closure=False, init="random").train(2),
+    "float32": lambda: graph(dtype=np.float32).train(2),
+    "labels-and-weights": labelled,
+    "grown": lambda: grown(graph().train(2)),
+    "frozen-and-grown": lambda: grown(graph().train(2).freeze()).train(1),
+    "rearranged": rearranged,
+    "untrained": lambda: graph(burn_in=2),
+    "word2vec": lambda: words(HyperbolicWord2Vec),
+    "glove": lambda: words(PoincareGloVe, h="cosh_square"),
+    "no-vocabulary": lambda: words(HyperbolicWord2Vec, None),
+}
+FILES = [*(f"{name}.model" for name in MODELS), "without-pairs.model", "labelled.kv", "euclidean.kv"]
+
+
+def answers(saved):
+    """What a model or its vectors tell a user, as JSON can hold it."""
+    kv = getattr(saved, "kv", saved)
+    told = {"class": type(saved).__name__, "keys": kv.index_to_key, "labels": kv.labels, "geometry": kv.geometry}
+    told |= {"dtype": kv.vectors.dtype.name, "vectors": kv.vectors.tolist()}
+    told["attributes"] = {name: values.tolist() for name, values in kv.expandos.items()}
+    if kv is not saved:
+        told["arguments"] = {name: getattr(saved, name) for name in ARGUMENTS.split() if hasattr(saved, name)}
+        told["losses"] = saved.losses
+    if (pairs := getattr(saved, "train_data", None)) is not None:
+        told |= {"pairs": list(pairs), "weights": None if pairs.weights is None else pairs.weights.tolist()}
+        told["ancestors"] = [saved.hierarchy.ancestors(key) for key in pairs.nodes]
+    try:
+        told["probabilities"] = [
+            *kv.is_a(kv.index_to_key[0], kv.index_to_key).tolist(),
+            *(probability for _, probability in kv.likely_parents(kv.index_to_key[0])),
+        ]
+    except (ValueError, IndexError):  # not calibrated, or empty
+        told["probabilities"] = []
+    return json.loads(json.dumps(told))
+
+
+def write(folder):
+    folder.mkdir(parents=True)
+    for name, make in MODELS.items():
+        make().save(folder / f"{name}.model")
+    model = labelled()
+    model.save(folder / "without-pairs.model", ignore=["train_data"])
+    model.kv.save(folder / "labelled.kv")
+    MODELS["euclidean"]().kv.save(folder / "euclidean.kv")
+    PoincareSimilarityIndex(model.kv, threshold=0.1).save(str(folder / "similarity.index"))
+    (folder / "plain.pickle").write_bytes(pickle.dumps([model, model.train_data, MODELS["glove"]()], protocol=4))
+    told = {name: answers(pickle.loads((folder / name).read_bytes())) for name in FILES}
+    lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(one)}" for name, one in told.items())
+    (folder / "answers.json").write_text(f"{{\n{lines}\n}}\n")
+
+
+if __name__ == "__main__":
+    write(Path(sys.argv[1]))

@@ -1,0 +1,86 @@
+"""What a release saved opens whole. `kinds` wrote each folder of fixtures, with the code of its format."""
+
+import json
+import pickle
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from gensim.utils import SaveLoad
+
+import gensim_hyperbolic
+from gensim_hyperbolic import PoincareModel, PoincareSimilarityIndex
+
+from . import kinds
+
+FORMATS = sorted(path for path in (Path(__file__).parents[1] / "fixtures").glob("format-*") if path.is_dir())
+OPENERS = {
+    "load": lambda kind, path: kind.load(path),
+    "mmap": lambda kind, path: kind.load(path, mmap="r"),
+    "gensim": lambda _, path: SaveLoad.load(str(path)),
+    "pickle": lambda _, path: pickle.loads(path.read_bytes()),
+}
+
+
+@pytest.fixture(params=FORMATS, ids=lambda folder: folder.name)
+def folder(request):
+    return request.param
+
+
+def recorded(folder, name):
+    return json.loads((folder / "answers.json").read_text())[name]
+
+
+def assert_answers(saved, expected):
+    # The builds of the kernels round distances differently.
+    assert kinds.answers(saved) == expected | {"probabilities": pytest.approx(expected["probabilities"], rel=1e-6)}
+
+
+def trained_on(model):
+    return model.train(2) if isinstance(model, PoincareModel) else model.train(kinds.SENTENCES, epochs=2)
+
+
+@pytest.mark.parametrize("opener", OPENERS)
+@pytest.mark.parametrize("name", kinds.FILES)
+def test_a_file_gives_the_answers_that_it_gave_when_saved(folder, name, opener, tmp_path):
+    expected = recorded(folder, name)
+    kind = getattr(gensim_hyperbolic, expected["class"])
+    saved = OPENERS[opener](kind, folder / name)
+    assert_answers(saved, expected)
+    saved.save(tmp_path / "again")
+    assert_answers(kind.load(tmp_path / "again"), expected)
+
+
+@pytest.mark.parametrize("name", [name for name in kinds.MODELS if name != "no-vocabulary"])
+def test_a_model_trains_on_alike_from_every_format(name):
+    first, *others = (trained_on(SaveLoad.load(str(folder / f"{name}.model"))) for folder in FORMATS)
+    before = recorded(FORMATS[0], f"{name}.model")
+    assert first.losses[:-2] == before["losses"]
+    assert first.kv.vectors.tolist() != before["vectors"]
+    for other in others:
+        assert np.array_equal(other.kv.vectors, first.kv.vectors)
+
+
+def test_frozen_nodes_stay_frozen(folder):
+    model = PoincareModel.load(folder / "frozen-and-grown.model")
+    before = model.kv.vectors.copy()
+    has_moved = (model.train(1).kv.vectors != before).any(axis=1)
+    assert np.array(model.kv.index_to_key)[has_moved].tolist() == ["puppy", "parrot", "thing"]
+
+
+def test_plain_pickles_and_a_similarity_index_open(folder):
+    model, pairs, glove = pickle.loads((folder / "plain.pickle").read_bytes())
+    expected = recorded(folder, "labels-and-weights.model")
+    assert_answers(model, expected)
+    assert_answers(glove, recorded(folder, "glove.model"))
+    assert (list(pairs), pairs.weights.tolist(), pairs.labels["pug"]) == (kinds.TREE, expected["weights"], "Pug")
+    index = PoincareSimilarityIndex.load(str(folder / "similarity.index"))
+    assert_answers(index.keyedvectors, recorded(folder, "labelled.kv"))
+    assert index.threshold == 0.1
+
+
+def test_pickle_alone_finds_the_package(folder):
+    program = "import pickle, sys; print(len(pickle.load(open(sys.argv[1], 'rb')).kv))"
+    assert subprocess.check_output([sys.executable, "-c", program, folder / "tuned.model"]).strip() == b"10"
