@@ -32,7 +32,7 @@ class BuildKernels(build_ext):
 builds = ["portable", "avx2"] if sysconfig.get_platform().endswith(("x86_64", "amd64")) else ["portable"]
 extensions = [
     Extension(
-        f"gensim_hyperbolic._kernels_{build}",
+        f"gensim_hyperbolic.core._kernels_{build}",
         [f"cython_src/{build}.pyx"],
         include_dirs=["cython_src"],
         depends=glob("cython_src/*.h"),

@@ -15,7 +15,8 @@ import numpy as np
 import peers
 from common import parser, print_header, print_row, timed, verdict
 
-from gensim_hyperbolic import PoincareModel, _kernels, wordnet
+from gensim_hyperbolic import PoincareModel, wordnet
+from gensim_hyperbolic.core import kernels
 from gensim_hyperbolic.training.run import Run
 
 EPOCHS = 20
@@ -37,7 +38,7 @@ def measure_rates(pairs: peers.Pairs, binary: Path | None) -> None:
 
 def compile_touch(folder: str) -> Callable[..., None]:
     library, source = Path(folder, "touch_rows.so"), Path(__file__).with_name("touch_rows.c")
-    flags = ["-mavx2", "-mfma"] if _kernels.active.__name__.endswith("avx2") else []
+    flags = ["-mavx2", "-mfma"] if kernels.active.__name__.endswith("avx2") else []
     subprocess.run(["cc", "-O3", *flags, "-shared", "-fPIC", "-o", library, source], check=True)
     touch, array = ctypes.CDLL(str(library)).touch_rows, np.ctypeslib.ndpointer(flags="C")
     touch.argtypes = array, array, ctypes.c_int64, array, ctypes.c_int64
@@ -52,14 +53,14 @@ def compare_step(name: str, model: PoincareModel, touch: Callable[..., None]) ->
         nodes, written = np.random.default_rng(0).permutation(nodes), points
 
         def step(some: np.ndarray) -> None:
-            _kernels.active.sgd_steps(batch, points, some, 0, model.negative, model.alpha, trainer.settings.rim, 0)
+            kernels.active.sgd_steps(batch, points, some, 0, model.negative, model.alpha, trainer.settings.rim, 0)
     else:
         trainer._set_loss(0.5)
         written, loads, children = trainer._gradients[0], np.ones(len(nodes)), trainer._all.children
 
         def step(some: np.ndarray) -> None:
             arrays = written, children.starts, children.targets, trainer._memory
-            _kernels.active.add_gradients(batch, some, loads, *arrays, len(points), model.negative, 0)
+            kernels.active.add_gradients(batch, some, loads, *arrays, len(points), model.negative, 0)
 
     _, stepping = timed(partial(step, nodes), 9)
     met = []

@@ -1,14 +1,18 @@
 """Embed hierarchies in hyperbolic space, with a gensim-style API."""
 
 from . import geometry, wordnet
+from .core.relations import Relations
 from .evaluation import LexicalEntailmentEvaluation, LinkPredictionEvaluation, ReconstructionEvaluation
 from .keyedvectors import PoincareKeyedVectors, PoincareSimilarityIndex
 from .models.glove import PoincareGloVe
 from .models.poincare import PoincareModel
+from .models.sweeps import sweep
 from .models.word2vec import HyperbolicWord2Vec
 from .readers import PoincareRelations, read_relations
-from .sweeps import sweep
-from .text.relations import cooccurrence_relations
+from .storage import migrations
+from .training.words.word_network import cooccurrence_relations
+
+migrations.serve_former_modules()
 
 __version__ = "0.1.0"
 __all__ = [
@@ -21,6 +25,7 @@ __all__ = [
     "PoincareRelations",
     "PoincareSimilarityIndex",
     "ReconstructionEvaluation",
+    "Relations",
     "cooccurrence_relations",
     "geometry",
     "read_relations",

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from . import geometry
-from ._checks import brief, one_of
-from ._extras import import_extra
+from .core.checks import brief, one_of
+from .core.extras import import_extra
 from .keyedvectors import PoincareKeyedVectors
 
 import_extra("sklearn", "sklearn")

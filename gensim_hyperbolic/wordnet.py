@@ -10,9 +10,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from ._checks import brief, did_you_mean, flag, near_matches, one_of
-from .graph import build_graph
-from .relations import Relations
+from .core.checks import brief, did_you_mean, flag, near_matches, one_of
+from .core.graph import build_graph
+from .core.relations import Relations
 
 __all__ = ["lexnames", "relations", "synsets"]
 

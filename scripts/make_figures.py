@@ -20,7 +20,7 @@ from matplotlib.patches import Circle
 from PIL import Image
 
 from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation, geometry, plot, wordnet
-from gensim_hyperbolic._files import replacing
+from gensim_hyperbolic.core.files import replacing
 
 MAMMAL = "mammal.n.01"
 SPACES = {"poincare": ("Poincaré ball", "#2f6fc1"), "euclidean": ("Euclidean space", "#ee7f1b")}

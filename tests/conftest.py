@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from gensim_hyperbolic import PoincareModel, _kernels, wordnet
+from gensim_hyperbolic import PoincareModel, wordnet
 from gensim_hyperbolic.cli import main
+from gensim_hyperbolic.core import kernels as builds
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
@@ -20,11 +21,11 @@ def pytest_configure():
     signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-@pytest.fixture(params=_kernels.usable_builds())
+@pytest.fixture(params=builds.usable_builds())
 def kernels(request, monkeypatch):
     """Each compiled build in turn, made the active one."""
-    monkeypatch.setattr(_kernels, "active", _kernels.load(request.param))
-    return _kernels.active
+    monkeypatch.setattr(builds, "active", builds.load(request.param))
+    return builds.active
 
 
 @pytest.fixture(scope="session")

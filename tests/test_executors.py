@@ -6,14 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gensim_hyperbolic import (
-    LinkPredictionEvaluation,
-    PoincareModel,
-    ReconstructionEvaluation,
-    _executors,
-    sweep,
-    wordnet,
-)
+from gensim_hyperbolic import LinkPredictionEvaluation, PoincareModel, ReconstructionEvaluation, sweep, wordnet
+from gensim_hyperbolic.core import executors
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +57,7 @@ def test_the_shared_value_travels_only_a_few_times(client, monkeypatch):
     executor, carried = client.get_executor(), []
     submit = executor.submit
     monkeypatch.setattr(executor, "submit", lambda *call: carried.append(call[3] is not None) or submit(*call))
-    results = _executors.map_shared(executor, slow_sum, np.ones(1000), [(number,) for number in range(100)])
+    results = executors.map_shared(executor, slow_sum, np.ones(1000), [(number,) for number in range(100)])
     assert [total for total, _ in results] == list(range(1000, 1100))
     assert len({process for _, process in results}) == 2
     assert sum(carried) <= 15
@@ -94,7 +88,7 @@ def test_a_killed_worker_changes_nothing(client, model, tmp_path, monkeypatch):
 
 def test_an_error_in_a_task_reaches_the_caller(executor):
     with pytest.raises(AttributeError, match="sum"):
-        _executors.map_shared(executor, slow_sum, "text", [(1,), (2,)])
+        executors.map_shared(executor, slow_sum, "text", [(1,), (2,)])
 
 
 def test_a_client_in_place_of_its_executor_is_explained(client, model):

@@ -5,8 +5,8 @@ from typing import Any
 from gensim.models.callbacks import CallbackAny2Vec
 from tqdm import tqdm
 
+from ..core.relations import Key
 from ..keyedvectors import PoincareKeyedVectors
-from ..relations import Key
 
 _ESCAPES = {code: repr(chr(code))[1:-1] for code in (*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029)}
 

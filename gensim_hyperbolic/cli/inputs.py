@@ -6,13 +6,13 @@ import os
 from typing import Any
 
 from .. import wordnet
-from .._files import local_path
-from .._persistence import load_any
-from ..graph import CLOSURE_LIMIT
+from ..core.files import local_path
+from ..core.graph import CLOSURE_LIMIT
+from ..core.relations import Key, Relations
 from ..keyedvectors import PoincareKeyedVectors
 from ..models.poincare import PoincareModel
 from ..readers import read_relations
-from ..relations import Key, Relations
+from ..storage.saving import load_any
 
 SOURCE_HELP = "a file or URI, or wordnet:nouns, wordnet:verbs or wordnet:SYNSET"
 _READER_OPTIONS = ("format", "child", "parent", "label", "weight", "header", "delimiter", "encoding", "relations")

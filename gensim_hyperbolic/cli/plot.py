@@ -6,8 +6,8 @@ import warnings
 from typing import Any
 
 from .. import plot
-from .._extras import import_extra
-from .._files import replacing
+from ..core.extras import import_extra
+from ..core.files import replacing
 from . import inputs
 from .console import print_facts
 

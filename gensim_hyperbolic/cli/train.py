@@ -5,12 +5,12 @@ import sys
 import time
 from typing import Any
 
-from .. import summary
+from ..core import summary
+from ..core.graph import Graph, build_graph
+from ..core.relations import Relations
 from ..evaluation import ReconstructionEvaluation
-from ..graph import Graph, build_graph
 from ..keyedvectors.store import GEOMETRIES
 from ..models.poincare import PoincareModel
-from ..relations import Relations
 from ..training.run import default_epochs
 from . import inputs
 from .console import ProgressBar, print_facts

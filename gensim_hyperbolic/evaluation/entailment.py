@@ -14,11 +14,12 @@ import numpy as np
 import smart_open
 from scipy.stats import spearmanr
 
-from .. import _search, wordnet
-from .._checks import brief, one_of
+from .. import wordnet
+from ..core import search
+from ..core.checks import brief, one_of
+from ..core.relations import Key
 from ..keyedvectors import PoincareKeyedVectors
-from ..relations import Key
-from .ranking import as_vectors
+from .ranks import as_vectors
 
 logger = logging.getLogger(__name__)
 _SYNSET_NAME = re.compile(r"(.+)\.([nvasr])\.\d+")
@@ -85,8 +86,8 @@ class LexicalEntailmentEvaluation:
     def _scores(self, kv: PoincareKeyedVectors, lower: list[Key], upper: list[Key]) -> tuple[float, float]:
         u, v = np.repeat(kv[lower], len(upper), axis=0), np.tile(kv[upper], (len(lower), 1))
         origin = np.zeros((1, kv.vector_size))
-        distances = _search.distances(u, v, kv._flat)
-        u_radii, v_radii = (_search.distances(origin, points, kv._flat) for points in (u, v))
+        distances = search.distances(u, v, kv._flat)
+        u_radii, v_radii = (search.distances(origin, points, kv._flat) for points in (u, v))
         nearest = np.argmin(distances)
         rise = kv.difference_in_hierarchy(u[nearest], v[nearest])
         return np.max(u_radii - v_radii - distances), -(1 + self.alpha * rise) * distances[nearest]

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import flag, number_between, whole_number
-from ..graph import CLOSURE_LIMIT, build_graph
+from ..core.checks import flag, number_between, whole_number
+from ..core.graph import CLOSURE_LIMIT, build_graph
+from ..core.relations import Relations, joined
 from ..readers import read_relations
-from ..relations import Relations, joined
-from .ranking import Ranker, as_sets, as_vectors, rank_in_distances, renumbered
+from .ranks import Ranker, as_sets, as_vectors, rank_in_distances, renumbered
 
 
 class LinkPredictionEvaluation:

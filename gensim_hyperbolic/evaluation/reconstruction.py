@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import flag, whole_number
-from ..graph import CLOSURE_LIMIT, build_graph
+from ..core.adjacency import Rows
+from ..core.checks import flag, whole_number
+from ..core.graph import CLOSURE_LIMIT, build_graph
 from ..readers import read_relations
-from ..rows import Rows
-from .ranking import Ranker, as_sets, as_vectors, rank_in_distances, renumbered
+from .ranks import Ranker, as_sets, as_vectors, rank_in_distances, renumbered
 
 
 class ReconstructionEvaluation:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from .. import _search
+from ..core import search
 
 _NEWTON_STEPS = 30
 _RIDGE = 1e-3
@@ -28,8 +28,8 @@ class Calibration:
 def features(children: np.ndarray, parents: np.ndarray, flat: bool, directed: bool) -> np.ndarray:
     """A row for each feature, and a column for each pair."""
     origin = np.zeros((1, parents.shape[1]))
-    distance = _search.distances(children, parents, flat)
-    lower, upper = (_search.distances(origin, points, flat) for points in (children, parents))
+    distance = search.distances(children, parents, flat)
+    lower, upper = (search.distances(origin, points, flat) for points in (children, parents))
     if flat:
         distance, lower, upper = np.log1p(distance), np.log1p(lower), np.log1p(upper)
     if not directed:

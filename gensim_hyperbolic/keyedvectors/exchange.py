@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import smart_open
 
-from .. import _search
-from .._checks import brief
-from .._files import replacing
+from ..core import search
+from ..core.checks import brief
+from ..core.files import replacing
 from .queries import VectorQueries
 
 _LARGEST_SHIFT = 0.05  # the distance that rounding to float32 may move a point
@@ -24,8 +24,8 @@ def key_text(key: Any) -> str:
 def check_float32(vectors: np.ndarray, flat: bool, way_out: str) -> None:
     """Refuse vectors that rounding to float32 would move by a distance that matters."""
     try:
-        shift = _search.distances(vectors, vectors.astype(np.float32), flat).max(initial=0)
-    except _search.OutsideError:
+        shift = search.distances(vectors, vectors.astype(np.float32), flat).max(initial=0)
+    except search.OutsideError:
         shift = np.inf
     if shift > _LARGEST_SHIFT:
         raise ValueError(f"float32 is too coarse for points this far out, and would lose their distances; {way_out}")

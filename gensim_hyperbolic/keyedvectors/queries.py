@@ -10,11 +10,12 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _search, geometry
-from .._checks import brief, one_of, whole_number
-from .._executors import map_shared, task_slices
-from .._threads import worker_count
-from ..relations import Key
+from .. import geometry
+from ..core import search
+from ..core.checks import brief, one_of, whole_number
+from ..core.executors import map_shared, task_slices
+from ..core.relations import Key
+from ..core.threads import worker_count
 from .store import VectorStore
 
 logger = logging.getLogger(__name__)
@@ -34,12 +35,12 @@ class _StaticOrBound:
 
 def _vector_distance_batch(vector_1: ArrayLike, vectors_all: ArrayLike, *, flat: bool) -> np.ndarray:
     """The distance from a point to each row of `vectors_all`."""
-    return _search.distances([vector_1], vectors_all, flat)
+    return search.distances([vector_1], vectors_all, flat)
 
 
 def _vector_distance(vector_1: ArrayLike, vector_2: ArrayLike, *, flat: bool) -> float:
     """The distance between two points."""
-    return _search.distances([vector_1], [vector_2], flat)[0]
+    return search.distances([vector_1], [vector_2], flat)[0]
 
 
 def _refusal(name: str, instead: str) -> Callable[..., NoReturn]:
@@ -52,7 +53,7 @@ def _refusal(name: str, instead: str) -> Callable[..., NoReturn]:
     return refuse
 
 
-def _nearest_task(index: _search.Index, points: np.ndarray, skips: np.ndarray, count: int) -> tuple:
+def _nearest_task(index: search.Index, points: np.ndarray, skips: np.ndarray, count: int) -> tuple:
     return index.nearest(points, skips, count, workers=1)
 
 
@@ -83,13 +84,13 @@ class VectorQueries(VectorStore):
         """Say which key's vector is at fault, of all the keys or of those in `rows`."""
         try:
             yield
-        except _search.OutsideError as error:
+        except search.OutsideError as error:
             key = self.index_to_key[error.row if rows is None else rows[error.row]]
             raise ValueError(f"the vector of {brief(key)} {error.problem}") from None
 
-    def _index(self, restrict_vocab: int | None = None) -> _search.Index:
+    def _index(self, restrict_vocab: int | None = None) -> search.Index:
         with self._naming_keys():
-            return _search.Index(self._first(restrict_vocab), self._flat)
+            return search.Index(self._first(restrict_vocab), self._flat)
 
     def _first(self, restrict_vocab: int | None) -> np.ndarray:
         return self.vectors[: whole_number("restrict_vocab", restrict_vocab, 0)] if restrict_vocab else self.vectors
@@ -130,7 +131,7 @@ class VectorQueries(VectorStore):
         point, row = self._locate(node_or_vector)
         vectors = self._first(restrict_vocab)
         with self._naming_keys():
-            return self._neighbours(*_search.nearest(point, vectors, _count(topn, len(vectors)), self._flat, row))
+            return self._neighbours(*search.nearest(point, vectors, _count(topn, len(vectors)), self._flat, row))
 
     def most_similar_batch(
         self,

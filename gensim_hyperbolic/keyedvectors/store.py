@@ -8,10 +8,10 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import ArrayLike, DTypeLike
 
-from .. import _search
-from .._checks import brief, did_you_mean, near_matches, one_of, whole_number
-from .._persistence import Saveable
-from ..relations import Key
+from ..core import search
+from ..core.checks import brief, did_you_mean, near_matches, one_of, whole_number
+from ..core.relations import Key
+from ..storage.saving import Saveable
 
 GEOMETRIES = ("poincare", "euclidean")
 Store = TypeVar("Store", bound="VectorStore")
@@ -129,10 +129,10 @@ class VectorStore(Saveable, KeyedVectors):
         return keys[0]
 
     def _storable(self, vectors: Any, count: int) -> np.ndarray:
-        rows = _search.as_rows(vectors).astype(self.vectors.dtype)
+        rows = search.as_rows(vectors).astype(self.vectors.dtype)
         if rows.shape != (count, self.vector_size):
             raise ValueError(f"expected {count} vectors of {self.vector_size} numbers, not the shape {rows.shape}")
-        _search.rooms(rows, self._flat)
+        search.rooms(rows, self._flat)
         return rows
 
     def add_vector(self, key: Key, vector: ArrayLike) -> int:

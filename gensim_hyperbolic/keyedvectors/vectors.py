@@ -7,9 +7,9 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import DTypeLike
 
-from .. import _search
-from .._checks import brief
-from ..relations import Key
+from ..core import search
+from ..core.checks import brief
+from ..core.relations import Key
 from . import exchange
 from .calibration import Calibration
 from .queries import Neighbours, VectorQueries, _count
@@ -41,7 +41,7 @@ class PoincareKeyedVectors(VectorQueries):
     def _closest(self, node: Any, side: int) -> Key | None:
         point, row = self._locate(node)
         with self._naming_keys():
-            found = self._neighbours(*_search.nearest(point, self.vectors, 1, self._flat, row, side))
+            found = self._neighbours(*search.nearest(point, self.vectors, 1, self._flat, row, side))
         return found[0][0] if found else None
 
     def closest_parent(self, node: Any) -> Key | None:
@@ -174,8 +174,8 @@ class PoincareKeyedVectors(VectorQueries):
         kv = cls._of((key for key in plain.index_to_key if key is not None), plain.vectors[rows], geometry)
         kv.expandos = {name: values[rows] for name, values in plain.expandos.items()}
         try:
-            _search.rooms(kv.vectors, kv._flat)
-        except _search.OutsideError as error:
+            search.rooms(kv.vectors, kv._flat)
+        except search.OutsideError as error:
             hint = "" if kv._flat else "; if the vectors are Euclidean, pass geometry='euclidean'"
             raise ValueError(f"the vector of {brief(kv.index_to_key[error.row])} {error.problem}{hint}") from None
         return kv

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
-from .._checks import brief
-from .._persistence import Saveable
+from ..core.checks import brief
 from ..keyedvectors import PoincareKeyedVectors
+from ..storage.saving import Saveable
 
 _EVENTS = ("on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end")
 

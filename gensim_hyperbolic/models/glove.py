@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from .._checks import one_of
-from ..text.cooccurrence import MAX_PAIRS, checked_max_pairs
-from ..text.corpus import Corpus
-from ..text.glove import HEIGHTS, GloveTrainer
-from ..text.settings import TextSettings
-from .text import TextModel
+from ..core.checks import one_of
+from ..training.words.adagrad import HEIGHTS, GloveTrainer
+from ..training.words.cooccurrence import MAX_PAIRS, checked_max_pairs
+from ..training.words.corpus import Corpus
+from ..training.words.word_settings import TextSettings
+from .word_model import TextModel
 
 
 class PoincareGloVe(TextModel):

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..graph import Graph
+from ..core.adjacency import Rows
+from ..core.graph import Graph
+from ..core.relations import Key
 from ..keyedvectors.store import UnknownKeyError
-from ..relations import Key
-from ..rows import Rows
 
 
 class Hierarchy:

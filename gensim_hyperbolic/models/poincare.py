@@ -13,19 +13,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .. import _search, summary
-from .._checks import whole_number
-from ..graph import CLOSURE_LIMIT, Graph, build_graph
+from ..core import search, summary
+from ..core.checks import whole_number
+from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
+from ..core.relations import Key, Relations, joined
 from ..keyedvectors import PoincareKeyedVectors
 from ..readers import read_relations
-from ..relations import Key, Relations, joined
 from ..training.calibrate import calibrate
 from ..training.run import Run, default_epochs
 from ..training.settings import Progress, Settings
 from ..training.start import added_points, first_points
 from .base import Model
 from .hierarchy import Hierarchy
-from .links import LinkJudge, Links
+from .link_hints import LinkJudge, Links
 
 logger = logging.getLogger(__name__)
 _DEFAULT_SIZE = 50
@@ -157,7 +157,7 @@ class PoincareModel(Model):
         if found != ((len(self.kv), settings.size), settings.dtype, settings.geometry):
             raise ValueError("the model's dtype, size and geometry must stay those of its vectors; make a new model")
         with self.kv._naming_keys():
-            _search.rooms(self.kv.vectors, settings.flat)
+            search.rooms(self.kv.vectors, settings.flat)
         return settings
 
     def _examine(self, relations: Relations, settings: Settings) -> Graph:

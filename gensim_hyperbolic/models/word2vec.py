@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from ..text.corpus import Corpus
-from ..text.settings import TextSettings
-from ..text.skip_gram import SkipGramTrainer
-from .text import TextModel
+from ..training.words.corpus import Corpus
+from ..training.words.skip_gram import SkipGramTrainer
+from ..training.words.word_settings import TextSettings
+from .word_model import TextModel
 
 
 class HyperbolicWord2Vec(TextModel):

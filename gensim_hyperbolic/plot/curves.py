@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..rows import starts_of
+from ..core.adjacency import starts_of
 
 _FINEST_TURN = 0.002  # about a pixel at the rim
 _FINEST_STEP = 0.2  # in hyperbolic distance

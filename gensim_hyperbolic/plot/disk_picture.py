@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import geometry
-from .._checks import flag
-from ..relations import Key
+from ..core.checks import flag
+from ..core.relations import Key
 from . import curves, scales
 from .colouring import colour
 from .drawing import canvas_class

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from .._checks import brief
-from .._extras import import_extra
+from ..core.checks import brief
+from ..core.extras import import_extra
 
 if TYPE_CHECKING:
     from .canvas import Canvas

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from .. import geometry
-from .._files import replacing
-from ..relations import Key
-from ..training.layout import lay_out
+from ..core.files import replacing
+from ..core.relations import Key
+from ..core.tree_layout import lay_out
 from .colouring import colour
 from .projection import polar
 from .scene import Scene, as_text

@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib import font_manager, ft2font
 
-from .._checks import brief
+from ..core.checks import brief
 
 
 def literal_style(texts: Iterable[str]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import whole_number
+from ..core.checks import whole_number
 from .scene import Scene
 
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from .. import _search, geometry
-from .._threads import worker_count
-from ..graph import build_graph
-from ..relations import Relations
-from ..rows import inverse
+from .. import geometry
+from ..core import search
+from ..core.adjacency import inverse
+from ..core.graph import build_graph
+from ..core.relations import Relations
+from ..core.threads import worker_count
 from .scene import Scene
 
 _NEIGHBOURS_TRIED = 12
@@ -56,11 +57,11 @@ def inward_tree(points: np.ndarray, radii: np.ndarray) -> np.ndarray:
     order = np.argsort(radii, kind="stable")
     ranked, parent = points[order], np.full(len(points), -1)
     ranks = np.arange(len(points))
-    near, _ = _search.Index(ranked, False).nearest(ranked, ranks, _NEIGHBOURS_TRIED, worker_count(None))
+    near, _ = search.Index(ranked, False).nearest(ranked, ranks, _NEIGHBOURS_TRIED, worker_count(None))
     for column in near.T[::-1]:
         parent = np.where((column >= 0) & (column < ranks), column, parent)
     for rank in np.flatnonzero(parent < 0)[1:]:
-        parent[rank] = _search.nearest(ranked[rank], ranked[:rank], 1, False)[0][0]
+        parent[rank] = search.nearest(ranked[rank], ranked[:rank], 1, False)[0][0]
     return np.where(parent < 0, -1, order[parent])[inverse(order)]
 
 

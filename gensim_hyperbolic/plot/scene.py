@@ -8,12 +8,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from .. import _search
-from .._checks import brief, flag
-from ..graph import Graph, build_graph
+from ..core import search
+from ..core.checks import brief, flag
+from ..core.graph import Graph, build_graph
+from ..core.relations import Key, Relations
 from ..keyedvectors import PoincareKeyedVectors
 from ..readers import read_relations
-from ..relations import Key, Relations
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Scene:
         drawn = PoincareKeyedVectors._of(relations.nodes, points, vectors.geometry)
         drawn.labels = vectors.labels | relations.labels
         with drawn._naming_keys():
-            _search.rooms(points, drawn._flat)
+            search.rooms(points, drawn._flat)
         unweighted = Relations(relations.nodes, relations.pairs)
         return cls(drawn, build_graph(unweighted, closure=False, directed=flag("directed", directed)))
 

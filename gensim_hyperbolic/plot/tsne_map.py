@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from .. import geometry
-from .._checks import number_between
-from .._extras import import_extra
-from .._threads import worker_count
+from ..core.checks import number_between
+from ..core.extras import import_extra
+from ..core.threads import worker_count
 from .colouring import colour
 from .drawing import canvas_class
 from .naming import Wishes

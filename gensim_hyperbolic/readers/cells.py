@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from .._checks import brief
+from ..core.checks import brief
 from .text import COMMENT_MARKS, TextFile, is_comment
 
 SPACES = " "  # as a delimiter, it stands for any run of spaces and tabs

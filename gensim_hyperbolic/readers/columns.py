@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NamedTuple
 
-from .._checks import brief
+from ..core.checks import brief
 from .links import plain_name
 
 Choice = str | int | None

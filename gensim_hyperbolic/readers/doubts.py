@@ -6,8 +6,8 @@ import unicodedata
 
 import numpy as np
 
-from .._checks import brief
-from ..relations import Relations
+from ..core.checks import brief
+from ..core.relations import Relations
 from .cells import Splitter
 from .layout import Layout
 from .text import TextFile

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from .._checks import brief
+from ..core.checks import brief
 
 IS_A = "is_a"
 

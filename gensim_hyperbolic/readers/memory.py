@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import brief
-from ..relations import Key, Relations, from_pairs
+from ..core.checks import brief
+from ..core.relations import Key, Relations, from_pairs
 from .columns import Choice, Choices, ColumnError, choose_columns
 from .result import assemble
 from .table import ROOT_ROWS

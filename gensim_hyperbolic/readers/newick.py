@@ -4,9 +4,9 @@ import io
 from collections import Counter
 from collections.abc import Iterator
 
-from .._checks import brief
-from .._extras import import_extra
-from ..relations import Relations
+from ..core.checks import brief
+from ..core.extras import import_extra
+from ..core.relations import Relations
 from .result import assemble
 from .text import TextFile
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from .._extras import import_extra
-from ..relations import Relations
+from ..core.extras import import_extra
+from ..core.relations import Relations
 from .links import IS_A, plain_name, unknown_relation
 from .result import assemble
 from .text import TextFile

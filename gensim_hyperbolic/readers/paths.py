@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from .._checks import brief, flag
-from ..relations import Relations
+from ..core.checks import brief, flag
+from ..core.relations import Relations
 from . import doubts
 from .cells import split_line
 from .columns import Choices, is_header

@@ -9,9 +9,9 @@ from typing import Any
 from xml.parsers import expat
 from xml.sax import SAXParseException
 
-from .._checks import brief
-from .._extras import import_extra
-from ..relations import Relations
+from ..core.checks import brief
+from ..core.extras import import_extra
+from ..core.relations import Relations
 from .links import IS_A, plain_name, unknown_relation
 from .result import assemble
 from .text import TextFile, is_utf8

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..relations import Key, Relations, from_pairs
+from ..core.relations import Key, Relations, from_pairs
 
 logger = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import one_of
-from ..relations import Relations, from_pairs
+from ..core.checks import one_of
+from ..core.relations import Relations, from_pairs
 from . import memory
 from .formats import guess_format
 from .links import checked_relations

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from .._checks import brief
+from ..core.checks import brief
 from .columns import Choices
 from .layout import find_layout
 from .result import log_dropped

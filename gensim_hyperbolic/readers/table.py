@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._checks import brief, flag
-from ..relations import Key, Relations
+from ..core.checks import brief, flag
+from ..core.relations import Key, Relations
 from . import doubts
 from .cells import MARK_NAMES, Splitter
 from .columns import Choice, Choices

@@ -16,8 +16,8 @@ from typing import Any
 
 import smart_open
 
-from .._checks import brief
-from .._files import is_compressed, local_path
+from ..core.checks import brief
+from ..core.files import is_compressed, local_path
 
 LINE_LIMIT = 1_000_000
 COMMENT_MARKS = "#%"

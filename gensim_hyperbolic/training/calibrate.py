@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..graph import Graph
+from ..core.adjacency import Rows
+from ..core.graph import Graph
 from ..keyedvectors.calibration import Calibration, features, fit
-from ..rows import Rows
 from .settings import Settings
 
 SAMPLE = 4000

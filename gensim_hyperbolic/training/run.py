@@ -6,13 +6,13 @@ from collections.abc import Callable, Generator
 
 import numpy as np
 
-from .._threads import Crew
-from ..graph import Graph
-from . import sgd
-from .descent import Descent
-from .network import with_runners_up
-from .plan import make_plan
-from .recipe import recipe_for
+from ..core.graph import Graph
+from ..core.threads import Crew
+from . import published
+from .ordering import make_plan
+from .ranking.descent import Descent
+from .ranking.recipe import recipe_for
+from .ranking.two_hop import with_runners_up
 from .settings import Progress, Settings
 from .trainer import Trainer
 
@@ -22,7 +22,7 @@ _ALWAYS_LOGGED = 20  # runs of up to this many epochs log each
 
 
 def default_epochs(graph: Graph, settings: Settings) -> int:
-    return sgd.EPOCHS if settings.method == "published" else recipe_for(graph, settings).epochs
+    return published.EPOCHS if settings.method == "published" else recipe_for(graph, settings).epochs
 
 
 class Run:
@@ -41,7 +41,9 @@ class Run:
         self._rows = rows[plan.order]
         placed = vectors.take(self._rows, axis=0)
         self._trainer: Trainer = (
-            Descent(plan, placed, settings, progress, recipe) if is_tuned else sgd.Sgd(plan, placed, settings, progress)
+            Descent(plan, placed, settings, progress, recipe)
+            if is_tuned
+            else published.Sgd(plan, placed, settings, progress)
         )
 
     def epochs(self, count: int, on_begin: Callable[[], None]) -> Generator[None, None, None]:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import brief, flag, number_between, one_of, whole_number
-from .._threads import worker_count
+from ..core.checks import brief, flag, number_between, one_of, whole_number
+from ..core.threads import worker_count
 from ..keyedvectors.store import GEOMETRIES, float_type
 
 MOST_DIMENSIONS = 10_000

@@ -3,10 +3,10 @@
 import numpy as np
 
 from .. import geometry
-from ..graph import Graph
-from ..rows import Rows
-from .layout import lay_below, lay_out
-from .points import unit
+from ..core.adjacency import Rows
+from ..core.graph import Graph
+from ..core.padding import unit
+from ..core.tree_layout import lay_below, lay_out
 from .settings import Settings
 
 _STEP_UP = 1.0  # the distance from the middle of some nodes to their new parent

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from .. import _kernels
-from .._threads import Crew, split
-from .plan import Plan
-from .points import padded
+from ..core import kernels
+from ..core.padding import padded
+from ..core.threads import Crew, split
+from .ordering import Plan
 from .settings import Progress, Settings
 
 # In numbers read. Less than the first is not worth a thread, and the second takes about 50 ms.
@@ -25,7 +25,7 @@ class Trainer(ABC):
         rows = plan.ancestors
         capacity = int(rows.lengths.max()) + negatives
         self.batches = [
-            _kernels.active.Batch(self.points, rows.starts, rows.targets, plan.roles, plan.weights, capacity)
+            kernels.active.Batch(self.points, rows.starts, rows.targets, plan.roles, plan.weights, capacity)
             for _ in range(self.workers)
         ]
         self.pairs = max(1, int(rows.lengths[plan.queries].sum()))

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_hyperbolic import geometry
-from gensim_hyperbolic.training.points import padded
+from gensim_hyperbolic.core.padding import padded
 
 from .. import reference
 

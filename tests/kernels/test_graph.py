@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gensim_hyperbolic.graph import build_graph
-from gensim_hyperbolic.relations import Relations, from_pairs
-from gensim_hyperbolic.rows import Rows, gather
-from gensim_hyperbolic.training.network import with_runners_up
-from gensim_hyperbolic.training.plan import make_plan
+from gensim_hyperbolic.core.adjacency import Rows, gather
+from gensim_hyperbolic.core.graph import build_graph
+from gensim_hyperbolic.core.relations import Relations, from_pairs
+from gensim_hyperbolic.training.ordering import make_plan
+from gensim_hyperbolic.training.ranking.two_hop import with_runners_up
 
 from .. import reference
 

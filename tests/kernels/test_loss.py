@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gensim_hyperbolic.rows import Rows
-from gensim_hyperbolic.training.points import padded
+from gensim_hyperbolic.core.adjacency import Rows
+from gensim_hyperbolic.core.padding import padded
 
 from .. import reference
 

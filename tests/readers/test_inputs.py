@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from gensim_hyperbolic.graph import build_graph
+from gensim_hyperbolic.core.graph import build_graph
 from gensim_hyperbolic.readers import read_relations
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from gensim_hyperbolic.graph import build_graph
+from gensim_hyperbolic.core.graph import build_graph
 from gensim_hyperbolic.readers import read_relations
 
 DATA = Path(__file__).parents[3] / "shared" / "data"

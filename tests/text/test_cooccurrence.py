@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_hyperbolic import PoincareModel, cooccurrence_relations
-from gensim_hyperbolic.text.cooccurrence import PairCounter, count_cooccurrences
+from gensim_hyperbolic.training.words.cooccurrence import PairCounter, count_cooccurrences
 
 from . import reference
 from .topics import SENTENCES, share_of_neighbours_on_topic

@@ -5,8 +5,8 @@ import pytest
 from gensim.models.word2vec import LineSentence
 
 from gensim_hyperbolic import HyperbolicWord2Vec, PoincareGloVe, cooccurrence_relations
-from gensim_hyperbolic.text.corpus import LONGEST_PIECE, Corpus, TextFile
-from gensim_hyperbolic.text.vocabulary import Vocabulary, count_words
+from gensim_hyperbolic.training.words.corpus import LONGEST_PIECE, Corpus, TextFile
+from gensim_hyperbolic.training.words.vocabulary import Vocabulary, count_words
 
 from .topics import SENTENCES, as_text
 

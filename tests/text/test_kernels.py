@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_hyperbolic import geometry
-from gensim_hyperbolic.text.settings import RIM
-from gensim_hyperbolic.training.points import padded
+from gensim_hyperbolic.core.padding import padded
+from gensim_hyperbolic.training.words.word_settings import RIM
 
 from . import reference
 

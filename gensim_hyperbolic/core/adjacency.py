@@ -1,0 +1,76 @@
+"""Lists of nodes, one for each node, in compressed sparse row form."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import kernels
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The row of node u is targets[starts[u]:starts[u + 1]]."""
+
+    starts: np.ndarray  # int64
+    targets: np.ndarray  # int32
+
+    @classmethod
+    def from_pairs(cls, count: int, owners: np.ndarray, targets: np.ndarray) -> "Rows":
+        """Rows in ascending order, without repeats."""
+        codes = np.sort(owners.astype(np.int64) << 32 | targets)
+        codes = codes[np.diff(codes, prepend=-1) != 0]
+        return cls(starts_of(np.bincount(codes >> 32, minlength=count)), codes.astype(np.int32))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, node: int) -> np.ndarray:
+        return self.targets[self.starts[node] : self.starts[node + 1]]
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    @property
+    def owners(self) -> np.ndarray:
+        """The node whose row holds each entry of `targets`."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def find(self, owners: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """The entry that holds each pair, or -1."""
+        entries = np.empty(len(owners), np.int64)
+        order = np.argsort(owners)
+        kernels.active.find_entries(
+            self.starts, self.targets, owners.astype(np.int32), targets.astype(np.int32), order, entries
+        )
+        return entries
+
+    def transposed(self) -> "Rows":
+        return Rows.from_pairs(len(self), self.targets, self.owners)
+
+    def where(self, kept: np.ndarray) -> "Rows":
+        """Only the entries flagged in `kept`."""
+        return Rows(np.searchsorted(np.flatnonzero(kept), self.starts), self.targets[kept])
+
+    def take(self, nodes: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """Of `values`, one for each entry, those in the rows of `nodes`, row after row."""
+        return gather(self.starts[nodes], self.starts[nodes + 1] - self.starts[nodes], values)
+
+
+def starts_of(lengths: np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def gather(firsts: np.ndarray, lengths: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Join the runs values[first:first + length]."""
+    starts = starts_of(lengths)
+    joined = np.empty(starts[-1], values.dtype)
+    kernels.active.gather_rows(firsts, starts, values.view(np.uint8), joined.view(np.uint8), values.itemsize)
+    return joined
+
+
+def inverse(order: np.ndarray) -> np.ndarray:
+    """The place of each item in a permutation."""
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order), dtype=order.dtype)
+    return places

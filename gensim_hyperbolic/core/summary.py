@@ -1,0 +1,99 @@
+"""Tells users what their relations hold: counts, and warnings about input that is not the hierarchy it should be."""
+
+import logging
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from .checks import brief
+from .graph import Graph
+from .relations import Relations
+
+logger = logging.getLogger(__name__)
+_NAMES_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Summary:
+    nodes: int
+    pairs: int  # distinct, without self-pairs
+    closure: int
+    roots: int
+    depth: int
+    repeats: int
+    self_pairs: int
+
+
+def summarise(relations: Relations, graph: Graph, directed: bool) -> Summary:
+    self_pairs = int(np.count_nonzero(relations.pairs[:, 0] == relations.pairs[:, 1]))
+    copies = 1 if directed else 2
+    pairs = len(graph.given.targets) // copies
+    return Summary(
+        nodes=len(graph),
+        pairs=pairs,
+        closure=len(graph.ancestors.targets) // copies,
+        roots=int(np.count_nonzero(_is_root(graph))),
+        depth=int(graph.depth.max()),
+        repeats=len(relations) - self_pairs - pairs,
+        self_pairs=self_pairs,
+    )
+
+
+def report(relations: Relations, graph: Graph, directed: bool) -> None:
+    """Log the counts, and warn of anything doubtful."""
+    summary = summarise(relations, graph, directed)
+    logger.info("%d distinct pairs of %d nodes", summary.pairs, summary.nodes)
+    if summary.repeats or summary.self_pairs:
+        logger.info("dropped %d repeats and %d self-pairs", summary.repeats, summary.self_pairs)
+    if graph.ancestors is not graph.given:
+        logger.info("closing the hierarchy added %d pairs", summary.closure - summary.pairs)
+    for doubt in _doubts(relations, graph, summary) if directed else ():
+        warnings.warn(doubt, stacklevel=4)
+
+
+def _is_root(graph: Graph) -> np.ndarray:
+    return (graph.given.lengths == 0) & (np.bincount(graph.given.targets, minlength=len(graph)) > 0)
+
+
+def _doubts(relations: Relations, graph: Graph, summary: Summary) -> list[str]:
+    if not graph.is_hierarchy:
+        return [
+            f"most pairs lie on cycles, such as {_a_cycle(relations, graph)}, so this is no hierarchy and the pairs "
+            "are used as given; for a network, pass directed=False (--undirected)"
+        ]
+    doubts = []
+    if graph.on_cycle.any():
+        effect = "" if graph.ancestors is graph.given else "; the members of a cycle count as each other's ancestors"
+        doubts.append(f"{graph.on_cycle.sum():,} pairs lie on cycles, such as {_a_cycle(relations, graph)}{effect}")
+    if 2 * summary.roots > summary.nodes:
+        doubts.append(
+            f"{summary.roots:,} of {summary.nodes:,} nodes are roots, so the pairs may be upside down: the child comes "
+            "first; to swap a table's columns, name them with child= and parent= (--child, --parent)"
+        )
+    elif summary.closure > 2 * summary.pairs and _is_tangled(graph):
+        doubts.append(
+            f"this looks like a network and no hierarchy: closing took {summary.pairs:,} pairs to {summary.closure:,}; "
+            "for a network pass directed=False (--undirected), or use the pairs as given with closure=False "
+            "(--no-closure)"
+        )
+    return doubts
+
+
+def _is_tangled(graph: Graph) -> bool:
+    """In a hierarchy, a node has few direct parents and leads to few roots."""
+    children = np.count_nonzero(graph.given.lengths)
+    roots_reached = np.count_nonzero(_is_root(graph)[graph.ancestors.targets])
+    return bool(roots_reached > 5 * children or np.count_nonzero(graph.direct) > 2.2 * children)
+
+
+def _a_cycle(relations: Relations, graph: Graph) -> str:
+    cyclic = graph.given.where(graph.on_cycle)
+    node = int(np.argmax(cyclic.lengths > 0))
+    step_of: dict[int, int] = {}
+    while node not in step_of:
+        step_of[node] = len(step_of)
+        node = int(cyclic[node][0])
+    cycle = list(step_of)[step_of[node] :]
+    names = [brief(relations.nodes[member]) for member in cycle[:_NAMES_SHOWN]]
+    return " -> ".join([*names, names[0] if len(cycle) <= _NAMES_SHOWN else "..."])

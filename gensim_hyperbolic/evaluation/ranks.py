@@ -1,0 +1,78 @@
+"""Mean rank and MAP. A target's rank is 1 plus the candidates that are at most as far, so ties count against."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core import search
+from ..core.adjacency import Rows, starts_of
+from ..core.checks import brief, whole_number
+from ..core.executors import map_shared, task_slices
+from ..core.threads import worker_count
+from ..keyedvectors import PoincareKeyedVectors
+
+
+def as_vectors(embedding: Any) -> PoincareKeyedVectors:
+    """Our vectors, from ours or from gensim's Poincaré class."""
+    kv = embedding if isinstance(embedding, PoincareKeyedVectors) else PoincareKeyedVectors._from_gensim(embedding)
+    if kv is None:
+        raise ValueError(f"embedding must be PoincareKeyedVectors, such as model.kv, not {brief(embedding)}")
+    return kv
+
+
+def renumbered(rows: Rows, numbers: np.ndarray, count: int) -> Rows:
+    """The same pairs under new numbers, without those in which a node has the number -1."""
+    if count == len(rows) and np.array_equal(numbers, np.arange(count)):
+        return rows
+    owners, targets = numbers[rows.owners], numbers[rows.targets]
+    kept = (owners >= 0) & (targets >= 0)
+    return Rows.from_pairs(count, owners[kept], targets[kept])
+
+
+def as_sets(rows: Rows) -> dict[int, set[int]]:
+    return {node: set(rows[node].tolist()) for node in np.flatnonzero(rows.lengths).tolist()}
+
+
+def _count_task(shared: tuple[search.Index, Rows, Rows], nodes: np.ndarray) -> np.ndarray:
+    index, targets, known = shared
+    return index.count_nearer(nodes, targets, known, workers=1)
+
+
+class Ranker:
+    """Ranks pairs of rows among all the vectors, on threads or on an executor."""
+
+    def __init__(self, kv: PoincareKeyedVectors, workers: int | None, executor: Executor | None) -> None:
+        self._index, self._workers, self._executor = kv._index(), worker_count(workers), executor
+
+    def score(self, targets: Rows, known: Rows, max_n: int | None) -> tuple[float, float]:
+        """Mean rank and MAP, over all nodes with targets or a fixed sample of `max_n`. `known` are no candidates."""
+        if len(targets) != len(self._index.vectors):
+            raise ValueError("the vectors have changed in number since the evaluation was made; make a new one")
+        nodes = np.flatnonzero(targets.lengths)
+        if max_n is not None and whole_number("max_n", max_n, 1) < len(nodes):
+            nodes = np.sort(np.random.default_rng(0).choice(nodes, max_n, replace=False))
+        if self._executor is None:
+            nearer = self._index.count_nearer(nodes, targets, known, self._workers)
+        else:
+            tasks = [(nodes[part],) for part in task_slices(len(nodes))]
+            nearer = np.concatenate(map_shared(self._executor, _count_task, (self._index, targets, known), tasks))
+        return float(nearer.mean()) + 1, float(_average_precisions(nearer, targets.lengths[nodes]).mean())
+
+
+def _average_precisions(nearer: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    firsts = starts_of(lengths)[:-1]
+    found = np.arange(1, len(nearer) + 1) - np.repeat(firsts, lengths)
+    return np.add.reduceat(found / (found + nearer), firsts) / lengths
+
+
+def rank_in_distances(distances: ArrayLike, targets: Sequence[int], known: Sequence[int]) -> tuple[list[int], float]:
+    """The ranks of some places in an array of distances, and their average precision."""
+    distances = np.asarray(distances)
+    if np.isnan(distances).any():
+        raise ValueError("the distances hold NaN")
+    candidates = np.sort(np.delete(distances, [*targets, *known]))
+    nearer = np.searchsorted(candidates, distances[list(targets)], side="right")
+    return (nearer + 1).tolist(), float(_average_precisions(np.sort(nearer), np.array([len(nearer)]))[0])

@@ -1,0 +1,94 @@
+"""Sets the vectors against the given pairs: which links seem to be missing, and which seem wrong."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ..core import search
+from ..core.graph import Graph
+from ..keyedvectors.calibration import Calibration
+
+_CANDIDATES = 48  # near nodes tried for each node, beside its ancestors
+_BLOCK = 1 << 13
+_FEWEST_VOTERS = 20
+Links = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+class LinkJudge:
+    """Methods return the children, parents and probabilities of some pairs."""
+
+    def __init__(self, graph: Graph, points: np.ndarray, calibration: Calibration, flat: bool) -> None:
+        self._graph, self._points, self._calibration, self._flat = graph, points, calibration, flat
+        self._links = graph.direct_links()
+
+    @cached_property
+    def _ballots(self) -> csr_array | None:
+        """The parents of each node that has several, or None if too few have for a vote."""
+        is_voter = (self._links.lengths > 1) & self._graph.is_hierarchy
+        if is_voter.sum() < _FEWEST_VOTERS:
+            return None
+        cast = self._links.where(is_voter[self._links.owners])
+        return csr_array((np.ones(len(cast.targets)), cast.targets, cast.starts), (len(self._graph),) * 2)
+
+    @cached_property
+    def _radii(self) -> np.ndarray:
+        return search.distances(np.zeros_like(self._points[:1]), self._points, self._flat)
+
+    def doubtful(self, node: int | None, count: int) -> Links:
+        """The least probable direct links, of one node or of all."""
+        kept = slice(None) if node is None else self._links.owners == node
+        return self._ranked(self._judged(self._links.owners[kept], self._links.targets[kept]), count, 1)
+
+    def missing(self, node: int | None, count: int, workers: int) -> Links:
+        """The most probable absent pairs. For one node all others are tried; for all, the nearest of each."""
+        total = len(self._points)
+        if node is not None:
+            others = np.delete(np.arange(total), node)
+            distances = search.distances(self._points[[node]], self._points, self._flat)[others]
+            return self._suggested(np.array([node]), others[None], distances[None], count)
+        index, found = search.Index(self._points, self._flat), []
+        width = min(total - 1, _CANDIDATES + int(np.median(self._graph.ancestors.lengths)))
+        for start in range(0, total, _BLOCK):
+            nodes = np.arange(start, min(total, start + _BLOCK))
+            found.append(self._suggested(nodes, *index.nearest(self._points[nodes], nodes, width, workers), count))
+        children, parents, chances = map(np.concatenate, zip(*found, strict=True))
+        return self._ranked((children, parents, chances), count, -1)
+
+    def _suggested(self, nodes: np.ndarray, near: np.ndarray, distances: np.ndarray, count: int) -> Links:
+        """Each node has a row of other nodes in `near`, and of their `distances`."""
+        if self._ballots is None:
+            children, parents, chances = self._judged(np.repeat(nodes, near.shape[1]), near.ravel())
+        else:
+            children, parents, chances = self._voted(nodes, near, distances)
+        rows = self._graph.ancestors
+        absent = (children != parents) & (rows.find(children, parents) < 0) & (rows.find(parents, children) < 0)
+        return self._ranked((children[absent], parents[absent], chances[absent]), count, -1)
+
+    def _judged(self, children: np.ndarray, parents: np.ndarray) -> Links:
+        chances = self._calibration.probabilities(self._points[children], self._points[parents], self._flat)
+        return children, parents, chances
+
+    def _voted(self, nodes: np.ndarray, near: np.ndarray, distances: np.ndarray) -> Links:
+        """The share of a node's kin that have each parent beside another one.
+
+        Training pushes a node away from a parent that it lacks, so the pair's own distance says little. In the ball,
+        radius less distance grows with the depth at which two nodes' paths from the origin part.
+        """
+        kinship = -8 * np.log1p(distances) if self._flat else 2 * (self._radii[near] - distances)
+        # Else each parent of a node with two would be suggested for the other.
+        is_below = self._graph.ancestors.find(near.ravel(), np.repeat(nodes, near.shape[1])).reshape(near.shape) >= 0
+        kinship[is_below] = kinship.min()
+        weights = ~is_below * np.exp(kinship - kinship.max(axis=1, keepdims=True))
+        weights /= 1 + weights.sum(axis=1, keepdims=True)  # the node votes no, as strongly as its closest kin
+        starts = near.shape[1] * np.arange(len(nodes) + 1)
+        shares = csr_array((weights.ravel(), near.ravel(), starts), (len(nodes), len(self._points))) @ self._ballots
+        return np.repeat(nodes, np.diff(shares.indptr)), shares.indices, shares.data
+
+    def _ranked(self, links: Links, count: int, sign: int) -> Links:
+        children, parents, chances = links
+        best = np.arange(len(chances))
+        if not self._calibration.directed:  # list each edge once
+            _, best = np.unique(np.sort([children, parents], axis=0), axis=1, return_index=True)
+        best = best[np.argsort(sign * chances[best], kind="stable")[:count]]
+        return children[best], parents[best], chances[best]
