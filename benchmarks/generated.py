@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from gensim_hyperbolic import read_relations
-from gensim_hyperbolic.core.relations import Relations
+from gensim_hyperbolic import Relations, read_relations
 
 _LEVEL_SHARES = np.array([1e-6, 1e-5, 1e-4, 1e-3, 0.006, 0.02, 0.05, 0.1, 0.15, 0.19, 0.19, 0.15, 0.09, 0.05])
 

@@ -8,6 +8,7 @@ from common import parser, print_header, print_row, reconstruction, timed, verdi
 from generated import hierarchy
 
 from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, wordnet
+from gensim_hyperbolic.models.poincare import plan_of
 
 SAMPLE, QUERIES, SCANS, TOPN = 5000, 2000, 20, 10
 CLOSURE_LIMIT = 10**9  # ten million nodes pass the default
@@ -33,12 +34,12 @@ def main() -> None:
     options.add_argument("--nodes", type=int, default=1_000_000)
     nodes, nouns = options.parse_args().nodes, wordnet.relations(closure=False)
     small, small_seconds = timed(partial(job, nouns), 5)
-    small_pairs = len(small._graph.ancestors.targets)
+    small_pairs = len(plan_of(small)[0].ancestors.targets)
     del small
     relations = hierarchy(nodes)
     model, seconds = timed(partial(job, relations))
     gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    pairs = len(model._graph.ancestors.targets)
+    pairs = len(plan_of(model)[0].ancestors.targets)
     ratio = seconds / pairs / (small_seconds / small_pairs)
     print(f"{nodes:,} nodes, {pairs:,} closure pairs, 10 dimensions, 2 workers")
     print_header("Measure", "Result", "Target for a million nodes", "")

@@ -17,7 +17,6 @@ from common import parser, print_header, print_row, timed, verdict
 
 from gensim_hyperbolic import PoincareModel, wordnet
 from gensim_hyperbolic.core import kernels
-from gensim_hyperbolic.training.run import Run
 
 EPOCHS = 20
 
@@ -47,20 +46,20 @@ def compile_touch(folder: str) -> Callable[..., None]:
 
 def compare_step(name: str, model: PoincareModel, touch: Callable[..., None]) -> None:
     """Time the kernel on every node of a trained model, record the rows that it meets, and time those alone."""
-    trainer = Run(model._graph, model.kv.vectors, model._rows(), 0, model._settings(), model._progress)._trainer
-    (batch,), points, nodes = trainer.batches, trainer.points, trainer.plan.queries
+    method = model._method()(model._state, model._graph(model.train_data), model._settings())
+    (batch,), points, nodes = method.batches, method.points, method.ordering.queries
     if model.method == "published":
         nodes, written = np.random.default_rng(0).permutation(nodes), points
 
         def step(some: np.ndarray) -> None:
-            kernels.active.sgd_steps(batch, points, some, 0, model.negative, model.alpha, trainer.settings.rim, 0)
+            kernels.active.sgd_steps(batch, points, some, 0, model.negative, model.alpha, method.settings.max_norm, 0)
     else:
-        trainer._set_loss(0.5)
-        written, loads, children = trainer._gradients[0], np.ones(len(nodes)), trainer._all.children
+        method.set_loss(0.5)
+        written, weights, children = method.gradients[0], np.ones(len(nodes)), method.twig_pass.children
 
         def step(some: np.ndarray) -> None:
-            arrays = written, children.starts, children.targets, trainer._memory
-            kernels.active.add_gradients(batch, some, loads, *arrays, len(points), model.negative, 0)
+            arrays = written, children.starts, children.targets, method.hard_negatives
+            kernels.active.add_gradients(batch, some, weights, *arrays, len(points), method.sources, model.negative, 0)
 
     _, stepping = timed(partial(step, nodes), 9)
     met = []
@@ -80,7 +79,7 @@ def main() -> None:
     arguments, pairs = options.parse_args(), list(wordnet.relations())
     if not arguments.limit:
         measure_rates(pairs, arguments.peer)
-    print_header("Step", "Dimensions", "Rows", "The step, ns", "Reading and writing its rows, ns", "Ratio")
+    print_header("Step", "Dimensions", "Adjacency", "The step, ns", "Reading and writing its rows, ns", "Ratio")
     with tempfile.TemporaryDirectory() as folder:
         touch = compile_touch(folder)
         for size in (10, 200):

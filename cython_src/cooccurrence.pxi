@@ -27,35 +27,35 @@ cdef inline uint64_t pair_key(int32_t a, int32_t b) noexcept nogil:
     return (<uint64_t>min(a, b) << 32) | <uint64_t>max(a, b)
 
 
-def count_pairs(pair_slot[::1] table, Py_ssize_t room, const int32_t[::1] run, Py_ssize_t start, Py_ssize_t stop,
+def count_pairs(pair_slot[::1] table, Py_ssize_t free, const int32_t[::1] run, Py_ssize_t start, Py_ssize_t stop,
                 const double[::1] weights, uint64_t seed):
     """Pair each token from `start` with those before it in its sentence; one k places back adds weights[k - 1].
 
-    Stops early at a token that could bring more new pairs than there is `room` for. Returns its position, or `stop`,
+    Stops early at a token that could bring more new pairs than the `free` slots. Returns its position, or `stop`,
     and the number of new pairs. The run starts with a negative number, as does each sentence.
     """
-    cdef Py_ssize_t k, reach, i = start, added = 0, slots = table.shape[0], window = weights.shape[0]
+    cdef Py_ssize_t k, behind, i = start, added = 0, slots = table.shape[0], window = weights.shape[0]
     cdef int64_t[::1] homes = np.empty(window, np.int64)
     with nogil:
-        while i < stop and added + window <= room:
-            reach = 0
-            while run[i] >= 0 and reach < window and run[i - 1 - reach] >= 0:
-                homes[reach] = home_slot(pair_key(run[i], run[i - 1 - reach]), seed, slots)
-                prefetch(&table[homes[reach]])
-                reach += 1
-            for k in range(reach):
+        while i < stop and added + window <= free:
+            behind = 0
+            while run[i] >= 0 and behind < window and run[i - 1 - behind] >= 0:
+                homes[behind] = home_slot(pair_key(run[i], run[i - 1 - behind]), seed, slots)
+                prefetch(&table[homes[behind]])
+                behind += 1
+            for k in range(behind):
                 if run[i] != run[i - 1 - k]:
                     added += add_to_pair(&table[0], slots, homes[k], pair_key(run[i], run[i - 1 - k]), weights[k])
             i += 1
     return i, added
 
 
-def move_pairs(pair_slot[::1] table, const pair_slot[::1] old, double floor, uint64_t seed):
-    """Add those of some old slots that weigh more than `floor`, and return their number."""
+def move_pairs(pair_slot[::1] table, const pair_slot[::1] old, double min_weight, uint64_t seed):
+    """Add those of some old slots that weigh more than `min_weight`, and return their number."""
     cdef Py_ssize_t i, added = 0, slots = table.shape[0]
     with nogil:
         for i in range(old.shape[0]):
-            if old[i].weight > floor:
+            if old[i].weight > min_weight:
                 added += add_to_pair(&table[0], slots, home_slot(old[i].key, seed, slots), old[i].key, old[i].weight)
     return added
 

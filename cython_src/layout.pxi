@@ -1,10 +1,7 @@
 # The starting layout's one loop: turn each child away from its parent's direction.
 
-cdef double INWARD = 0.6  # this part of a margin draws a child toward its parent; the rest parts it from its siblings
-
 cdef enum:
-    TRIES = 8
-    SIBLINGS_CHECKED = 256
+    SIBLINGS_CHECKED = 256  # so that a node with very many children takes linear time
 
 
 cdef inline void random_tangent(double* out, const double* direction, Py_ssize_t size, Py_ssize_t stride,
@@ -20,19 +17,19 @@ cdef inline void random_tangent(double* out, const double* direction, Py_ssize_t
     scale(out, 1 / length, stride)
 
 
-def spread_children(double[:, ::1] directions, double[::1] caps, double[::1] spare, Py_ssize_t size,
+def spread_children(double[:, ::1] directions, double[::1] half_angles, double[::1] slack, Py_ssize_t size,
                     const int32_t[::1] nodes, const int32_t[::1] parents, const double[::1] offsets,
                     const double[::1] widths, const double[::1] margins, const double[::1] margins_below,
-                    uint64_t seed):
-    """Give each of `nodes` a direction and a cap inside its parent's, clear of its siblings if it can be.
+                    double inward, Py_ssize_t tries, uint64_t seed):
+    """Give each of `nodes` a cone inside its parent's: the clearest of its siblings in so many `tries`.
 
     Parents come before their children, and siblings together. `offsets` and `widths` are shares of the parent's
-    cap; in two dimensions the offset's sign picks the side. The cap shrinks by a further exp(-margin), or by less
-    where the margins from here down exceed the parent's `spare` room.
+    half angle; in two dimensions the offset's sign picks the side. The cone shrinks by a further exp(-margin), or by
+    less where the margins from here down exceed the parent's `slack`. The offset shrinks by exp(-inward margin).
     """
     cdef Py_ssize_t stride = directions.shape[1], eldest = 0, i, j, _attempt
     cdef double[::1] trial = np.zeros(stride)
-    cdef double margin, angle, clearance, best, needed
+    cdef double margin, angle, clearance, best, needed, apart
     cdef double* own
     cdef double* above
     cdef int32_t u, parent
@@ -41,10 +38,10 @@ def spread_children(double[:, ::1] directions, double[::1] caps, double[::1] spa
         for i in range(nodes.shape[0]):
             u, parent = nodes[i], parents[i]
             own, above = &directions[u, 0], &directions[parent, 0]
-            margin = margins[i] * max(0, min(1, spare[parent] / margins_below[i]))
-            spare[u] = spare[parent] - margin
-            caps[u] = caps[parent] * widths[i] * exp(-margin)
-            angle = caps[parent] * offsets[i] * exp(-margin * INWARD)
+            margin = margins[i] * max(0, min(1, slack[parent] / margins_below[i]))
+            slack[u] = slack[parent] - margin
+            half_angles[u] = half_angles[parent] * widths[i] * exp(-margin)
+            angle = half_angles[parent] * offsets[i] * exp(-margin * inward)
             if size == 2:
                 own[0] = cos(angle) * above[0] - sin(angle) * above[1]
                 own[1] = sin(angle) * above[0] + cos(angle) * above[1]
@@ -53,14 +50,14 @@ def spread_children(double[:, ::1] directions, double[::1] caps, double[::1] spa
                 eldest = i
             state = random_stream(seed, u)
             best = -1
-            for _attempt in range(TRIES):
+            for _attempt in range(tries):
                 random_tangent(&trial[0], above, size, stride, &state)
                 blend(&trial[0], sin(angle), above, cos(angle), stride)
                 clearance = INFINITY
                 for j in range(max(eldest, i - SIBLINGS_CHECKED), i):
-                    needed = caps[u] + caps[nodes[j]] + 1e-100
-                    clearance = min(clearance,
-                                    squared_gap(&trial[0], &directions[nodes[j], 0], stride) / (needed * needed))
+                    needed = half_angles[u] + half_angles[nodes[j]] + 1e-100
+                    apart = squared_difference(&trial[0], &directions[nodes[j], 0], stride)
+                    clearance = min(clearance, apart / (needed * needed))
                 if clearance > best:
                     best = clearance
                     copy_row(own, &trial[0], stride)

@@ -1,7 +1,7 @@
 # Arithmetic on padded rows, and random numbers.
 #
 # Training keeps each point in a row whose length, the stride, is a multiple of four: the coordinates, zeros, and in
-# the last slot a(x) = 1 / (1 - |x|^2). The helpers below leave that slot out of sums and never change it.
+# the last slot a(x) = 1 / (1 - |x|^2), half the conformal factor. The helpers below leave that slot out of sums.
 
 import numpy as np
 
@@ -42,8 +42,8 @@ cdef inline double dot(const double* x, const double* y, Py_ssize_t stride) noex
     return total(sums)
 
 
-cdef inline double squared_gap(const double* x, const double* y, Py_ssize_t stride) noexcept nogil:
-    """|x - y|^2, from differences: expanding the square loses every digit near the rim."""
+cdef inline double squared_difference(const double* x, const double* y, Py_ssize_t stride) noexcept nogil:
+    """|x - y|^2, from differences: expanding the square loses every digit near the max_norm."""
     cdef Py_ssize_t k, last = stride - 4
     cdef lanes gap = coordinates_only(minus(load(x + last), load(y + last)))
     cdef lanes sums = times(gap, gap)
@@ -77,11 +77,11 @@ cdef inline void prefetch_row(const double* row, Py_ssize_t stride) noexcept nog
     prefetch(row + stride - 1)
 
 
-# A point is also a direction and a reach, exp(-radius / 2). Far points are nearer to it than to the origin when
-# their direction is within an angle of 2 atan(reach) of its own: that part of the sphere is the point's cap.
+# A point is also a direction and an aperture, exp(-radius / 2). Its cone holds the directions within an angle of
+# 2 atan(aperture) of its own: far points in those directions are nearer to it than to the origin.
 
 cdef inline double to_direction(double* row, Py_ssize_t stride) noexcept nogil:
-    """Turn a point into its unit direction, in place, and return its reach."""
+    """Turn a point into its unit direction, in place, and return its aperture."""
     cdef double norm = sqrt(dot(row, row, stride))
     if norm < 1e-100:
         row[0] = 1
@@ -90,9 +90,9 @@ cdef inline double to_direction(double* row, Py_ssize_t stride) noexcept nogil:
     return 1 / ((1 + norm) * sqrt(row[stride - 1]))
 
 
-cdef inline void to_point(double* row, double reach, Py_ssize_t stride) noexcept nogil:
-    """Turn a direction of any length into the point with this reach, in place."""
-    cdef double square = reach * reach
+cdef inline void to_point(double* row, double aperture, Py_ssize_t stride) noexcept nogil:
+    """Turn a direction of any length into the point with this aperture, in place."""
+    cdef double square = aperture * aperture
     scale(row, (1 - square) / ((1 + square) * sqrt(dot(row, row, stride))), stride)
     row[stride - 1] = (1 + square) * (1 + square) / (4 * square)
 

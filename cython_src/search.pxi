@@ -1,5 +1,5 @@
 # Distances and nearest neighbours, straight from the vectors as stored: nothing is cached, so nothing goes stale.
-# With `flat`, distances are Euclidean, and every finite point counts as inside the ball.
+# A point's denominator is 1 - |x|^2. With `flat`, distances are Euclidean, and any finite point is inside.
 
 ctypedef fused real:
     float
@@ -13,31 +13,32 @@ cdef inline lanes load_real(const real* values) noexcept nogil:
         return load(values)
 
 
-cdef inline double measure_row(const double* point, const real* row, Py_ssize_t size, double* room) noexcept nogil:
-    """Return |point - row|^2, and put 1 - |row|^2 in `room`."""
+cdef inline double measure_row(const double* point, const real* row, Py_ssize_t size,
+                               double* denominator) noexcept nogil:
+    """Return |point - row|^2, and put 1 - |row|^2 in `denominator`."""
     cdef Py_ssize_t k, whole = size & ~3
-    cdef lanes block, gap, gaps = splat(0), squares = splat(0)
-    cdef double gap_sum = 0, square_sum = 0
+    cdef lanes block, difference, differences = splat(0), squares = splat(0)
+    cdef double difference_sum = 0, square_sum = 0
     for k in range(0, whole, 4):
         block = load_real(row + k)
-        gap = minus(block, load(point + k))
-        gaps = plus(gaps, times(gap, gap))
+        difference = minus(block, load(point + k))
+        differences = plus(differences, times(difference, difference))
         squares = plus(squares, times(block, block))
     for k in range(whole, whole + (size & 3)):
-        gap_sum += (row[k] - point[k]) * (row[k] - point[k])
+        difference_sum += (row[k] - point[k]) * (row[k] - point[k])
         square_sum += <double>row[k] * row[k]
-    room[0] = 1 - (total(squares) + square_sum)
-    return total(gaps) + gap_sum
+    denominator[0] = 1 - (total(squares) + square_sum)
+    return total(differences) + difference_sum
 
 
-cdef inline double distance_from(double gap, double room, double other_room, bint flat) noexcept nogil:
+cdef inline double distance_from(double square, double denominator, double other_denominator, bint flat) noexcept nogil:
     if flat:
-        return sqrt(gap)
-    cdef double g = 2 * gap / (room * other_room)
+        return sqrt(square)
+    cdef double g = 2 * square / (denominator * other_denominator)
     return log1p(g + sqrt(g * (g + 2)))
 
 
-def rooms(const real[:, ::1] vectors, double[::1] out):
+def denominators(const real[:, ::1] vectors, double[::1] out):
     """1 - |x|^2 for each row, rounded as the other kernels round it. It is positive inside the ball."""
     cdef Py_ssize_t i
     cdef double[::1] origin = np.zeros(vectors.shape[1])
@@ -53,17 +54,17 @@ def distances(const double[:, ::1] points, const real[:, ::1] vectors, double[::
     """
     cdef Py_ssize_t i, size = vectors.shape[1], outside = -1
     cdef const double* point = NULL
-    cdef double gap, room = 1, own_room = 1, least_room = -INFINITY if flat else 0
+    cdef double square, denominator = 1, own_denominator = 1, least = -INFINITY if flat else 0
     with nogil:
         for i in range(vectors.shape[0]):
             if i < points.shape[0]:
                 point = &points[i, 0]
-                measure_row(point, point, size, &own_room)
-            gap = measure_row(point, &vectors[i, 0], size, &room)
-            if not room > least_room:
+                measure_row(point, point, size, &own_denominator)
+            square = measure_row(point, &vectors[i, 0], size, &denominator)
+            if not denominator > least:
                 outside = i
                 break
-            out[i] = distance_from(gap, room, own_room, flat)
+            out[i] = distance_from(square, denominator, own_denominator, flat)
     return outside
 
 
@@ -101,13 +102,13 @@ cdef inline void sort_heap(double* keys, int64_t* rows, Py_ssize_t count) noexce
         keys[end], rows[end] = key, row
 
 
-cdef inline void heap_to_distances(double* keys, int64_t* rows, Py_ssize_t count, double own_room,
+cdef inline void heap_to_distances(double* keys, int64_t* rows, Py_ssize_t count, double own_denominator,
                                    bint flat) noexcept nogil:
     """Sort a heap of |u - v|^2 / (1 - |v|^2), nearest first, and turn its keys into distances."""
     cdef Py_ssize_t i
     sort_heap(keys, rows, count)
     for i in range(count):
-        keys[i] = distance_from(keys[i], 1, own_room, flat)
+        keys[i] = distance_from(keys[i], 1, own_denominator, flat)
 
 
 cdef inline Py_ssize_t pass_far_rows(const double* point, const real* vectors, Py_ssize_t size, Py_ssize_t row,
@@ -118,23 +119,25 @@ cdef inline Py_ssize_t pass_far_rows(const double* point, const real* vectors, P
     """
     cdef Py_ssize_t j, k, last = size - 4, repeated = -size & 3
     cdef lanes fresh = four(repeated < 1, repeated < 2, repeated < 3, 1), slack = splat(1e-15 * size)
-    cdef lanes block, gap, room
-    cdef lanes[4] gaps, squares
+    cdef lanes block, difference, denominator
+    cdef lanes[4] differences, squares
     cdef const real* values
     while row + 4 <= end:
         values = vectors + row * size
         for j in range(4):
             block = load_real(values + j * size + last)
-            gap = minus(block, load(point + last))
-            gaps[j], squares[j] = times(times(gap, fresh), gap), times(times(block, fresh), block)
+            difference = minus(block, load(point + last))
+            differences[j], squares[j] = times(times(difference, fresh), difference), times(times(block, fresh), block)
         for k in range(0, last, 4):
             for j in range(4):
                 block = load_real(values + j * size + k)
-                gap = minus(block, load(point + k))
-                gaps[j], squares[j] = plus(gaps[j], times(gap, gap)), plus(squares[j], times(block, block))
-        gap = totals(gaps[0], gaps[1], gaps[2], gaps[3])
-        room = minus(splat(1), totals(squares[0], squares[1], squares[2], squares[3]))
-        if not (all_positive(minus(room, slack)) and all_positive(minus(gap, times(splat(bound), plus(room, slack))))):
+                difference = minus(block, load(point + k))
+                differences[j] = plus(differences[j], times(difference, difference))
+                squares[j] = plus(squares[j], times(block, block))
+        difference = totals(differences[0], differences[1], differences[2], differences[3])
+        denominator = minus(splat(1), totals(squares[0], squares[1], squares[2], squares[3]))
+        if not (all_positive(minus(denominator, slack))
+                and all_positive(minus(difference, times(splat(bound), plus(denominator, slack))))):
             break
         row += 4
     return row
@@ -148,22 +151,23 @@ def nearest(const double[::1] point, const real[:, ::1] vectors, Py_ssize_t skip
     farther from it. Returns the first row that is not inside the ball, or -1.
     """
     cdef Py_ssize_t i = 0, size = vectors.shape[1], count = rows.shape[0], outside = -1
-    cdef double gap, room = 1, own_room = 1, bound = INFINITY, divisor, least_room = -INFINITY if flat else 0
+    cdef double square, denominator = 1, own_denominator = 1, bound = INFINITY, divisor
+    cdef double least = -INFINITY if flat else 0
     with nogil:
-        measure_row(&point[0], &point[0], size, &own_room)
+        measure_row(&point[0], &point[0], size, &own_denominator)
         clear_heap(&found[0], &rows[0], count)
         while i < vectors.shape[0]:
             if i & 3 == 0 and size >= 4 and not flat:
                 i = pass_far_rows(&point[0], &vectors[0, 0], size, i, vectors.shape[0] - 1, bound)
-            gap = measure_row(&point[0], &vectors[i, 0], size, &room)
-            if not room > least_room:
+            square = measure_row(&point[0], &vectors[i, 0], size, &denominator)
+            if not denominator > least:
                 outside = i
                 break
-            divisor = 1 if flat else room
-            if gap <= bound * divisor and gap / divisor < found[0] and i != skip:
-                if side == 0 or side * (own_room - room) > 0:
-                    replace_farthest(&found[0], &rows[0], count, gap / divisor, i)
+            divisor = 1 if flat else denominator
+            if square <= bound * divisor and square / divisor < found[0] and i != skip:
+                if side == 0 or side * (own_denominator - denominator) > 0:
+                    replace_farthest(&found[0], &rows[0], count, square / divisor, i)
                     bound = found[0] * (1 + 1e-15)
             i += 1
-        heap_to_distances(&found[0], &rows[0], count, own_room, flat)
+        heap_to_distances(&found[0], &rows[0], count, own_denominator, flat)
     return outside

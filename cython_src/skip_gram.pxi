@@ -7,7 +7,7 @@
 
 cdef enum:
     GROUP = 64  # about this many pairs share one step of the centre word
-cdef double BIAS_RATE = 0.3  # times that of the points
+cdef double BIAS_RATE = 0.3  # times that of the points: a bias stands for a word's frequency, and so moves slowly
 
 
 cdef inline double bounded_exp(double x) noexcept nogil:
@@ -28,20 +28,20 @@ cdef class SkipGram:
     cdef double[::1] biases
     cdef const int32_t[::1] noise
     cdef Py_ssize_t stride, window, negative, count
-    cdef double rim
+    cdef double max_norm
     cdef int32_t[::1] members
     cdef double[::1] labels  # 1 for a context, 0 for noise
     cdef double[::1] gs
-    cdef double[::1] chances  # of the member's own label
-    cdef double[::1] pull  # the centre word's step, times its a(x)
+    cdef double[::1] probabilities  # of the member's own label
+    cdef double[::1] centre_step  # the centre word's step, times its a(x)
 
-    def __init__(self, points, biases, noise, Py_ssize_t window, Py_ssize_t negative, double rim):
+    def __init__(self, points, biases, noise, Py_ssize_t window, Py_ssize_t negative, double max_norm):
         self.points, self.biases, self.noise = points, biases, noise
-        self.stride, self.window, self.negative, self.rim = points.shape[1], window, negative, rim
-        # The spare room takes whole blocks of four, and keeps two threads' arrays off one cache line.
+        self.stride, self.window, self.negative, self.max_norm = points.shape[1], window, negative, max_norm
+        # The padding takes whole blocks of four, and keeps two threads' arrays off one cache line.
         self.members = np.zeros(GROUP + negative + 32, np.int32)
-        self.labels, self.gs, self.chances = np.zeros((3, GROUP + negative + 32))
-        self.pull = np.zeros(self.stride + 16)
+        self.labels, self.gs, self.probabilities = np.zeros((3, GROUP + negative + 32))
+        self.centre_step = np.zeros(self.stride + 16)
 
     cdef inline void add(self, int32_t word, double label) noexcept nogil:
         self.members[self.count], self.labels[self.count] = word, label
@@ -52,43 +52,43 @@ cdef class SkipGram:
         cdef Py_ssize_t j, stride = self.stride, count = self.count
         cdef const double* labels = &self.labels[0]
         cdef double* gs = &self.gs[0]
-        cdef double* chances = &self.chances[0]
+        cdef double* probabilities = &self.probabilities[0]
         cdef double against
         for j in range(count):
             gs[j] = cosh_less_one(&self.points[word, 0], &self.points[self.members[j], 0], stride)
-            chances[j] = self.biases[word] + self.biases[self.members[j]]
+            probabilities[j] = self.biases[word] + self.biases[self.members[j]]
         for j in range((count + 3) & ~3):
             against = 1 + gs[j] / 8
             against *= against
             against *= against
-            against *= against * bounded_exp(-chances[j])
-            chances[j] = (labels[j] + (1 - labels[j]) * against) / (1 + against)
+            against *= against * bounded_exp(-probabilities[j])
+            probabilities[j] = (labels[j] + (1 - labels[j]) * against) / (1 + against)
 
     cdef double step(self, int32_t word, double rate) noexcept nogil:
         """Move the members and then the centre word, forget the members, and return their loss."""
         cdef Py_ssize_t j, stride = self.stride
         cdef double* own = &self.points[word, 0]
-        cdef double* pull = &self.pull[0]
+        cdef double* centre_step = &self.centre_step[0]
         cdef double* other
         cdef double error, step, length, g, likelihood = 1, loss = 0, errors = 0, outward = 0
         self.measure(word)
-        memset(pull, 0, stride * sizeof(double))
+        memset(centre_step, 0, stride * sizeof(double))
         for j in range(self.count):
-            likelihood *= self.chances[j]
+            likelihood *= self.probabilities[j]
             if likelihood < 1e-200:  # one logarithm serves many pairs
                 loss, likelihood = loss - log(likelihood), 1
             other, g = &self.points[self.members[j], 0], self.gs[j]
-            error = rate * (2 * self.labels[j] - 1) * (1 - self.chances[j])
+            error = rate * (2 * self.labels[j] - 1) * (1 - self.probabilities[j])
             errors += error
             self.biases[self.members[j]] += BIAS_RATE * error
             step = limited(error / (1 + g / 8), g)
             outward += step * (other[stride - 1] + g / 2)
-            blend(pull, 1, other, step * other[stride - 1], stride)
-            draw_towards(other, own, g, step, self.rim, stride)
+            blend(centre_step, 1, other, step * other[stride - 1], stride)
+            draw_towards(other, own, g, step, self.max_norm, stride)
         self.biases[word] += BIAS_RATE * errors
-        blend(pull, 1, own, -outward, stride)
-        length = 2 * sqrt(dot(pull, pull, stride))
-        move(own, 1, pull, LONGEST_STEP / max(length, LONGEST_STEP) / own[stride - 1], self.rim, stride)
+        blend(centre_step, 1, own, -outward, stride)
+        length = 2 * sqrt(dot(centre_step, centre_step, stride))
+        move(own, 1, centre_step, MAX_STEP / max(length, MAX_STEP) / own[stride - 1], self.max_norm, stride)
         self.count = 0
         return loss - log(likelihood)
 

@@ -2,7 +2,7 @@
 #
 # Seen from u, points rank by the key |u - v|^2 a(v). Points are grouped in bands of similar a(v), and sorted in
 # each band by their first coordinate. A key within a bound puts that coordinate within sqrt(bound / a(v)) of u's,
-# and near the rim that window is tiny. In flat space a(v) is 1.
+# and near the max_norm that window is tiny. In flat space a(v) is 1.
 
 cdef enum:
     TILE = 64
@@ -123,7 +123,7 @@ cdef class SortedPoints:
         """As the function `nearest`, for many points."""
         cdef Py_ssize_t i, band, low, high, tile, count = rows.shape[1]
         cdef const double* point
-        cdef double own_room = 1
+        cdef double own_denominator = 1
         with nogil:
             for i in range(points.shape[0]):
                 point = &points[i, 0]
@@ -141,8 +141,8 @@ cdef class SortedPoints:
                         tile = min(TILE, low - self.band_starts[band])
                         low -= tile
                         self.collect(point, low, tile, skips[i], &found[i, 0], &rows[i, 0], count)
-                measure_row(point, point, points.shape[1], &own_room)
-                heap_to_distances(&found[i, 0], &rows[i, 0], count, own_room, flat)
+                measure_row(point, point, points.shape[1], &own_denominator)
+                heap_to_distances(&found[i, 0], &rows[i, 0], count, own_denominator, flat)
 
     cdef inline void collect(self, const double* point, Py_ssize_t first, Py_ssize_t tile, int64_t skip,
                              double* heap_keys, int64_t* heap_rows, Py_ssize_t count) noexcept nogil:

@@ -5,17 +5,17 @@
 
 
 cdef inline double cosh_less_one(const double* u, const double* v, Py_ssize_t stride) noexcept nogil:
-    return 2 * squared_gap(u, v, stride) * u[stride - 1] * v[stride - 1]
+    return 2 * squared_difference(u, v, stride) * u[stride - 1] * v[stride - 1]
 
 
 cdef inline double limited(double step, double g) noexcept nogil:
-    """Shorten a multiple of the gradient of g so that it is no longer than LONGEST_STEP."""
-    return step if fabs(step) * (1 + g) <= LONGEST_STEP else (LONGEST_STEP if step > 0 else -LONGEST_STEP) / (1 + g)
+    """Shorten a multiple of the gradient of g so that it is no longer than MAX_STEP."""
+    return step if fabs(step) * (1 + g) <= MAX_STEP else (MAX_STEP if step > 0 else -MAX_STEP) / (1 + g)
 
 
-cdef inline void move(double* x, double keep, const double* y, double add, double rim,
+cdef inline void move(double* x, double keep, const double* y, double add, double max_norm,
                       Py_ssize_t stride) noexcept nogil:
-    """x = keep x + add y, within the norm `rim`, with a(x) brought up to date."""
+    """x = keep x + add y, within the norm `max_norm`, with a(x) brought up to date."""
     cdef Py_ssize_t k, last = stride - 4
     cdef lanes tail = plus(times(load(x + last), four(keep, keep, keep, 0)),
                            times(load(y + last), four(add, add, add, 0)))
@@ -26,13 +26,13 @@ cdef inline void move(double* x, double keep, const double* y, double add, doubl
         sums = plus(sums, times(block, block))
     cdef double square = total(sums)
     # In one store, so that another thread never finds a(x) missing.
-    store(x + last, plus(tail, four(0, 0, 0, 1 / (1 - min(square, rim * rim)))))
-    if square > rim * rim:
-        scale(x, rim / sqrt(square), stride)
+    store(x + last, plus(tail, four(0, 0, 0, 1 / (1 - min(square, max_norm * max_norm)))))
+    if square > max_norm * max_norm:
+        scale(x, max_norm / sqrt(square), stride)
 
 
-cdef inline void draw_towards(double* v, const double* u, double g, double step, double rim,
+cdef inline void draw_towards(double* v, const double* u, double g, double step, double max_norm,
                               Py_ssize_t stride) noexcept nogil:
     """Move v against `step` times the gradient of g: towards u, or away for a negative step."""
     cdef double share = step / v[stride - 1]
-    move(v, 1 - share * (u[stride - 1] + g / 2), u, share * u[stride - 1], rim, stride)
+    move(v, 1 - share * (u[stride - 1] + g / 2), u, share * u[stride - 1], max_norm, stride)

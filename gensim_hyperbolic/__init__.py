@@ -9,10 +9,7 @@ from .models.poincare import PoincareModel
 from .models.sweeps import sweep
 from .models.word2vec import HyperbolicWord2Vec
 from .readers import PoincareRelations, read_relations
-from .storage import migrations
 from .training.words.word_network import cooccurrence_relations
-
-migrations.serve_former_modules()
 
 __version__ = "0.1.0"
 __all__ = [

@@ -4,14 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .core.ball import centroid, distance, exp0, log0, mobius_add, radius, to_hyperboloid, to_klein
-from .core.checks import one_of
+from .core.spaces import space_named
 
 __all__ = ["centroid", "distance", "exp0", "log0", "mobius_add", "radius", "to_hyperboloid", "to_klein"]
 __all__ += ["circle_length", "disc_area", "distance_ratio"]
-
-
-def _is_flat(geometry: str) -> bool:
-    return one_of("geometry", geometry, ("poincare", "euclidean")) == "euclidean"
 
 
 def _radii(r: ArrayLike) -> np.ndarray:
@@ -26,7 +22,7 @@ def distance_ratio(u: ArrayLike, v: ArrayLike, *, geometry: str = "poincare") ->
 
     As two points move outward it stays constant in flat space, and rises to 1 in the ball.
     """
-    if _is_flat(geometry):
+    if space_named(geometry).is_flat:
         u, v = np.asarray(u, np.float64), np.asarray(v, np.float64)
         direct, detour = np.linalg.norm(u - v, axis=-1), np.linalg.norm(u, axis=-1) + np.linalg.norm(v, axis=-1)
     else:
@@ -38,9 +34,9 @@ def distance_ratio(u: ArrayLike, v: ArrayLike, *, geometry: str = "poincare") ->
 
 def circle_length(r: ArrayLike, *, geometry: str = "poincare") -> np.ndarray:
     """The length of a circle whose points are at distance r from its centre: 2π sinh r, or 2π r in flat space."""
-    return 2 * np.pi * (_radii(r) if _is_flat(geometry) else np.sinh(_radii(r)))
+    return 2 * np.pi * (_radii(r) if space_named(geometry).is_flat else np.sinh(_radii(r)))
 
 
 def disc_area(r: ArrayLike, *, geometry: str = "poincare") -> np.ndarray:
     """The area inside that circle: 2π (cosh r - 1) = 4π sinh^2 (r / 2), or π r^2 in flat space."""
-    return np.pi * (_radii(r) if _is_flat(geometry) else 2 * np.sinh(_radii(r) / 2)) ** 2
+    return np.pi * (_radii(r) if space_named(geometry).is_flat else 2 * np.sinh(_radii(r) / 2)) ** 2

@@ -1,23 +1,24 @@
 """Features for scikit-learn. Needs the `sklearn` extra, and so is not imported with the package."""
 
+import copy
 from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
 
-from . import geometry
 from .core.checks import brief, one_of
 from .core.extras import import_extra
 from .keyedvectors import PoincareKeyedVectors
+from .keyedvectors.access import as_list, space_of
 
 import_extra("sklearn", "sklearn")
 
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin  # noqa: E402
+from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
 
 __all__ = ["PoincareVectorizer"]
 
 
-class PoincareVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class PoincareVectorizer(TransformerMixin, BaseEstimator):
     """Turns each sample, a key or a bag of keys, into the tangent coordinates of its hyperbolic centroid.
 
     It learns nothing: the features depend on the vectors alone. Euclidean vectors give their plain mean.
@@ -38,9 +39,10 @@ class PoincareVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
             raise ValueError(f"vectors must be PoincareKeyedVectors or their model, not a {type(kv).__name__}")
         return kv
 
-    @property
-    def _n_features_out(self) -> int:
-        return self._checked_vectors().vector_size
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The class's name in lower case, with the number of each feature."""
+        numbers = range(self._checked_vectors().vector_size)
+        return np.array([f"{type(self).__name__.lower()}{number}" for number in numbers], object)
 
     def fit(self, X: Any, y: Any = None) -> "PoincareVectorizer":
         """Check the arguments, and return the transformer."""
@@ -57,14 +59,13 @@ class PoincareVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
         centres = np.zeros((len(bags), kv.vector_size))
         for centre, rows in zip(centres, bags, strict=True):
             if rows:
-                points = kv.vectors[rows]
-                centre[:] = points.mean(axis=0) if kv._flat or len(rows) == 1 else geometry.centroid(points)
-        return centres if kv._flat else geometry.log0(centres)
+                centre[:] = kv.vectors[rows[0]] if len(rows) == 1 else space_of(kv).centroid(kv.vectors[rows])
+        return space_of(kv).coordinates("tangent", centres)
 
     def _rows(self, kv: PoincareKeyedVectors, sample: Any, number: int) -> list[int]:
         """Sorted, so that the order of a bag, which for a set varies between runs, cannot change the last digit."""
         try:
-            keys = [sample] if kv._is_one_key(sample) else list(sample)
+            keys = as_list(kv, sample)
             rows = [kv.get_index(key) for key in keys if self.unknown == "error" or key in kv.key_to_index]
         except TypeError:
             raise ValueError(f"sample {number} is neither a key nor a list of keys: {brief(sample)}") from None
@@ -77,6 +78,4 @@ class PoincareVectorizer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Base
 
     def __sklearn_clone__(self) -> "PoincareVectorizer":
         """Share the vectors, which are never changed, in place of copying them for each fold."""
-        twin = type(self)(**self.get_params(deep=False))
-        twin.__dict__.update({name: dict(config) for name, config in vars(self).items() if name.endswith("_config")})
-        return twin
+        return copy.deepcopy(self, {id(self.vectors): self.vectors})

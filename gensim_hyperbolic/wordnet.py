@@ -49,7 +49,7 @@ def relations(root: str | None = None, pos: str | None = None, closure: bool = T
     if not flag("closure", closure):
         return direct
     ancestors = build_graph(direct).ancestors
-    return Relations(direct.nodes, np.column_stack([ancestors.owners, ancestors.targets]))
+    return Relations(direct.nodes, np.column_stack([ancestors.sources, ancestors.targets]))
 
 
 def synsets(word: str, pos: str = "n", reader: Any = None) -> list[str]:

@@ -53,21 +53,21 @@ def scores(vectors, targets, known=None, flat=False):
     return np.mean(ranks), np.mean(precisions)
 
 
-def node_loss(away, roles, weights, sharpness=1, emphasis=0, parent_weight=0, chain_weight=0):
+def node_loss(away, roles, weights, inverse_temperature=1, rank_weight=0, parent_weight=0, chain_weight=0):
     """One node's loss, from the distances to its row's entries and then to its negatives."""
-    closeness, row = np.exp(-sharpness * away), len(roles)
+    scores, row = np.exp(-inverse_temperature * away), len(roles)
     true_ones = np.count_nonzero(roles < 4)
     loss = 0
     for entry in range(row):
-        rivals = closeness[true_ones if entry < true_ones else row :]
-        nearer = np.sum(rivals > closeness[entry]) * (entry < true_ones)
-        stress = 1 + emphasis * nearer if emphasis > 0 else 1 / (1 - emphasis * nearer)
-        loss += weights[entry] * stress * np.log1p(rivals.sum() / closeness[entry])
+        rivals = scores[true_ones if entry < true_ones else row :]
+        nearer = np.sum(rivals > scores[entry]) * (entry < true_ones)
+        stress = 1 + rank_weight * nearer if rank_weight > 0 else 1 / (1 - rank_weight * nearer)
+        loss += weights[entry] * stress * np.log1p(rivals.sum() / scores[entry])
         if roles[entry] & 2 and entry + 1 < row:
-            loss += chain_weight * np.log1p(closeness[entry + 1] / closeness[entry])
+            loss += chain_weight * np.log1p(scores[entry + 1] / scores[entry])
     is_direct = (roles & 1) > 0
     if is_direct.any():
-        loss += parent_weight * np.log1p(closeness[:row][~is_direct].sum() / closeness[:row][is_direct].sum())
+        loss += parent_weight * np.log1p(scores[:row][~is_direct].sum() / scores[:row][is_direct].sum())
     return loss
 
 
@@ -81,10 +81,10 @@ def finite_differences(function, points, step=1e-7):
 
 
 def polar(points):
-    """Unit directions, and reaches: exp(-radius / 2)."""
+    """Unit directions, and apertures: exp(-radius / 2)."""
     norms = np.linalg.norm(points, axis=1)
     return points / norms[:, None], np.sqrt((1 - norms) / (1 + norms))
 
 
-def from_polar(directions, reaches):
-    return directions * ((1 - reaches**2) / (1 + reaches**2) / np.linalg.norm(directions, axis=1))[:, None]
+def from_polar(directions, apertures):
+    return directions * ((1 - apertures**2) / (1 + apertures**2) / np.linalg.norm(directions, axis=1))[:, None]

@@ -11,7 +11,7 @@ from gensim.models import KeyedVectors
 from gensim.utils import SaveLoad
 
 from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel
-from gensim_hyperbolic.storage import saving
+from gensim_hyperbolic.storage import framing
 
 FIXTURES = Path(__file__).parent / "fixtures"
 TINY = [("dog", "mammal"), ("cat", "mammal")]
@@ -98,8 +98,8 @@ def test_a_failed_save_leaves_the_earlier_file(saved):
 def test_a_killed_save_leaves_the_earlier_file(saved):
     before = saved.read_bytes()
     program = (
-        "import os, sys; from gensim_hyperbolic import PoincareModel, storage; p = storage.saving;"
-        "p._write = lambda obj, file: (file.write(b'half'), file.flush(), os._exit(9));"
+        "import os, sys; from gensim_hyperbolic import PoincareModel, storage; p = storage.framing;"
+        "p.write = lambda obj, file: (file.write(b'half'), file.flush(), os._exit(9));"
         "PoincareModel([(1, 0)]).save(sys.argv[1])"
     )
     assert subprocess.run([sys.executable, "-c", program, saved], check=False).returncode == 9
@@ -130,7 +130,7 @@ def test_other_files_are_named_for_what_they_are(saved, tmp_path):
 
 def test_a_newer_format_asks_for_an_upgrade(mammal_model, tmp_path, monkeypatch):
     with monkeypatch.context() as future:
-        future.setattr(saving, "FORMAT_VERSION", saving.FORMAT_VERSION + 1)
+        future.setattr(framing, "FORMAT_VERSION", framing.FORMAT_VERSION + 1)
         mammal_model.save(tmp_path / "model")
     for load in (PoincareModel.load, SaveLoad.load):
         with pytest.raises(ValueError, match=r"newer format.*upgrade"):

@@ -1,11 +1,36 @@
+import ast
 import re
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 import gensim_hyperbolic
+
+PACKAGE = Path(gensim_hyperbolic.__file__).parent
+SOURCES = {path.relative_to(PACKAGE).as_posix(): path.read_text("utf-8") for path in PACKAGE.rglob("*.py")}
+
+
+def test_few_modules_are_loose_and_no_two_share_a_name():
+    assert len([name for name in SOURCES if "/" not in name]) <= 5
+    names = Counter(Path(name).name for name in SOURCES)
+    assert [name for name, count in names.items() if count > 1] == ["__init__.py"]
+
+
+def test_only_the_files_that_define_or_choose_a_space_ask_whether_it_is_flat():
+    asking = {
+        name for name, source in SOURCES.items() if re.search(r"\b(if|not|and|or|is|==) [\w.()]*(flat|FLAT)\b", source)
+    }
+    assert asking == {"core/spaces.py", "geometry.py", "training/ranking/recipe.py"}
+
+
+def test_no_module_imports_a_private_name():
+    """ruff finds the private attributes, and import-linter the imports against the layers."""
+    for name, source in SOURCES.items():
+        imports = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom)]
+        assert [one.name for node in imports for one in node.names if re.match("_[^_]", one.name)] == [], name
 
 
 def test_the_reference_lists_exactly_the_public_names():

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .. import __version__
-from . import ask, evaluate, files, plot, train, words
+from . import ask, evaluate, export, plot, train, words
 from .console import printable
 
 _PROGRAM = "gensim-hyperbolic"
@@ -28,7 +28,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog=_PROGRAM, description="Embed hierarchies in hyperbolic space.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in (train, words, ask, evaluate, files, plot):
+    for module in (train, words, ask, evaluate, export, plot):
         module.register(commands)
     for command in commands.choices.values():
         command.add_argument("-v", "--verbose", action="store_true", help="log progress")

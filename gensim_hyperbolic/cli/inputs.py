@@ -12,7 +12,7 @@ from ..core.relations import Key, Relations
 from ..keyedvectors import PoincareKeyedVectors
 from ..models.poincare import PoincareModel
 from ..readers import read_relations
-from ..storage.saving import load_any
+from ..storage.saving import converted, load_any
 
 SOURCE_HELP = "a file or URI, or wordnet:nouns, wordnet:verbs or wordnet:SYNSET"
 _READER_OPTIONS = ("format", "child", "parent", "label", "weight", "header", "delimiter", "encoding", "relations")
@@ -58,9 +58,8 @@ def read_source(source: str, arguments: argparse.Namespace, closed_wordnet: bool
 def load_saved(path: str) -> tuple[PoincareKeyedVectors, PoincareModel | None]:
     """The vectors in a saved file and, if it holds one, the model of a hierarchy or network."""
     found = load_any(path)
-    model = found if isinstance(found, PoincareModel) else PoincareModel._from_gensim(found)
-    kv = getattr(model or found, "kv", found)
-    kv = kv if isinstance(kv, PoincareKeyedVectors) else PoincareKeyedVectors._from_gensim(kv)
+    model = converted(found, PoincareModel)
+    kv = converted(getattr(model or found, "kv", found), PoincareKeyedVectors)
     if kv is None:
         raise ValueError(f"{path} holds a {type(found).__name__}, not hyperbolic vectors or their model")
     return kv, model

@@ -8,6 +8,7 @@ from typing import Any
 from .. import plot
 from ..core.extras import import_extra
 from ..core.files import replacing
+from ..core.spaces import BALL
 from . import inputs
 from .console import print_facts
 
@@ -80,7 +81,7 @@ def _draw(arguments: argparse.Namespace, kv: Any, relations: Any, options: dict[
 
 def _suits_disk(kv: Any, has_hierarchy: bool) -> bool:
     """Without a hierarchy to follow, a projection shows less than t-SNE does, if that is quick."""
-    return kv.geometry != "euclidean" and (has_hierarchy or kv.vector_size <= 2 or len(kv) not in _QUICK_TSNE)
+    return kv.geometry == BALL.name and (has_hierarchy or kv.vector_size <= 2 or len(kv) not in _QUICK_TSNE)
 
 
 def _save(figure: Any, path: str, format: str) -> None:

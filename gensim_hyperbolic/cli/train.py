@@ -8,10 +8,10 @@ from typing import Any
 from ..core import summary
 from ..core.graph import Graph, build_graph
 from ..core.relations import Relations
+from ..core.spaces import SPACES
 from ..evaluation import ReconstructionEvaluation
-from ..keyedvectors.store import GEOMETRIES
-from ..models.poincare import PoincareModel
-from ..training.run import default_epochs
+from ..models.poincare import PoincareModel, plan_of
+from ..training.methods import METHODS
 from . import inputs
 from .console import ProgressBar, print_facts
 
@@ -27,8 +27,8 @@ def register(commands: Any) -> None:
     train.add_argument("--epochs", type=int, help="by default chosen from the graph")
     train.add_argument("--workers", type=int, help="threads (default: 1, which is repeatable)")
     train.add_argument("--seed", type=int)
-    train.add_argument("--geometry", choices=GEOMETRIES)
-    train.add_argument("--method", choices=("tuned", "published"))
+    train.add_argument("--geometry", choices=SPACES)
+    train.add_argument("--method", choices=METHODS)
     train.add_argument("--init", choices=("layout", "random"))
     train.add_argument("--alpha", type=float, help="the learning rate")
     train.add_argument("--negative", type=int, help="negatives drawn at each step")
@@ -44,8 +44,8 @@ def register(commands: Any) -> None:
         inputs.add_graph_options(parser)
 
 
-def _describe(relations: Relations, graph: Graph, directed: bool) -> None:
-    counts = summary.summarise(relations, graph, directed)
+def _describe(relations: Relations, graph: Graph) -> None:
+    counts = summary.summarise(relations, graph)
     facts: dict[str, Any] = {"nodes": counts.nodes, "pairs": counts.pairs}
     if graph.ancestors is not graph.given:
         facts["closure"] = counts.closure
@@ -59,8 +59,8 @@ def _describe(relations: Relations, graph: Graph, directed: bool) -> None:
 def _inspect(arguments: argparse.Namespace) -> None:
     relations = inputs.read_source(arguments.source, arguments)
     graph = build_graph(relations, arguments.closure, arguments.closure_limit, arguments.directed)
-    summary.report(relations, graph, arguments.directed)
-    _describe(relations, graph, arguments.directed)
+    summary.report(relations, graph)
+    _describe(relations, graph)
 
 
 def _train(arguments: argparse.Namespace) -> None:
@@ -69,8 +69,9 @@ def _train(arguments: argparse.Namespace) -> None:
     relations, graph_options = inputs.read_source(arguments.source, arguments), inputs.graph_options(arguments)
     started = time.perf_counter()
     model = PoincareModel(relations, **inputs.given(arguments, *_MODEL_OPTIONS), **graph_options)
-    _describe(relations, model._graph, arguments.directed)
-    epochs = default_epochs(model._graph, model._settings()) if arguments.epochs is None else arguments.epochs
+    graph, epochs = plan_of(model)
+    _describe(relations, graph)
+    epochs = epochs if arguments.epochs is None else arguments.epochs
     model.train(epochs, callbacks=[ProgressBar(epochs)] if sys.stderr.isatty() else [])
     print_facts({"trained": f"{epochs} epochs in {time.perf_counter() - started:.1f} s"})
     if arguments.output:
@@ -78,8 +79,6 @@ def _train(arguments: argparse.Namespace) -> None:
         print_facts({"saved": arguments.output})
 
     sample = _SAMPLE if len(model.kv) > _ALL_SCORED else None
-    mean_rank, precision = ReconstructionEvaluation(relations, model.kv, **graph_options).evaluate_mean_rank_and_map(
-        sample
-    )
+    scores = ReconstructionEvaluation(relations, model.kv, **graph_options).evaluate(sample)
     mark = f" (sampled: {sample:,} nodes)" if sample else ""
-    print_facts({"MAP": f"{precision:.4f}{mark}", "mean rank": f"{mean_rank:.2f}{mark}"})
+    print_facts({"MAP": f"{scores['MAP']:.4f}{mark}", "mean rank": f"{scores['mean_rank']:.2f}{mark}"})

@@ -8,7 +8,7 @@ from typing import Any
 from ..models.glove import PoincareGloVe
 from ..models.poincare import PoincareModel
 from ..models.word2vec import HyperbolicWord2Vec
-from ..training.words.adagrad import HEIGHTS
+from ..training.words.adagrad import H_FUNCTIONS
 from ..training.words.word_network import cooccurrence_relations
 from . import inputs
 from .console import ProgressBar, print_facts
@@ -39,7 +39,7 @@ def register(commands: Any) -> None:
     parser.add_argument("--workers", type=int, help="threads (default: 1, which is repeatable)")
     parser.add_argument("--seed", type=int)
     parser.add_argument("--sample", type=float, help="word2vec, glove: thin out words above this share (default: 1e-4)")
-    parser.add_argument("--h", choices=HEIGHTS, help="glove: the function of distance (default: square)")
+    parser.add_argument("--h", choices=H_FUNCTIONS, help="glove: the function of distance (default: square)")
     parser.add_argument("--max-pairs", type=int, metavar="N", help="glove, relations: the most pairs counted at once")
     parser.add_argument("--neighbours", type=int, metavar="N", help="relations: partners kept for each word")
     parser.set_defaults(run=_words)

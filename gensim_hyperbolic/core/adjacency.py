@@ -8,16 +8,16 @@ from . import kernels
 
 
 @dataclass(frozen=True)
-class Rows:
+class Adjacency:
     """The row of node u is targets[starts[u]:starts[u + 1]]."""
 
     starts: np.ndarray  # int64
     targets: np.ndarray  # int32
 
     @classmethod
-    def from_pairs(cls, count: int, owners: np.ndarray, targets: np.ndarray) -> "Rows":
+    def from_pairs(cls, count: int, sources: np.ndarray, targets: np.ndarray) -> "Adjacency":
         """Rows in ascending order, without repeats."""
-        codes = np.sort(owners.astype(np.int64) << 32 | targets)
+        codes = np.sort(sources.astype(np.int64) << 32 | targets)
         codes = codes[np.diff(codes, prepend=-1) != 0]
         return cls(starts_of(np.bincount(codes >> 32, minlength=count)), codes.astype(np.int32))
 
@@ -32,25 +32,25 @@ class Rows:
         return np.diff(self.starts)
 
     @property
-    def owners(self) -> np.ndarray:
+    def sources(self) -> np.ndarray:
         """The node whose row holds each entry of `targets`."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
 
-    def find(self, owners: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    def find(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The entry that holds each pair, or -1."""
-        entries = np.empty(len(owners), np.int64)
-        order = np.argsort(owners)
+        entries = np.empty(len(sources), np.int64)
+        order = np.argsort(sources)
         kernels.active.find_entries(
-            self.starts, self.targets, owners.astype(np.int32), targets.astype(np.int32), order, entries
+            self.starts, self.targets, sources.astype(np.int32), targets.astype(np.int32), order, entries
         )
         return entries
 
-    def transposed(self) -> "Rows":
-        return Rows.from_pairs(len(self), self.targets, self.owners)
+    def transposed(self) -> "Adjacency":
+        return Adjacency.from_pairs(len(self), self.targets, self.sources)
 
-    def where(self, kept: np.ndarray) -> "Rows":
+    def where(self, kept: np.ndarray) -> "Adjacency":
         """Only the entries flagged in `kept`."""
-        return Rows(np.searchsorted(np.flatnonzero(kept), self.starts), self.targets[kept])
+        return Adjacency(np.searchsorted(np.flatnonzero(kept), self.starts), self.targets[kept])
 
     def take(self, nodes: np.ndarray, values: np.ndarray) -> np.ndarray:
         """Of `values`, one for each entry, those in the rows of `nodes`, row after row."""

@@ -44,6 +44,12 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def float_type(dtype: Any) -> np.dtype:
+    if not any(np.dtype(allowed) == dtype for allowed in (np.float32, np.float64)):
+        raise ValueError(f"dtype must be numpy.float64 or numpy.float32, not {brief(dtype)}")
+    return np.dtype(dtype)
+
+
 def near_matches(text: str, names: Iterable[Any]) -> list[str]:
     """Up to five names that extend or resemble `text`, in any letter case."""
     wanted = text.casefold()[:200]

@@ -7,7 +7,8 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from . import kernels
-from .adjacency import Rows, gather, inverse, starts_of
+from .adjacency import Adjacency, gather, inverse, starts_of
+from .checks import flag, whole_number
 from .relations import Relations
 
 CLOSURE_LIMIT = 100_000_000
@@ -17,19 +18,20 @@ CLOSURE_LIMIT = 100_000_000
 class Graph:
     """Attributes are indexed by a node's position in `Relations.nodes`."""
 
-    given: Rows  # the distinct pairs, without self-pairs
-    ancestors: Rows  # what is trained and scored: the closure, or else `given`
+    given: Adjacency  # the distinct pairs, without self-pairs
+    ancestors: Adjacency  # what is trained and scored: the closure, or else `given`
     direct: np.ndarray  # for each entry of `ancestors`: no other ancestor lies between
     parent: np.ndarray  # each node's deepest parent, or -1; all -1 if this is no hierarchy
     depth: np.ndarray
     on_cycle: np.ndarray  # for each entry of `given`
     is_hierarchy: bool  # at most half of the pairs lie on cycles
+    directed: bool = True
     weights: np.ndarray | None = None  # for each entry of `ancestors`
 
     def __len__(self) -> int:
         return len(self.parent)
 
-    def direct_links(self) -> Rows:
+    def direct_links(self) -> Adjacency:
         """Each node's direct parents; in a network, its neighbours."""
         return self.ancestors.where(self.direct)
 
@@ -45,9 +47,10 @@ def build_graph(relations: Relations, closure: bool = True, limit: int = CLOSURE
         raise ValueError("the relations' pairs point outside their nodes")
     is_link = pairs[:, 0] != pairs[:, 1]
     children, parents = pairs[:, 0][is_link], pairs[:, 1][is_link]
-    if not directed:
+    if not flag("directed", directed):
         children, parents = np.concatenate([children, parents]), np.concatenate([parents, children])
-    graph = _analyse(Rows.from_pairs(count, children, parents), closure, limit)
+    closure, limit = flag("closure", closure), whole_number("closure_limit", limit, 1)
+    graph = replace(_analyse(Adjacency.from_pairs(count, children, parents), closure, limit), directed=bool(directed))
     if relations.weights is None:
         return graph
     weights = np.zeros(len(graph.given.targets))  # of repeats, the heaviest counts
@@ -64,21 +67,21 @@ def _closed_weights(graph: Graph, weights: np.ndarray) -> np.ndarray:
     ):
         if not graph.on_cycle.any():
             break
-    widths[closed.find(given.owners, given.targets)] = weights
+    widths[closed.find(given.sources, given.targets)] = weights
     return widths
 
 
-def _analyse(given: Rows, closure: bool, limit: int) -> Graph:
+def _analyse(given: Adjacency, closure: bool, limit: int) -> Graph:
     count, acyclic = len(given), given
     on_cycle = np.zeros(len(given.targets), bool)
     depth = kernels.active.longest_paths(given.starts, given.targets)
     cycles = None
     if depth is None:
         cycles = _Cycles(given)
-        on_cycle = cycles.group[given.owners] == cycles.group[given.targets]
+        on_cycle = cycles.group[given.sources] == cycles.group[given.targets]
         if on_cycle.mean() > 0.5:
-            flat = np.zeros(count, np.int32)
-            return Graph(given, given, np.ones_like(on_cycle), flat - 1, flat, on_cycle, is_hierarchy=False)
+            depth = np.zeros(count, np.int32)
+            return Graph(given, given, np.ones_like(on_cycle), depth - 1, depth, on_cycle, is_hierarchy=False)
         acyclic = cycles.unrolled(given.where(~on_cycle))
         depth = kernels.active.longest_paths(acyclic.starts, acyclic.targets)
 
@@ -99,40 +102,40 @@ def _analyse(given: Rows, closure: bool, limit: int) -> Graph:
 class _Cycles:
     """Groups of nodes that all reach one another. A node on no cycle is a group of one."""
 
-    def __init__(self, given: Rows) -> None:
+    def __init__(self, given: Adjacency) -> None:
         matrix = csr_array((np.ones(len(given.targets), bool), given.targets, given.starts), shape=(len(given),) * 2)
         _, self.group = connected_components(matrix, connection="strong")
-        self.members = Rows.from_pairs(self.group.max() + 1, self.group, np.arange(len(given)))
+        self.members = Adjacency.from_pairs(self.group.max() + 1, self.group, np.arange(len(given)))
         # How many members of its group come after each node.
         self.later = self.members.starts[self.group + 1] - inverse(self.members.targets) - 1
 
-    def unrolled(self, between_groups: Rows) -> Rows:
+    def unrolled(self, between_groups: Adjacency) -> Adjacency:
         """An acyclic graph: each group is a chain, with its parents above it and its children below."""
         chained = self.members.targets
         tops, bottoms = chained[self.members.starts[:-1]], chained[self.members.starts[1:] - 1]
         is_link = self.later[chained[:-1]] > 0
-        children = np.concatenate([tops[self.group[between_groups.owners]], chained[1:][is_link]])
+        children = np.concatenate([tops[self.group[between_groups.sources]], chained[1:][is_link]])
         parents = np.concatenate([bottoms[self.group[between_groups.targets]], chained[:-1][is_link]])
-        return Rows.from_pairs(len(self.group), children, parents)
+        return Adjacency.from_pairs(len(self.group), children, parents)
 
-    def rolled_up(self, closed: Rows) -> Rows:
+    def rolled_up(self, closed: Adjacency) -> Adjacency:
         """Add to the closure of the unrolled graph the pairs that point down each chain."""
         below = gather(self.members.starts[self.group + 1] - self.later, self.later, self.members.targets)
-        owners = np.concatenate([closed.owners, Rows(starts_of(self.later), below).owners])
-        return Rows.from_pairs(len(closed), owners, np.concatenate([closed.targets, below]))
+        sources = np.concatenate([closed.sources, Adjacency(starts_of(self.later), below).sources])
+        return Adjacency.from_pairs(len(closed), sources, np.concatenate([closed.targets, below]))
 
 
 def _parents_first(depth: np.ndarray) -> np.ndarray:
     return np.argsort(depth, kind="stable").astype(np.int32)
 
 
-def _deepest_first(rows: Rows, depth: np.ndarray) -> Rows:
+def _deepest_first(rows: Adjacency, depth: np.ndarray) -> Adjacency:
     order = _parents_first(-depth)
-    ranked = Rows.from_pairs(len(rows), rows.owners, inverse(order)[rows.targets])
-    return Rows(ranked.starts, order[ranked.targets])
+    ranked = Adjacency.from_pairs(len(rows), rows.sources, inverse(order)[rows.targets])
+    return Adjacency(ranked.starts, order[ranked.targets])
 
 
-def _close(acyclic: Rows, depth: np.ndarray, limit: int, cycles: _Cycles | None) -> Rows:
+def _close(acyclic: Adjacency, depth: np.ndarray, limit: int, cycles: _Cycles | None) -> Adjacency:
     allowed = min(limit, 1 << 62) - (int(cycles.later.sum()) if cycles else 0)
     # A node has at least as many ancestors as its depth, which refuses a long chain before any work is done.
     closed = depth.sum(dtype=np.int64) <= allowed and kernels.active.close_rows(
@@ -144,5 +147,5 @@ def _close(acyclic: Rows, depth: np.ndarray, limit: int, cycles: _Cycles | None)
             "closure=False (--no-closure), or raise closure_limit (--closure-limit)"
         )
     firsts, lengths, found = closed
-    rows = Rows(starts_of(lengths), gather(firsts, lengths, found))
+    rows = Adjacency(starts_of(lengths), gather(firsts, lengths, found))
     return cycles.rolled_up(rows) if cycles else rows

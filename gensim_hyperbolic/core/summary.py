@@ -25,9 +25,9 @@ class Summary:
     self_pairs: int
 
 
-def summarise(relations: Relations, graph: Graph, directed: bool) -> Summary:
+def summarise(relations: Relations, graph: Graph) -> Summary:
     self_pairs = int(np.count_nonzero(relations.pairs[:, 0] == relations.pairs[:, 1]))
-    copies = 1 if directed else 2
+    copies = 1 if graph.directed else 2
     pairs = len(graph.given.targets) // copies
     return Summary(
         nodes=len(graph),
@@ -40,15 +40,15 @@ def summarise(relations: Relations, graph: Graph, directed: bool) -> Summary:
     )
 
 
-def report(relations: Relations, graph: Graph, directed: bool) -> None:
+def report(relations: Relations, graph: Graph) -> None:
     """Log the counts, and warn of anything doubtful."""
-    summary = summarise(relations, graph, directed)
+    summary = summarise(relations, graph)
     logger.info("%d distinct pairs of %d nodes", summary.pairs, summary.nodes)
     if summary.repeats or summary.self_pairs:
         logger.info("dropped %d repeats and %d self-pairs", summary.repeats, summary.self_pairs)
     if graph.ancestors is not graph.given:
         logger.info("closing the hierarchy added %d pairs", summary.closure - summary.pairs)
-    for doubt in _doubts(relations, graph, summary) if directed else ():
+    for doubt in _doubts(relations, graph, summary) if graph.directed else ():
         warnings.warn(doubt, stacklevel=4)
 
 
@@ -81,7 +81,7 @@ def _doubts(relations: Relations, graph: Graph, summary: Summary) -> list[str]:
 
 
 def _is_tangled(graph: Graph) -> bool:
-    """In a hierarchy, a node has few direct parents and leads to few roots."""
+    """In a hierarchy, a node has few direct parents and leads to few roots: real ones stay below both bounds."""
     children = np.count_nonzero(graph.given.lengths)
     roots_reached = np.count_nonzero(_is_root(graph)[graph.ancestors.targets])
     return bool(roots_reached > 5 * children or np.count_nonzero(graph.direct) > 2.2 * children)

@@ -13,6 +13,7 @@ from .checks import whole_number
 
 Chunk = TypeVar("Chunk")
 MOST_WORKERS = 1024
+LARGEST_CHUNK = 5e7  # numbers read between two chances for Ctrl-C: about 50 ms
 
 
 def worker_count(workers: int | None) -> int:
@@ -37,14 +38,14 @@ def split(costs: np.ndarray, workers: int, smallest: float, largest: float) -> l
     return [[c for c in chunks[w * each : (w + 1) * each] if c.stop > c.start] for w in range(workers)]
 
 
-class Crew:
+class ThreadPool:
     """Threads kept for the length of a `with` block. The calling thread is worker 0."""
 
     def __init__(self, workers: int) -> None:
         self._pool = ThreadPoolExecutor(max(1, workers - 1), thread_name_prefix="gensim_hyperbolic")
         self._stopping = threading.Event()
 
-    def __enter__(self) -> "Crew":
+    def __enter__(self) -> "ThreadPool":
         return self
 
     def __exit__(self, *_: object) -> None:

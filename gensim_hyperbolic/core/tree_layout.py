@@ -3,15 +3,19 @@
 import numpy as np
 
 from . import kernels
+from .ball import aperture_of, centroid, exp0, mobius_add, norm_of, radius, unit
 from .graph import Graph
-from .padding import norm_of, padded_width, reach_of, unit
+from .padding import padded_width
 
-_LEAF_MARGIN = 1.8  # the margin around a node is this over one more than its height
-_TOP_CAP = 2.0  # the angle that the roots share, in three dimensions or more
+LEAF_MARGIN = 1.8  # over one more than a node's height: leaves need the widest gaps, as they have no depth to part them
+INWARD = 0.6  # this part of a margin draws a child toward its parent; the rest parts it from its siblings
+TOP_HALF_ANGLE = 2.0  # shared by the roots; short of pi, where directions at one angle from the axis all meet
+TRIES = 8  # random directions for each child, as the first often overlaps a sibling
+_ROOT_NORM = 0.005  # as good as the centre, but with a direction
 
 
-def lay_out(graph: Graph, size: int, rim: float, seed: int) -> np.ndarray:
-    """Give each node a cap inside its parent's, in proportion to its subtree, and return the points."""
+def lay_out(graph: Graph, size: int, max_norm: float, seed: int) -> np.ndarray:
+    """Give each node a cone inside its parent's, in proportion to its subtree, and return the points."""
     count = len(graph)
     sizes, heights, _ = graph.measure_tree()
     parents = np.where(graph.parent < 0, count, graph.parent).astype(np.int32)  # roots hang from a virtual one
@@ -28,36 +32,42 @@ def lay_out(graph: Graph, size: int, rim: float, seed: int) -> np.ndarray:
         offsets = (2 * ends - own_sizes - family_sizes + (parents < count)) / family_sizes
     else:
         offsets = (ends / family_sizes) ** (1 / (size - 1))
-    margins = _LEAF_MARGIN / np.arange(1, heights.max() + 2)
+    margins = LEAF_MARGIN / np.arange(1, heights.max() + 2)
 
     directions = np.zeros((count + 1, padded_width(size)))
     directions[count, 0] = 1
-    caps = np.full(count + 1, np.pi if size == 2 else _TOP_CAP)
-    spare = np.log(caps / (2 * reach_of(rim))) - np.log(count) / (size - 1)
+    half_angles = np.full(count + 1, np.pi if size == 2 else TOP_HALF_ANGLE)
+    slack = np.log(half_angles / (2 * aperture_of(max_norm))) - np.log(count) / (size - 1)
     kernels.active.spread_children(
-        directions, caps, spare, size, nodes, parents, offsets, widths,
-        margins[heights[nodes]], np.cumsum(margins)[heights[nodes]], seed,
+        directions, half_angles, slack, size, nodes, parents, offsets, widths,
+        margins[heights[nodes]], np.cumsum(margins)[heights[nodes]], INWARD, TRIES, seed,
     )  # fmt: skip
 
-    reaches = caps[:count] / np.hypot(2, caps[:count])
-    norms = np.minimum(rim, norm_of(reaches))
-    norms[sizes == count] = 0.005
+    apertures = half_angles[:count] / np.hypot(2, half_angles[:count])
+    norms = np.minimum(max_norm, norm_of(apertures))
+    norms[sizes == count] = _ROOT_NORM
     directions = directions[:count, :size]
     return directions * (norms / np.linalg.norm(directions, axis=1))[:, None]
 
 
 def lay_below(
-    parents: np.ndarray, shares: np.ndarray, heights: np.ndarray, rim: float, random: np.random.Generator
+    parents: np.ndarray, shares: np.ndarray, heights: np.ndarray, max_norm: float, random: np.random.Generator
 ) -> np.ndarray:
     """Points for new children, whose subtrees have these heights and these shares of their parents' subtrees."""
     size = parents.shape[1]
     outward = unit(parents + 1e-100 * random.normal(size=parents.shape))  # the origin too needs a direction
     aside = random.normal(size=parents.shape)
     aside = unit(aside - outward * np.sum(aside * outward, axis=1, keepdims=True))
-    reaches, margins = reach_of(np.minimum(rim, np.linalg.norm(parents, axis=1))), _LEAF_MARGIN / (heights + 1)
-    angles = 2 * reaches * np.exp(-margins / 2) * random.random(len(parents)) ** (1 / (size - 1))
-    norms = np.minimum(rim, norm_of(reaches * shares ** (1 / (size - 1)) * np.exp(-margins)))
+    apertures, margins = aperture_of(np.minimum(max_norm, np.linalg.norm(parents, axis=1))), LEAF_MARGIN / (heights + 1)
+    angles = 2 * apertures * np.exp(-margins / 2) * random.random(len(parents)) ** (1 / (size - 1))
+    norms = np.minimum(max_norm, norm_of(apertures * shares ** (1 / (size - 1)) * np.exp(-margins)))
     return unit(outward + aside * angles[:, None]) * norms[:, None]
+
+
+def lay_above(children: np.ndarray, jitter: np.ndarray) -> np.ndarray:
+    """A point one step inward from the middle of some children, and never past half way to the origin."""
+    centre = centroid(children)
+    return mobius_add(centre, exp0(min(1, float(radius(centre)) / 2) * (jitter - unit(centre))))
 
 
 def _eldest(parents: np.ndarray) -> np.ndarray:

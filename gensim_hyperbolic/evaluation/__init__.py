@@ -1,6 +1,6 @@
 """Scores for vectors. Evaluators take relations or paths, and vectors; never a model.
 
-`ranking` holds the rule that `reconstruction` and `link_prediction` share. `entailment` scores HyperLex.
+`ranks` holds the rule that `reconstruction` and `link_prediction` share. `entailment` scores HyperLex.
 """
 
 from .entailment import LexicalEntailmentEvaluation

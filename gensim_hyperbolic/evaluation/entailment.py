@@ -15,11 +15,10 @@ import smart_open
 from scipy.stats import spearmanr
 
 from .. import wordnet
-from ..core import search
 from ..core.checks import brief, one_of
 from ..core.relations import Key
-from ..keyedvectors import PoincareKeyedVectors
-from .ranks import as_vectors
+from ..keyedvectors import PoincareKeyedVectors, as_vectors
+from ..keyedvectors.access import space_of
 
 logger = logging.getLogger(__name__)
 _SYNSET_NAME = re.compile(r"(.+)\.([nvasr])\.\d+")
@@ -85,9 +84,8 @@ class LexicalEntailmentEvaluation:
 
     def _scores(self, kv: PoincareKeyedVectors, lower: list[Key], upper: list[Key]) -> tuple[float, float]:
         u, v = np.repeat(kv[lower], len(upper), axis=0), np.tile(kv[upper], (len(lower), 1))
-        origin = np.zeros((1, kv.vector_size))
-        distances = search.distances(u, v, kv._flat)
-        u_radii, v_radii = (search.distances(origin, points, kv._flat) for points in (u, v))
+        space = space_of(kv)
+        distances, u_radii, v_radii = space.distances(u, v), space.radii(u), space.radii(v)
         nearest = np.argmin(distances)
         rise = kv.difference_in_hierarchy(u[nearest], v[nearest])
         return np.max(u_radii - v_radii - distances), -(1 + self.alpha * rise) * distances[nearest]

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.checks import flag, number_between, whole_number
+from ..core.checks import number_between, whole_number
 from ..core.graph import CLOSURE_LIMIT, build_graph
 from ..core.relations import Relations, joined
+from ..keyedvectors import as_vectors
 from ..readers import read_relations
-from .ranks import Ranker, as_sets, as_vectors, rank_in_distances, renumbered
+from .ranks import Ranker, as_sets, rank_in_distances, renumbered
 
 
 class LinkPredictionEvaluation:
@@ -43,11 +44,10 @@ class LinkPredictionEvaluation:
         self.embedding, self._workers = embedding, workers
         kv, train = as_vectors(embedding), read_relations(train_path)
         both = joined(train, read_relations(test_path))
-        limit, directed = whole_number("closure_limit", closure_limit, 1), flag("directed", directed)
-        trained = build_graph(Relations(both.nodes, both.pairs[: len(train)]), True, limit, directed)
-        whole = build_graph(Relations(both.nodes, both.pairs), flag("closure", closure), limit, directed)
-        held_out = whole.given.where(trained.given.find(whole.given.owners, whole.given.targets) < 0)
-        is_implied = trained.ancestors.find(held_out.owners, held_out.targets) >= 0
+        trained = build_graph(Relations(both.nodes, both.pairs[: len(train)]), True, closure_limit, directed)
+        whole = build_graph(Relations(both.nodes, both.pairs), closure, closure_limit, directed)
+        held_out = whole.given.where(trained.given.find(whole.given.sources, whole.given.targets) < 0)
+        is_implied = trained.ancestors.find(held_out.sources, held_out.targets) >= 0
 
         rows = np.array([kv.key_to_index.get(key, -1) for key in both.nodes])
         self._held_out, self._not_implied, self._trained, self._known = (
@@ -79,9 +79,9 @@ class LinkPredictionEvaluation:
         Of a hierarchy's closure, it holds out a share of the pairs whose child is no leaf and whose ancestor is no
         root. Of a network, it holds out a share of the edges.
         """
-        relations, limit = read_relations(relations), whole_number("closure_limit", closure_limit, 1)
-        graph = build_graph(relations, flag("closure", closure), limit, flag("directed", directed))
-        children, parents = graph.ancestors.owners, graph.ancestors.targets
+        relations = read_relations(relations)
+        graph = build_graph(relations, closure, closure_limit, directed)
+        children, parents = graph.ancestors.sources, graph.ancestors.targets
         reversed_entries = graph.ancestors.find(parents, children)
         is_eligible = (reversed_entries < 0) | (children < parents)  # a pair and its reverse are one draw
         if graph.is_hierarchy:
@@ -93,7 +93,7 @@ class LinkPredictionEvaluation:
         drawn = np.random.default_rng(whole_number("seed", seed, 0)).choice(eligible, count, replace=False)
         is_held = np.zeros(len(children), bool)
         is_held[drawn] = is_held[reversed_entries[drawn][reversed_entries[drawn] >= 0]] = True
-        is_listed = directed | (children < parents)
+        is_listed = graph.directed | (children < parents)
 
         def part(kept: np.ndarray) -> Relations:
             used, pairs = np.unique(np.column_stack([children[kept], parents[kept]]), return_inverse=True)
@@ -117,7 +117,7 @@ class LinkPredictionEvaluation:
             mean_rank_not_implied, MAP_not_implied: of the others, or NaN if there are none.
             unseen_nodes, unseen_pairs: nodes with no vector, and the held-out pairs left out for them.
         """
-        ranker = Ranker(as_vectors(self.embedding), self._workers, executor)
+        ranker = Ranker(self.embedding, self._workers, executor)
         scores = apart = ranker.score(self._held_out, self._known, max_n)
         implied_share = 1 - len(self._not_implied.targets) / len(self._held_out.targets)
         if implied_share:
@@ -127,7 +127,7 @@ class LinkPredictionEvaluation:
 
     def evaluate_mean_rank_and_map(self, max_n: int | None = None) -> tuple[float, float]:
         """The first two scores of `evaluate`."""
-        return Ranker(as_vectors(self.embedding), self._workers, None).score(self._held_out, self._known, max_n)
+        return Ranker(self.embedding, self._workers, None).score(self._held_out, self._known, max_n)
 
     @staticmethod
     def get_unknown_relation_ranks_and_avg_prec(

@@ -8,35 +8,28 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core import search
-from ..core.adjacency import Rows, starts_of
-from ..core.checks import brief, whole_number
+from ..core.adjacency import Adjacency, starts_of
+from ..core.checks import whole_number
 from ..core.executors import map_shared, task_slices
 from ..core.threads import worker_count
-from ..keyedvectors import PoincareKeyedVectors
+from ..keyedvectors import as_vectors
+from ..keyedvectors.access import index_of
 
 
-def as_vectors(embedding: Any) -> PoincareKeyedVectors:
-    """Our vectors, from ours or from gensim's Poincaré class."""
-    kv = embedding if isinstance(embedding, PoincareKeyedVectors) else PoincareKeyedVectors._from_gensim(embedding)
-    if kv is None:
-        raise ValueError(f"embedding must be PoincareKeyedVectors, such as model.kv, not {brief(embedding)}")
-    return kv
-
-
-def renumbered(rows: Rows, numbers: np.ndarray, count: int) -> Rows:
+def renumbered(rows: Adjacency, numbers: np.ndarray, count: int) -> Adjacency:
     """The same pairs under new numbers, without those in which a node has the number -1."""
     if count == len(rows) and np.array_equal(numbers, np.arange(count)):
         return rows
-    owners, targets = numbers[rows.owners], numbers[rows.targets]
-    kept = (owners >= 0) & (targets >= 0)
-    return Rows.from_pairs(count, owners[kept], targets[kept])
+    sources, targets = numbers[rows.sources], numbers[rows.targets]
+    kept = (sources >= 0) & (targets >= 0)
+    return Adjacency.from_pairs(count, sources[kept], targets[kept])
 
 
-def as_sets(rows: Rows) -> dict[int, set[int]]:
+def as_sets(rows: Adjacency) -> dict[int, set[int]]:
     return {node: set(rows[node].tolist()) for node in np.flatnonzero(rows.lengths).tolist()}
 
 
-def _count_task(shared: tuple[search.Index, Rows, Rows], nodes: np.ndarray) -> np.ndarray:
+def _count_task(shared: tuple[search.Index, Adjacency, Adjacency], nodes: np.ndarray) -> np.ndarray:
     index, targets, known = shared
     return index.count_nearer(nodes, targets, known, workers=1)
 
@@ -44,10 +37,10 @@ def _count_task(shared: tuple[search.Index, Rows, Rows], nodes: np.ndarray) -> n
 class Ranker:
     """Ranks pairs of rows among all the vectors, on threads or on an executor."""
 
-    def __init__(self, kv: PoincareKeyedVectors, workers: int | None, executor: Executor | None) -> None:
-        self._index, self._workers, self._executor = kv._index(), worker_count(workers), executor
+    def __init__(self, embedding: Any, workers: int | None, executor: Executor | None) -> None:
+        self._index, self._workers, self._executor = index_of(as_vectors(embedding)), worker_count(workers), executor
 
-    def score(self, targets: Rows, known: Rows, max_n: int | None) -> tuple[float, float]:
+    def score(self, targets: Adjacency, known: Adjacency, max_n: int | None) -> tuple[float, float]:
         """Mean rank and MAP, over all nodes with targets or a fixed sample of `max_n`. `known` are no candidates."""
         if len(targets) != len(self._index.vectors):
             raise ValueError("the vectors have changed in number since the evaluation was made; make a new one")

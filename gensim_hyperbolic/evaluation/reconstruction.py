@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.adjacency import Rows
-from ..core.checks import flag, whole_number
+from ..core.adjacency import Adjacency
 from ..core.graph import CLOSURE_LIMIT, build_graph
+from ..keyedvectors import as_vectors
+from ..keyedvectors.access import rows_of
 from ..readers import read_relations
-from .ranks import Ranker, as_sets, as_vectors, rank_in_distances, renumbered
+from .ranks import Ranker, as_sets, rank_in_distances, renumbered
 
 
 class ReconstructionEvaluation:
@@ -37,11 +38,10 @@ class ReconstructionEvaluation:
     ) -> None:
         self.embedding, self._workers = embedding, workers
         relations, kv = read_relations(file_path), as_vectors(embedding)
-        limit = whole_number("closure_limit", closure_limit, 1)
-        graph = build_graph(relations, flag("closure", closure), limit, flag("directed", directed))
+        graph = build_graph(relations, closure, closure_limit, directed)
         if not len(graph.given.targets):
             raise ValueError("there are no relations to evaluate")
-        self._rows = kv._rows(relations.nodes)
+        self._rows = rows_of(kv, relations.nodes)
         self._ancestors = renumbered(graph.ancestors, self._rows, len(kv))
 
     @cached_property
@@ -62,8 +62,8 @@ class ReconstructionEvaluation:
         self, max_n: int | None = None, *, executor: Executor | None = None
     ) -> tuple[float, float]:
         """As `evaluate`, as a pair."""
-        nothing = Rows(np.zeros_like(self._ancestors.starts), np.empty(0, np.int32))
-        return Ranker(as_vectors(self.embedding), self._workers, executor).score(self._ancestors, nothing, max_n)
+        nothing = Adjacency(np.zeros_like(self._ancestors.starts), np.empty(0, np.int32))
+        return Ranker(self.embedding, self._workers, executor).score(self._ancestors, nothing, max_n)
 
     @staticmethod
     def get_positive_relation_ranks_and_avg_prec(

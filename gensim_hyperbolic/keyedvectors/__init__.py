@@ -2,10 +2,10 @@
 
 `store` keeps keys, points and labels, and `queries` adds distances and neighbours. `vectors` is the public class:
 it adds the hierarchy's questions, on `calibration`, and files for other tools, on `exchange`. `termsim` serves
-gensim's soft cosine.
+gensim's soft cosine, and `access` the other packages.
 """
 
 from .termsim import PoincareSimilarityIndex
-from .vectors import PoincareKeyedVectors
+from .vectors import PoincareKeyedVectors, as_vectors, from_arrays
 
-__all__ = ["PoincareKeyedVectors", "PoincareSimilarityIndex"]
+__all__ = ["PoincareKeyedVectors", "PoincareSimilarityIndex", "as_vectors", "from_arrays"]

@@ -1,14 +1,14 @@
 """Probabilities from a pair's distance and two radii, by logistic regression."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
 
-from ..core import search
+from ..core.spaces import Space
 
-_NEWTON_STEPS = 30
-_RIDGE = 1e-3
+_RIDGE = 1e-3  # keeps the fit finite when the classes separate, and is too weak to matter when they do not
 
 
 @dataclass(frozen=True)
@@ -19,19 +19,26 @@ class Calibration:
     parent: np.ndarray
     directed: bool
 
-    def probabilities(self, children: np.ndarray, parents: np.ndarray, flat: bool, direct: bool = False) -> np.ndarray:
+    def probabilities(self, children: Any, parents: Any, space: Space, direct: bool = False) -> np.ndarray:
         """Of each row of `parents` being an ancestor, or a direct parent, of the same or the only child."""
-        columns = features(children, parents, flat, self.directed)
+        columns = features(children, parents, space, self.directed)
         return expit(np.einsum("i,in->n", self.parent if direct else self.ancestor, columns))
 
 
-def features(children: np.ndarray, parents: np.ndarray, flat: bool, directed: bool) -> np.ndarray:
+def calibration_of(kv: Any, required: bool = True) -> Calibration:
+    if required and not kv._calibration:  # noqa: SLF001
+        raise ValueError("these vectors hold no probabilities: PoincareModel.train fits them, and save keeps them")
+    return kv._calibration  # noqa: SLF001
+
+
+def set_calibration(kv: Any, calibration: Calibration) -> None:
+    kv._calibration = calibration  # noqa: SLF001
+
+
+def features(children: np.ndarray, parents: np.ndarray, space: Space, directed: bool) -> np.ndarray:
     """A row for each feature, and a column for each pair."""
-    origin = np.zeros((1, parents.shape[1]))
-    distance = search.distances(children, parents, flat)
-    lower, upper = (search.distances(origin, points, flat) for points in (children, parents))
-    if flat:
-        distance, lower, upper = np.log1p(distance), np.log1p(lower), np.log1p(upper)
+    lengths = space.distances(children, parents), space.radii(children), space.radii(parents)
+    distance, lower, upper = map(space.log_volume, lengths)
     if not directed:
         lower, upper = np.maximum(lower, upper), np.minimum(lower, upper)
     return np.array(np.broadcast_arrays(1, distance, lower, upper, np.maximum(0, upper - lower)))
@@ -50,7 +57,7 @@ def fit(columns: np.ndarray, is_true: np.ndarray, weights: np.ndarray) -> np.nda
 
     coefficients = np.zeros(len(columns))
     cost, errors = assess(coefficients)
-    for _ in range(_NEWTON_STEPS):
+    for _ in range(30):
         slope = _RIDGE * coefficients - np.einsum("in,n->i", signed, weights * errors)
         curvature = np.einsum("in,jn->ij", signed * (weights * errors * (1 - errors)), signed)
         step = np.linalg.solve(curvature + _RIDGE * np.eye(len(columns)), slope)

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import smart_open
 
-from ..core import search
 from ..core.checks import brief
 from ..core.files import replacing
+from ..core.spaces import OutsideError
+from .access import space_of
 from .queries import VectorQueries
 
 _LARGEST_SHIFT = 0.05  # the distance that rounding to float32 may move a point
@@ -21,11 +22,11 @@ def key_text(key: Any) -> str:
     return key.decode(errors="backslashreplace") if isinstance(key, bytes) else str(key)
 
 
-def check_float32(vectors: np.ndarray, flat: bool, way_out: str) -> None:
+def check_float32(kv: VectorQueries, way_out: str) -> None:
     """Refuse vectors that rounding to float32 would move by a distance that matters."""
     try:
-        shift = search.distances(vectors, vectors.astype(np.float32), flat).max(initial=0)
-    except search.OutsideError:
+        shift = space_of(kv).distances(kv.vectors, kv.vectors.astype(np.float32)).max(initial=0)
+    except OutsideError:
         shift = np.inf
     if shift > _LARGEST_SHIFT:
         raise ValueError(f"float32 is too coarse for points this far out, and would lose their distances; {way_out}")
@@ -48,7 +49,7 @@ def write_word2vec(
     if len(set(names)) < len(names):
         raise ValueError("different keys have the same text, so word2vec's format would merge them; use save")
     if binary:
-        check_float32(kv.vectors, kv._flat, "use the text format, or train with dtype=numpy.float32")
+        check_float32(kv, "use the text format, or train with dtype=numpy.float32")
     counts = kv.expandos.get(sort_attr)
     if counts is None and counts_path is not None:
         raise ValueError(f"fvocab needs the attribute {sort_attr!r}, which these vectors lack")

@@ -3,19 +3,20 @@
 import contextlib
 import functools
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import geometry
 from ..core import search
 from ..core.checks import brief, one_of, whole_number
 from ..core.executors import map_shared, task_slices
 from ..core.relations import Key
+from ..core.spaces import BALL, COORDINATES, vector_distance, vector_distance_batch
 from ..core.threads import worker_count
+from .access import as_list, index_of, is_one_key, naming_keys, rows_of, space_of
 from .store import VectorStore
 
 logger = logging.getLogger(__name__)
@@ -29,18 +30,8 @@ class _StaticOrBound:
         self._function = function
 
     def __get__(self, vectors: VectorStore | None, _: type | None = None) -> Callable[..., Any]:
-        bound = functools.partial(self._function, flat=vectors is not None and vectors._flat)
+        bound = functools.partial(self._function, flat=(BALL if vectors is None else space_of(vectors)).is_flat)
         return functools.update_wrapper(bound, self._function)
-
-
-def _vector_distance_batch(vector_1: ArrayLike, vectors_all: ArrayLike, *, flat: bool) -> np.ndarray:
-    """The distance from a point to each row of `vectors_all`."""
-    return search.distances([vector_1], vectors_all, flat)
-
-
-def _vector_distance(vector_1: ArrayLike, vector_2: ArrayLike, *, flat: bool) -> float:
-    """The distance between two points."""
-    return search.distances([vector_1], [vector_2], flat)[0]
 
 
 def _refusal(name: str, instead: str) -> Callable[..., NoReturn]:
@@ -58,14 +49,14 @@ def _nearest_task(index: search.Index, points: np.ndarray, skips: np.ndarray, co
 
 
 class VectorQueries(VectorStore):
-    vector_distance = _StaticOrBound(_vector_distance)
-    vector_distance_batch = _StaticOrBound(_vector_distance_batch)
+    vector_distance = _StaticOrBound(vector_distance)
+    vector_distance_batch = _StaticOrBound(vector_distance_batch)
 
     def _locate(self, item: Any) -> tuple[np.ndarray, int]:
         """The point that a key or a vector stands for, and the key's row or else -1."""
         if isinstance(item, list) and len(item) == 1 and self.vector_size > 1:
             (item,) = item
-        if self._is_one_key(item):
+        if is_one_key(self, item):
             row = self.get_index(item)
             return self.vectors[row], row
         with contextlib.suppress(TypeError, ValueError):
@@ -78,19 +69,6 @@ class VectorQueries(VectorStore):
             f"expected a key or a vector of {self.vector_size} numbers, not {brief(item)}; "
             "get_mean_vector makes one vector of several keys"
         )
-
-    @contextlib.contextmanager
-    def _naming_keys(self, rows: Any = None) -> Iterator[None]:
-        """Say which key's vector is at fault, of all the keys or of those in `rows`."""
-        try:
-            yield
-        except search.OutsideError as error:
-            key = self.index_to_key[error.row if rows is None else rows[error.row]]
-            raise ValueError(f"the vector of {brief(key)} {error.problem}") from None
-
-    def _index(self, restrict_vocab: int | None = None) -> search.Index:
-        with self._naming_keys():
-            return search.Index(self._first(restrict_vocab), self._flat)
 
     def _first(self, restrict_vocab: int | None) -> np.ndarray:
         return self.vectors[: whole_number("restrict_vocab", restrict_vocab, 0)] if restrict_vocab else self.vectors
@@ -109,8 +87,8 @@ class VectorQueries(VectorStore):
 
     def distances(self, node_or_vector: Any, other_nodes: Iterable[Key] = ()) -> np.ndarray:
         """The distance to each of `other_nodes` or, if there are none, to every key."""
-        rows = self._rows(() if other_nodes is None else other_nodes)
-        with self._naming_keys(rows if len(rows) else None):
+        rows = rows_of(self, () if other_nodes is None else other_nodes)
+        with naming_keys(self, rows if len(rows) else None):
             others = self.vectors[rows] if len(rows) else self.vectors
             return self.vector_distance_batch(self._locate(node_or_vector)[0], others)
 
@@ -130,8 +108,8 @@ class VectorQueries(VectorStore):
             raise TypeError("most_similar takes a key or a vector, topn and restrict_vocab")
         point, row = self._locate(node_or_vector)
         vectors = self._first(restrict_vocab)
-        with self._naming_keys():
-            return self._neighbours(*search.nearest(point, vectors, _count(topn, len(vectors)), self._flat, row))
+        with naming_keys(self):
+            return self._neighbours(*space_of(self).nearest(point, vectors, result_count(topn, len(vectors)), row))
 
     def most_similar_batch(
         self,
@@ -143,11 +121,11 @@ class VectorQueries(VectorStore):
         executor: Executor | None = None,
     ) -> list[Neighbours]:
         """`most_similar` for each of many keys or vectors, on `workers` threads (all by default) or an executor."""
-        if self._is_one_key(nodes_or_vectors):
+        if is_one_key(self, nodes_or_vectors):
             raise ValueError(f"expected a list of keys or vectors, not {brief(nodes_or_vectors)}")
         points, skips = self._locate_all(nodes_or_vectors)
-        index = self._index(restrict_vocab)
-        count = _count(topn, len(index.vectors))
+        index = index_of(self, len(self._first(restrict_vocab)))
+        count = result_count(topn, len(index.vectors))
         if executor is None:
             parts = [index.nearest(points, skips, count, worker_count(workers))]
         else:
@@ -158,7 +136,7 @@ class VectorQueries(VectorStore):
     def _locate_all(self, items: Iterable[Any]) -> tuple[np.ndarray, np.ndarray]:
         items = list(items)
         with contextlib.suppress(TypeError, KeyError):  # most often all are keys
-            rows = self._rows(items)
+            rows = rows_of(self, items)
             return self.vectors[rows], rows
         points, found = zip(*map(self._locate, items), strict=True)
         return np.array(points, np.float64), np.array(found, np.int64)
@@ -184,17 +162,15 @@ class VectorQueries(VectorStore):
         """The centroid of keys or vectors. `pre_normalize` has no effect."""
         if post_normalize:
             raise NotImplementedError("a vector of norm 1 is no point of the ball; use post_normalize=False")
-        items = [keys] if self._is_one_key(keys) else list(keys)
+        items = as_list(self, keys)
         shares = np.ones(len(items)) if weights is None else np.asarray(weights, np.float64)
         if shares.shape != (len(items),):
             raise ValueError("keys and weights must have the same length")
-        kept = [i for i, item in enumerate(items) if not ignore_missing or not self._is_one_key(item) or item in self]
+        kept = [i for i, item in enumerate(items) if not ignore_missing or not is_one_key(self, item) or item in self]
         if not kept:
             raise ValueError("cannot take the mean of no known keys")
         points, _ = self._locate_all([items[i] for i in kept])
-        if self._flat:
-            return np.average(points, axis=0, weights=shares[kept])
-        return geometry.centroid(points, shares[kept])
+        return space_of(self).centroid(points, shares[kept])
 
     def n_similarity(self, ws1: Sequence[Any], ws2: Sequence[Any]) -> float:
         """The similarity of the centroids of two lists of keys."""
@@ -210,14 +186,8 @@ class VectorQueries(VectorStore):
 
     def coordinates(self, system: str, keys: Iterable[Key] | None = None) -> np.ndarray:
         """The points of all keys, or of some, in "tangent", "hyperboloid" or "klein" coordinates."""
-        systems = {"tangent": geometry.log0, "hyperboloid": geometry.to_hyperboloid, "klein": geometry.to_klein}
-        one_of("system", system, systems)
-        points = self.vectors if keys is None else self[keys]
-        if not self._flat:
-            return systems[system](points)
-        if system != "tangent":
-            raise ValueError(f"Euclidean vectors have no {system} coordinates")
-        return np.array(points, np.float64)
+        one_of("system", system, COORDINATES)
+        return space_of(self).coordinates(system, self.vectors if keys is None else self[keys])
 
     def init_sims(self, replace: bool = False) -> None:
         """Does nothing, and refuses to `replace` the vectors with unit ones."""
@@ -237,5 +207,5 @@ class VectorQueries(VectorStore):
     )
 
 
-def _count(topn: int | None, available: int) -> int:
+def result_count(topn: int | None, available: int) -> int:
     return available if topn is None else max(0, min(available, whole_number("topn", topn, -(2**63))))

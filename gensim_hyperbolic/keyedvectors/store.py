@@ -1,42 +1,22 @@
 """Keys, points, labels and attributes: the part of `KeyedVectors` that holds things."""
 
 import copy
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import ArrayLike, DTypeLike
 
-from ..core import search
-from ..core.checks import brief, did_you_mean, near_matches, one_of, whole_number
+from ..core.checks import brief, float_type, whole_number
 from ..core.relations import Key
+from ..core.spaces import as_rows, space_named
 from ..storage.saving import Saveable
+from .access import UnknownKeyError, is_one_key, rows_of, space_of, writable_vectors
+from .calibration import Calibration
 
-GEOMETRIES = ("poincare", "euclidean")
+_HELD_APART = ("key_to_index", "_geometry", "_calibration")
 Store = TypeVar("Store", bound="VectorStore")
-
-
-class UnknownKeyError(KeyError):
-    """Looks for near matches only if its message is read, so that catching it stays cheap."""
-
-    def __init__(self, key: Any, *names: Iterable[Any]) -> None:
-        super().__init__(key)
-        self._names = names
-
-    def __str__(self) -> str:
-        (key,) = self.args
-        matches = [match for names in self._names for match in near_matches(str(key), names)]
-        return f"Key {brief(key)} not present{did_you_mean(list(dict.fromkeys(matches))[:5])}"
-
-    def __reduce__(self) -> tuple:
-        return KeyError, (str(self),)
-
-
-def float_type(dtype: DTypeLike) -> np.dtype:
-    if not any(np.dtype(allowed) == dtype for allowed in (np.float32, np.float64)):
-        raise ValueError(f"dtype must be numpy.float64 or numpy.float32, not {brief(dtype)}")
-    return np.dtype(dtype)
 
 
 class VectorStore(Saveable, KeyedVectors):
@@ -45,32 +25,21 @@ class VectorStore(Saveable, KeyedVectors):
     vectors: np.ndarray
     expandos: dict[str, np.ndarray]
     next_index: int
+    _calibration: Calibration | None = None
 
     def __init__(
         self, vector_size: int, vector_count: int = 0, dtype: DTypeLike = np.float64, *, geometry: str = "poincare"
     ) -> None:
         size, count = whole_number("vector_size", vector_size, 1), whole_number("vector_count", vector_count, 0)
         super().__init__(size, count, dtype=float_type(dtype))
-        self._geometry = one_of("geometry", geometry, GEOMETRIES)
+        self._geometry = space_named(geometry).name
         self.labels: dict[Key, str] = {}
         self.max_distance = 0  # gensim's class has it, and never uses it
-
-    @classmethod
-    def _of(cls: type[Store], keys: Iterable[Key], vectors: np.ndarray, geometry: str = "poincare") -> Store:
-        """Vectors for distinct keys, which keep the array given and do not check it."""
-        kv = cls(vectors.shape[1], geometry=geometry)
-        kv.index_to_key, kv.vectors, kv.next_index = list(keys), vectors, len(vectors)
-        kv.key_to_index = dict(zip(kv.index_to_key, range(len(vectors)), strict=True))
-        return kv
 
     @property
     def geometry(self) -> str:
         """Either "poincare" or "euclidean"."""
         return self._geometry
-
-    @property
-    def _flat(self) -> bool:
-        return self._geometry == "euclidean"
 
     @property
     def norms(self) -> np.ndarray:
@@ -91,21 +60,9 @@ class VectorStore(Saveable, KeyedVectors):
             raise UnknownKeyError(key, self.key_to_index, self.labels.values())
         return row
 
-    def _rows(self, keys: Iterable[Key]) -> np.ndarray:
-        keys = list(keys)
-        rows = list(map(self.key_to_index.get, keys))
-        if None in rows:
-            self.get_index(keys[rows.index(None)])
-        return np.array(rows, np.int64)
-
-    def _is_one_key(self, item: Any) -> bool:
-        """Anything but a collection is meant as a key. So is a tuple that is one."""
-        if isinstance(item, tuple):
-            return all(isinstance(part, Hashable) for part in item) and item in self.key_to_index
-        return isinstance(item, str | bytes | frozenset) or not isinstance(item, Iterable)
-
     def __getitem__(self, key_or_keys: Any) -> np.ndarray:
-        return self.get_vector(key_or_keys) if self._is_one_key(key_or_keys) else self.vectors[self._rows(key_or_keys)]
+        is_one = is_one_key(self, key_or_keys)
+        return self.get_vector(key_or_keys) if is_one else self.vectors[rows_of(self, key_or_keys)]
 
     def __iter__(self) -> Any:
         """Yields the vectors, as gensim's class does by taking integers for rows."""
@@ -129,10 +86,10 @@ class VectorStore(Saveable, KeyedVectors):
         return keys[0]
 
     def _storable(self, vectors: Any, count: int) -> np.ndarray:
-        rows = search.as_rows(vectors).astype(self.vectors.dtype)
+        rows = as_rows(vectors).astype(self.vectors.dtype)
         if rows.shape != (count, self.vector_size):
             raise ValueError(f"expected {count} vectors of {self.vector_size} numbers, not the shape {rows.shape}")
-        search.rooms(rows, self._flat)
+        space_of(self).check(rows)
         return rows
 
     def add_vector(self, key: Key, vector: ArrayLike) -> int:
@@ -150,7 +107,7 @@ class VectorStore(Saveable, KeyedVectors):
         self, keys: Any, weights: Any, extras: Mapping[str, ArrayLike] | None = None, replace: bool = False
     ) -> None:
         """Store points under keys, with attributes in `extras`. Known keys keep their points unless `replace`."""
-        if self._is_one_key(keys):
+        if is_one_key(self, keys):
             keys, weights = [keys], np.reshape(weights, (1, -1))
         keys = list(keys)
         points = self._storable(weights, len(keys))
@@ -159,8 +116,8 @@ class VectorStore(Saveable, KeyedVectors):
             raise ValueError("each of the extras needs one value for each key")
         written = np.array([replace or key not in self.key_to_index for key in keys], bool)
         self._append_keys([key for key in dict.fromkeys(keys) if key not in self.key_to_index])
-        rows = self._rows(keys)[written]
-        self._writable_vectors()[rows] = points[written]
+        rows = rows_of(self, keys)[written]
+        writable_vectors(self)[rows] = points[written]
         for name, values in attributes.items():
             dtype = object if values.dtype.kind in "US" else values.dtype
             self.expandos[name] = np.array(self.expandos.get(name, np.zeros(len(self), dtype)))
@@ -178,12 +135,6 @@ class VectorStore(Saveable, KeyedVectors):
         self.index_to_key += keys
         self.resize_vectors()
 
-    def _writable_vectors(self) -> np.ndarray:
-        """Never write through to a mapped file."""
-        if isinstance(self.vectors, np.memmap) or not self.vectors.flags.writeable:
-            self.vectors = np.array(self.vectors)
-        return self.vectors
-
     def resize_vectors(self, seed: int = 0) -> None:
         """Make the vectors and attributes as long as `index_to_key`. New points are at the origin."""
         if len(self) != len(self.vectors):
@@ -198,17 +149,21 @@ class VectorStore(Saveable, KeyedVectors):
         part = copy.copy(self)
         part.index_to_key = [key for key in dict.fromkeys(keys) if key in self]
         part.key_to_index = {key: row for row, key in enumerate(part.index_to_key)}
-        rows = self._rows(part.index_to_key)
+        rows = rows_of(self, part.index_to_key)
         part.vectors, part.next_index = np.array(self.vectors[rows]), len(rows)
         part.expandos = {name: np.array(values[rows]) for name, values in self.expandos.items() if copy_vecattrs}
         part.labels = {key: label for key, label in self.labels.items() if key in part.key_to_index}
         return part
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "key_to_index"}
+    def _to_fields(self) -> dict[str, Any]:
+        attributes = {name: value for name, value in vars(self).items() if name not in _HELD_APART}
+        calibration = self._calibration and dict(vars(self._calibration))
+        return {"attributes": attributes, "geometry": self.geometry, "calibration": calibration}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+    def _from_fields(self, fields: dict[str, Any]) -> None:
+        self.__dict__.update(fields["attributes"])
+        self._geometry = fields["geometry"]
+        self._calibration = fields["calibration"] and Calibration(**fields["calibration"])
         self.key_to_index = {key: row for row, key in enumerate(self.index_to_key) if key is not None}
 
     def __copy__(self: Store) -> Store:

@@ -1,19 +1,21 @@
 """The public vectors class."""
 
 import os
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import DTypeLike
 
-from ..core import search
-from ..core.checks import brief
+from ..core.checks import float_type
 from ..core.relations import Key
+from ..core.spaces import BALL
+from ..storage.saving import converted
 from . import exchange
-from .calibration import Calibration
-from .queries import Neighbours, VectorQueries, _count
-from .store import float_type
+from .access import check_points, is_one_key, naming_keys, space_of
+from .calibration import calibration_of
+from .queries import Neighbours, VectorQueries, result_count
 
 
 class PoincareKeyedVectors(VectorQueries):
@@ -28,8 +30,6 @@ class PoincareKeyedVectors(VectorQueries):
         geometry: "poincare", or "euclidean" for the flat baseline.
     """
 
-    _calibration: Calibration | None = None
-
     def norm(self, node_or_vector: Any) -> float:
         """The Euclidean norm: lower is higher in the hierarchy."""
         return float(np.linalg.norm(self._locate(node_or_vector)[0].astype(np.float64)))
@@ -40,8 +40,8 @@ class PoincareKeyedVectors(VectorQueries):
 
     def _closest(self, node: Any, side: int) -> Key | None:
         point, row = self._locate(node)
-        with self._naming_keys():
-            found = self._neighbours(*search.nearest(point, self.vectors, 1, self._flat, row, side))
+        with naming_keys(self):
+            found = self._neighbours(*space_of(self).nearest(point, self.vectors, 1, row, side))
         return found[0][0] if found else None
 
     def closest_parent(self, node: Any) -> Key | None:
@@ -66,13 +66,8 @@ class PoincareKeyedVectors(VectorQueries):
             chain.append(node)
         return chain
 
-    def _calibrated(self) -> Calibration:
-        if self._calibration is None:
-            raise ValueError("these vectors hold no probabilities: PoincareModel.train fits them, and save keeps them")
-        return self._calibration
-
     def _is_one_point(self, item: Any) -> bool:
-        if self._is_one_key(item):
+        if is_one_key(self, item):
             return True
         is_fractional = [isinstance(part, float | np.floating) and part not in self for part in item]
         return len(is_fractional) == self.vector_size and any(is_fractional)
@@ -82,7 +77,7 @@ class PoincareKeyedVectors(VectorQueries):
 
         Each may be a key, a vector, or a list of those; a list on either side gives an array.
         """
-        sides = [side if self._is_one_key(side) else list(side) for side in (child, parent)]
+        sides = [side if is_one_key(self, side) else list(side) for side in (child, parent)]
         is_one = [self._is_one_point(side) for side in sides]
         (children, child_rows), (parents, parent_rows) = (
             self._locate_all([side] if one else side) for side, one in zip(sides, is_one, strict=True)
@@ -90,7 +85,7 @@ class PoincareKeyedVectors(VectorQueries):
         if not any(is_one) and len(children) != len(parents):
             raise ValueError(f"cannot pair {len(children)} children with {len(parents)} parents")
         children, parents = np.broadcast_arrays(children, parents)
-        probabilities = self._calibrated().probabilities(children, parents, self._flat)
+        probabilities = calibration_of(self).probabilities(children, parents, space_of(self))
         probabilities[(child_rows == parent_rows) & (child_rows >= 0)] = 0
         return float(probabilities[0]) if all(is_one) else probabilities
 
@@ -104,10 +99,10 @@ class PoincareKeyedVectors(VectorQueries):
 
     def _most_probable(self, node_or_vector: Any, topn: int | None, direct: bool) -> Neighbours:
         point, row = self._locate(node_or_vector)
-        with self._naming_keys():
-            probabilities = self._calibrated().probabilities(point[None], self.vectors, self._flat, direct)
+        with naming_keys(self):
+            probabilities = calibration_of(self).probabilities(point[None], self.vectors, space_of(self), direct)
         rows = np.argsort(-probabilities, kind="stable")
-        rows = rows[rows != row][: _count(topn, len(self))]
+        rows = rows[rows != row][: result_count(topn, len(self))]
         return self._neighbours(rows, probabilities[rows])
 
     def save_word2vec_format(
@@ -143,19 +138,10 @@ class PoincareKeyedVectors(VectorQueries):
         geometry: str = "poincare",
     ) -> "PoincareKeyedVectors":
         """Read word2vec's format. The file does not record its geometry: for Euclidean vectors, say so."""
-        plain = KeyedVectors.load_word2vec_format(
-            os.fspath(fname),
-            fvocab and os.fspath(fvocab),
-            binary,
-            encoding,
-            unicode_errors,
-            limit,
-            np.float64,
-            no_header,
-        )
-        kv = cls._adopt(plain, geometry)
+        options = fvocab and os.fspath(fvocab), binary, encoding, unicode_errors, limit, np.float64, no_header
+        kv = cls._adopt(KeyedVectors.load_word2vec_format(os.fspath(fname), *options), geometry)
         if float_type(datatype) == np.float32:
-            exchange.check_float32(kv.vectors, kv._flat, "use datatype=numpy.float64")
+            exchange.check_float32(kv, "use datatype=numpy.float64")
             kv.vectors = kv.vectors.astype(np.float32)
         return kv
 
@@ -167,21 +153,34 @@ class PoincareKeyedVectors(VectorQueries):
         exchange.write_tsv(self, fname, coordinates)
 
     @classmethod
-    def _adopt(cls, plain: KeyedVectors, geometry: str = "poincare") -> "PoincareKeyedVectors":
-        rows: list[int] | slice = slice(None)
-        if None in plain.index_to_key:  # gensim leaves a row unused for each repeated key
-            rows = [row for row, key in enumerate(plain.index_to_key) if key is not None]
-        kv = cls._of((key for key in plain.index_to_key if key is not None), plain.vectors[rows], geometry)
-        kv.expandos = {name: values[rows] for name, values in plain.expandos.items()}
-        try:
-            search.rooms(kv.vectors, kv._flat)
-        except search.OutsideError as error:
-            hint = "" if kv._flat else "; if the vectors are Euclidean, pass geometry='euclidean'"
-            raise ValueError(f"the vector of {brief(kv.index_to_key[error.row])} {error.problem}{hint}") from None
-        return kv
-
-    @classmethod
     def _from_gensim(cls, found: Any) -> "PoincareKeyedVectors | None":
         from gensim.models import poincare
 
         return cls._adopt(found) if isinstance(found, poincare.PoincareKeyedVectors) else None
+
+    @classmethod
+    def _adopt(cls, plain: KeyedVectors, geometry: str = "poincare") -> "PoincareKeyedVectors":
+        rows: list[int] | slice = slice(None)
+        if None in plain.index_to_key:  # gensim leaves a row unused for each repeated key
+            rows = [row for row, key in enumerate(plain.index_to_key) if key is not None]
+        kv = from_arrays((key for key in plain.index_to_key if key is not None), plain.vectors[rows], geometry, cls)
+        kv.expandos = {name: values[rows] for name, values in plain.expandos.items()}
+        check_points(kv, "; if the vectors are Euclidean, pass geometry='euclidean'" * (space_of(kv) is BALL))
+        return kv
+
+
+def from_arrays(
+    keys: Iterable[Key], vectors: np.ndarray, geometry: str = "poincare", kind: Any = PoincareKeyedVectors
+) -> PoincareKeyedVectors:
+    """Vectors for distinct keys, which keep the array given and do not check it."""
+    kv = kind(vectors.shape[1], geometry=geometry)
+    kv.index_to_key, kv.vectors, kv.next_index = list(keys), vectors, len(vectors)
+    kv.key_to_index = dict(zip(kv.index_to_key, range(len(vectors)), strict=True))
+    return kv
+
+
+def as_vectors(embedding: Any) -> PoincareKeyedVectors:
+    """Our vectors, from ours or from gensim's Poincaré class."""
+    if (kv := converted(embedding, PoincareKeyedVectors)) is None:
+        raise ValueError(f"expected PoincareKeyedVectors, such as model.kv, not a {type(embedding).__name__}")
+    return kv

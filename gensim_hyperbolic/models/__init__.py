@@ -1,1 +1,1 @@
-"""Thin gensim-style classes. They check arguments and keep state; the work is done in `training`."""
+"""Thin gensim-style classes. They check arguments and hold a state; the work is done in `training`."""

@@ -1,19 +1,36 @@
-"""What every model shares: its vectors' names, callbacks, losses and saving."""
+"""What every model shares: its state, callbacks and saving."""
 
-from collections.abc import Iterable, Sequence
+import secrets
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar
 
 from ..core.checks import brief
 from ..keyedvectors import PoincareKeyedVectors
 from ..storage.saving import Saveable
+from ..training.loop import Method, run_epochs
+from ..training.state import State
 
 _EVENTS = ("on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end")
 
 
 class Model(Saveable):
-    _DERIVED: ClassVar[tuple[str, ...]] = ()  # cached properties, which are not saved
-    kv: PoincareKeyedVectors
-    callbacks: Sequence[Any]
+    """Arguments are plain attributes, read anew by each call. All that is learnt is in the state."""
+
+    _PROPERTIES_SAVED: ClassVar[tuple[str, ...]] = ("kv", "train_data")
+    _state: State
+
+    def __init__(self, seed: int | None, callbacks: Any) -> None:
+        self.seed, self.callbacks = secrets.randbits(32) if seed is None else seed, _checked_callbacks(callbacks)
+        self._derived: dict[str, tuple[Any, Any]] = {}
+
+    @property
+    def kv(self) -> PoincareKeyedVectors:
+        """The vectors."""
+        return self._state.kv
+
+    @kv.setter
+    def kv(self, vectors: PoincareKeyedVectors) -> None:
+        self._state.kv = vectors
 
     @property
     def wv(self) -> PoincareKeyedVectors:
@@ -27,28 +44,41 @@ class Model(Saveable):
 
     @property
     def losses(self) -> list[float]:
-        """The mean loss in each epoch so far."""
-        raise NotImplementedError
+        """The mean loss of a pair in each epoch so far."""
+        return self._state.losses
 
     def get_latest_training_loss(self) -> float:
         """The last of `losses`, or 0 before any training."""
         return self.losses[-1] if self.losses else 0.0
 
-    @staticmethod
-    def _checked_callbacks(callbacks: Any) -> tuple[Any, ...]:
-        listed = tuple(callbacks) if isinstance(callbacks, Iterable) else () if callbacks is None else (None,)
-        if not all(any(hasattr(callback, event) for event in _EVENTS) for callback in listed):
-            raise ValueError(f"callbacks must be a list of gensim CallbackAny2Vec objects, not {brief(callbacks)}")
-        return listed
+    def _run(self, begin: Callable[[], Method], epochs: int, callbacks: Sequence[Any] | None) -> None:
+        watchers = self.callbacks if callbacks is None else _checked_callbacks(callbacks)
 
-    def _notify(self, callbacks: Sequence[Any], event: str) -> None:
-        for callback in callbacks:
-            if hasattr(callback, event):
-                getattr(callback, event)(self)
+        def notify(event: str) -> None:
+            for callback in watchers:
+                if hasattr(callback, event):
+                    getattr(callback, event)(self)
 
-    def _forget_derived(self) -> None:
-        for name in self._DERIVED:
-            self.__dict__.pop(name, None)
+        notify("on_train_begin")
+        run_epochs(begin(), epochs, notify, bool(watchers))
+        notify("on_train_end")
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in self._DERIVED} | {"callbacks": ()}
+    def _derive(self, name: str, sources: tuple, make: Callable[[], Any]) -> Any:
+        """`make()`, kept for as long as its sources stay the same."""
+        if name not in self._derived or self._derived[name][0] != sources:
+            self._derived[name] = sources, make()
+        return self._derived[name][1]
+
+    def _to_fields(self) -> dict[str, Any]:
+        attributes = {name: value for name, value in vars(self).items() if name not in ("_state", "_derived")}
+        return {"attributes": attributes | {"callbacks": ()}} | self._state.to_fields()
+
+    def _from_fields(self, fields: dict[str, Any]) -> None:
+        self.__dict__.update(fields.pop("attributes"), _derived={}, _state=State.from_fields(**fields))
+
+
+def _checked_callbacks(callbacks: Any) -> tuple[Any, ...]:
+    listed = tuple(callbacks) if isinstance(callbacks, Iterable) else () if callbacks is None else (None,)
+    if not all(any(hasattr(callback, event) for event in _EVENTS) for callback in listed):
+        raise ValueError(f"callbacks must be a list of gensim CallbackAny2Vec objects, not {brief(callbacks)}")
+    return listed

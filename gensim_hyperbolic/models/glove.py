@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..core.checks import one_of
-from ..training.words.adagrad import HEIGHTS, GloveTrainer
+from ..training.words.adagrad import H_FUNCTIONS, Glove
 from ..training.words.cooccurrence import MAX_PAIRS, checked_max_pairs
 from ..training.words.corpus import Corpus
-from ..training.words.word_settings import TextSettings
-from .word_model import TextModel
+from ..training.words.word_settings import WordSettings
+from .word_model import WordModel
 
 
-class PoincareGloVe(TextModel):
+class PoincareGloVe(WordModel):
     """Fits the logarithms of co-occurrence counts with two biases less h(distance), after Tifrea et al. (2019).
 
     It is used as `HyperbolicWord2Vec` is. Each call of `train` counts its corpus; the counts are not saved.
@@ -24,8 +24,7 @@ class PoincareGloVe(TextModel):
         max_pairs: the most pairs of words counted at once, at up to 48 bytes each. Past it the rarest are forgotten.
     """
 
-    _FEWEST_NEGATIVES = 0
-    _FIRST_NORM = 0.1
+    _METHOD = Glove
 
     def __init__(
         self,
@@ -47,13 +46,13 @@ class PoincareGloVe(TextModel):
     ) -> None:
         self.alpha, self.window, self.min_count, self.sample = alpha, window, min_count, sample
         self.negative, self.h, self.max_pairs, self.workers, self.epochs = negative, h, max_pairs, workers, epochs
-        self._begin(sentences, corpus_file, vector_size, seed, callbacks)
+        super().__init__(sentences, corpus_file, vector_size, seed, callbacks)
 
-    def _settings(self) -> TextSettings:
+    def _settings(self) -> WordSettings:
         settings = super()._settings()
-        one_of("h", self.h, HEIGHTS)
+        one_of("h", self.h, H_FUNCTIONS)
         checked_max_pairs(self.max_pairs, settings.window)
         return settings
 
-    def _trainer(self, corpus: Corpus, settings: TextSettings, tokens: int | None) -> GloveTrainer:
-        return GloveTrainer(self.kv, corpus, settings, self.h, int(self.max_pairs))
+    def _method(self, corpus: Corpus, settings: WordSettings, tokens: int | None) -> Glove:
+        return Glove(self._state, corpus, settings, self.h, int(self.max_pairs))

@@ -4,10 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.adjacency import Rows
+from ..core.adjacency import Adjacency
 from ..core.graph import Graph
 from ..core.relations import Key
-from ..keyedvectors.store import UnknownKeyError
+from ..keyedvectors.access import UnknownKeyError
 
 
 class Hierarchy:
@@ -18,15 +18,15 @@ class Hierarchy:
         self._node_of = {key: node for node, key in enumerate(nodes)}
 
     @cached_property
-    def _parents(self) -> Rows:
+    def _parents(self) -> Adjacency:
         return self._graph.direct_links()
 
     @cached_property
-    def _children(self) -> Rows:
+    def _children(self) -> Adjacency:
         return self._parents.transposed()
 
     @cached_property
-    def _descendants(self) -> Rows:
+    def _descendants(self) -> Adjacency:
         return self._graph.ancestors.transposed()
 
     def _node(self, key: Key) -> int:
@@ -34,7 +34,7 @@ class Hierarchy:
             raise UnknownKeyError(key, self._nodes)
         return self._node_of[key]
 
-    def _row(self, rows: Rows, key: Key, sign: int) -> list[Key]:
+    def _row(self, rows: Adjacency, key: Key, sign: int) -> list[Key]:
         row = rows[self._node(key)]
         return [self._nodes[node] for node in row[np.lexsort((row, sign * self._graph.depth[row]))].tolist()]
 

@@ -7,19 +7,20 @@ from scipy.sparse import csr_array
 
 from ..core import search
 from ..core.graph import Graph
+from ..core.spaces import Space
 from ..keyedvectors.calibration import Calibration
 
 _CANDIDATES = 48  # near nodes tried for each node, beside its ancestors
-_BLOCK = 1 << 13
-_FEWEST_VOTERS = 20
+_BLOCK = 1 << 13  # nodes searched at once, which bounds the memory
+_FEWEST_VOTERS = 20  # with fewer, a vote would suggest the same few parents for every node
 Links = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class LinkJudge:
     """Methods return the children, parents and probabilities of some pairs."""
 
-    def __init__(self, graph: Graph, points: np.ndarray, calibration: Calibration, flat: bool) -> None:
-        self._graph, self._points, self._calibration, self._flat = graph, points, calibration, flat
+    def __init__(self, graph: Graph, points: np.ndarray, calibration: Calibration, space: Space) -> None:
+        self._graph, self._points, self._calibration, self._space = graph, points, calibration, space
         self._links = graph.direct_links()
 
     @cached_property
@@ -28,26 +29,26 @@ class LinkJudge:
         is_voter = (self._links.lengths > 1) & self._graph.is_hierarchy
         if is_voter.sum() < _FEWEST_VOTERS:
             return None
-        cast = self._links.where(is_voter[self._links.owners])
+        cast = self._links.where(is_voter[self._links.sources])
         return csr_array((np.ones(len(cast.targets)), cast.targets, cast.starts), (len(self._graph),) * 2)
 
     @cached_property
     def _radii(self) -> np.ndarray:
-        return search.distances(np.zeros_like(self._points[:1]), self._points, self._flat)
+        return self._space.radii(self._points)
 
     def doubtful(self, node: int | None, count: int) -> Links:
         """The least probable direct links, of one node or of all."""
-        kept = slice(None) if node is None else self._links.owners == node
-        return self._ranked(self._judged(self._links.owners[kept], self._links.targets[kept]), count, 1)
+        kept = slice(None) if node is None else self._links.sources == node
+        return self._ranked(self._judged(self._links.sources[kept], self._links.targets[kept]), count, 1)
 
     def missing(self, node: int | None, count: int, workers: int) -> Links:
         """The most probable absent pairs. For one node all others are tried; for all, the nearest of each."""
         total = len(self._points)
         if node is not None:
             others = np.delete(np.arange(total), node)
-            distances = search.distances(self._points[[node]], self._points, self._flat)[others]
+            distances = self._space.distances(self._points[[node]], self._points)[others]
             return self._suggested(np.array([node]), others[None], distances[None], count)
-        index, found = search.Index(self._points, self._flat), []
+        index, found = search.Index(self._points, self._space), []
         width = min(total - 1, _CANDIDATES + int(np.median(self._graph.ancestors.lengths)))
         for start in range(0, total, _BLOCK):
             nodes = np.arange(start, min(total, start + _BLOCK))
@@ -66,16 +67,15 @@ class LinkJudge:
         return self._ranked((children[absent], parents[absent], chances[absent]), count, -1)
 
     def _judged(self, children: np.ndarray, parents: np.ndarray) -> Links:
-        chances = self._calibration.probabilities(self._points[children], self._points[parents], self._flat)
+        chances = self._calibration.probabilities(self._points[children], self._points[parents], self._space)
         return children, parents, chances
 
     def _voted(self, nodes: np.ndarray, near: np.ndarray, distances: np.ndarray) -> Links:
         """The share of a node's kin that have each parent beside another one.
 
-        Training pushes a node away from a parent that it lacks, so the pair's own distance says little. In the ball,
-        radius less distance grows with the depth at which two nodes' paths from the origin part.
+        Training pushes a node away from a parent that it lacks, so the pair's own distance says little.
         """
-        kinship = -8 * np.log1p(distances) if self._flat else 2 * (self._radii[near] - distances)
+        kinship = self._space.kinship(self._radii[near], distances)
         # Else each parent of a node with two would be suggested for the other.
         is_below = self._graph.ancestors.find(near.ravel(), np.repeat(nodes, near.shape[1])).reshape(near.shape) >= 0
         kinship[is_below] = kinship.min()

@@ -1,28 +1,28 @@
 """The model for hierarchies and networks."""
 
-import contextlib
 import copy
 import logging
-import secrets
 import warnings
+import zlib
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ..core import search, summary
-from ..core.checks import whole_number
+from ..core import summary
+from ..core.checks import one_of, whole_number
 from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
 from ..core.relations import Key, Relations, joined
-from ..keyedvectors import PoincareKeyedVectors
+from ..keyedvectors import as_vectors, from_arrays
+from ..keyedvectors.access import as_list, check_points, rows_of, space_of
+from ..keyedvectors.calibration import calibration_of
 from ..readers import read_relations
-from ..training.calibrate import calibrate
-from ..training.run import Run, default_epochs
-from ..training.settings import Progress, Settings
-from ..training.start import added_points, first_points
+from ..training.arguments import Settings
+from ..training.graph_method import GraphMethod
+from ..training.methods import METHODS
+from ..training.state import State
 from .base import Model
 from .hierarchy import Hierarchy
 from .link_hints import LinkJudge, Links
@@ -53,13 +53,7 @@ class PoincareModel(Model):
         method: "tuned", or "published" for that of Nickel and Kiela (2017).
         init: "layout" or "random". By default the first, and the second with the published method.
         callbacks: gensim `CallbackAny2Vec` objects. They are not saved.
-
-    Attributes:
-        kv: the `PoincareKeyedVectors`. `wv` is an alias.
-        train_data: the pairs as given, with their labels.
     """
-
-    _DERIVED = ("_graph", "hierarchy", "all_relations", "node_relations")
 
     def __init__(
         self,
@@ -90,15 +84,27 @@ class PoincareModel(Model):
         self.size = size if vector_size is None else vector_size
         self.alpha, self.negative, self.workers, self.epsilon = alpha, negative, workers, epsilon
         self.regularization_coeff, self.burn_in, self.burn_in_alpha = regularization_coeff, burn_in, burn_in_alpha
-        self.init_range, self.dtype, self.seed = init_range, dtype, secrets.randbits(32) if seed is None else seed
         self.closure, self.closure_limit, self.directed = closure, closure_limit, directed
-        self.geometry, self.method, self.init = geometry, method, init
-        self.callbacks = self._checked_callbacks(callbacks)
-        settings = Settings.of(self)
+        self.init_range, self.dtype, self.geometry, self.method, self.init = init_range, dtype, geometry, method, init
+        super().__init__(seed, callbacks)
+        settings = Settings.of(self, self._method().defaults)
         self.negative, self.epsilon, self.burn_in = settings.negative, settings.epsilon, settings.burn_in
-        self.init = settings.init
-        relations = read_relations(train_data)
-        self._start(joined(relations), self._examine(relations, settings), settings)
+        self.init, links = settings.init, joined(read_relations(train_data))
+        self._take_up(links, settings, update=False)
+
+    @property
+    def train_data(self) -> Any:
+        """The pairs as given, as `Relations`. Their labels are those of `kv`."""
+        if self._state.links is not None:
+            self._state.links.labels = getattr(self.kv, "labels", {})
+        return self._state.links
+
+    @train_data.setter
+    def train_data(self, relations: Any) -> None:
+        links = None if relations is None else joined(read_relations(relations))
+        self._state = self._state.reindexed(links)
+        if links is not None:
+            self.kv.labels.update(links.labels)
 
     @property
     def train_alpha(self) -> float:
@@ -110,22 +116,25 @@ class PoincareModel(Model):
         self.alpha = alpha
 
     @property
-    def losses(self) -> list[float]:
-        """The mean loss of a pair in each epoch so far."""
-        return self._progress.losses
-
-    @cached_property
     def all_relations(self) -> list[tuple[int, int]]:
         """The pairs as given, as rows of `kv`."""
-        return list(zip(*self._rows()[self.train_data.pairs.T].tolist(), strict=True))
 
-    @cached_property
+        def by_row() -> list[tuple[int, int]]:
+            return list(zip(*self._state.rows()[self.train_data.pairs.T].tolist(), strict=True))
+
+        return self._derive("all_relations", (self.train_data, self.kv.index_to_key), by_row)
+
+    @property
     def node_relations(self) -> dict[int, set[int]]:
         """`all_relations`, as the set of parents of each child."""
-        parents = defaultdict(set)
-        for child, parent in self.all_relations:
-            parents[child].add(parent)
-        return parents
+
+        def by_child() -> dict[int, set[int]]:
+            parents = defaultdict(set)
+            for child, parent in self.all_relations:
+                parents[child].add(parent)
+            return parents
+
+        return self._derive("node_relations", (self.all_relations,), by_child)
 
     @property
     def indices_set(self) -> set[int]:
@@ -137,78 +146,70 @@ class PoincareModel(Model):
         """Every row of `kv`."""
         return np.arange(len(self.kv))
 
-    @cached_property
+    @property
     def hierarchy(self) -> Hierarchy:
         """The exact `parents`, `children`, `ancestors` and `subtree` of a key, from the pairs."""
-        return Hierarchy(self.train_data.nodes, self._graph)
+        sources = self.train_data, self.closure, self.directed
+        return self._derive("hierarchy", sources, lambda: Hierarchy(self._state.nodes, self._graph(self.train_data)))
 
-    @cached_property
-    def _graph(self) -> Graph:
-        return build_graph(self.train_data, self.closure, self.closure_limit, self.directed)
-
-    def _rows(self) -> np.ndarray:
-        """The row of each node in `kv`, which users may have sorted or added to."""
-        nodes = self.train_data.nodes
-        return np.arange(len(nodes)) if self.kv.index_to_key == nodes else self.kv._rows(nodes)
-
-    def _settings(self) -> Settings:
-        settings = Settings.of(self)
-        found = self.kv.vectors.shape, self.kv.vectors.dtype, self.kv.geometry
-        if found != ((len(self.kv), settings.size), settings.dtype, settings.geometry):
-            raise ValueError("the model's dtype, size and geometry must stay those of its vectors; make a new model")
-        with self.kv._naming_keys():
-            search.rooms(self.kv.vectors, settings.flat)
-        return settings
-
-    def _examine(self, relations: Relations, settings: Settings) -> Graph:
-        graph = build_graph(relations, settings.closure, settings.closure_limit, settings.directed)
+    def _graph(self, links: Relations | None) -> Graph:
+        if links is None:
+            raise ValueError("the model has no pairs, as train_data was removed; set it to train or to ask about them")
+        options = self.closure, self.closure_limit, self.directed
+        # By their content, since users can write to the arrays.
+        content = [zlib.crc32(np.ascontiguousarray(links.pairs).data), zlib.crc32(np.array(links.weights, float).data)]
+        graph = self._derive("graph", (links, content, options), lambda: build_graph(links, *options))
         if not len(graph.given.targets):
-            raise ValueError("there are no relations to train on" + ": all are self-pairs" * bool(len(relations)))
+            raise ValueError("there are no relations to train on" + ": all are self-pairs" * bool(len(links)))
         if graph.weights is not None and not graph.weights.any():
             raise ValueError("there are no relations to train on: all have the weight 0")
-        summary.report(relations, graph, settings.directed)
         return graph
 
-    def _take_up(self, relations: Relations, graph: Graph) -> None:
-        self._forget_derived()
-        self.train_data, self._graph = relations, graph
-        counts = np.zeros(len(self.kv), np.int64)
-        counts[self._rows()] = np.bincount(relations.pairs.ravel(), minlength=len(graph))
-        self.kv.expandos["count"] = counts
-        self.kv.labels.update(relations.labels)
+    def _method(self) -> type[GraphMethod]:
+        return METHODS[one_of("method", self.method, METHODS)]
 
-    def _start(self, relations: Relations, graph: Graph, settings: Settings) -> None:
-        points = first_points(graph, settings).astype(settings.dtype, copy=False)
-        self.kv = PoincareKeyedVectors._of(relations.nodes, points, settings.geometry)
-        self._progress, self._frozen = Progress(), 0
-        self._take_up(relations, graph)
+    def _settings(self) -> Settings:
+        settings = Settings.of(self, self._method().defaults)
+        found = self.kv.vectors.shape, self.kv.vectors.dtype, space_of(self.kv)
+        if found != ((len(self.kv), settings.size), settings.dtype, settings.space):
+            raise ValueError("the model's dtype, size and geometry must stay those of its vectors; make a new model")
+        check_points(self.kv)
+        return settings
+
+    def _take_up(self, links: Relations, settings: Settings, update: bool) -> None:
+        graph = self._graph(links)
+        summary.report(links, graph)
+        if update:
+            old = self.kv.vectors.take(self._state.rows(), axis=0)
+            self.kv.add_vectors(links.nodes[len(old) :], self._method().added_points(graph, old, settings))
+            self._state = self._state.reindexed(links)
+            if self._state.frozen.any():
+                self._state.epochs = 0
+        else:
+            points = self._method().first_points(graph, settings).astype(settings.dtype, copy=False)
+            self._state = State(from_arrays(links.nodes, points, self.geometry)).reindexed(links)
+        self.kv.expandos["count"] = counts = np.zeros(len(self.kv), np.int64)
+        counts[self._state.rows()] = np.bincount(links.pairs.ravel(), minlength=len(graph))
+        self.kv.labels.update(links.labels)
 
     def build_vocab(self, relations: Any, update: bool = False) -> None:
         """Add pairs. With `update`, trained vectors stay and new nodes start below their parents.
 
         Without it every vector starts again, as in gensim.
         """
-        merged, settings = joined(self.train_data, read_relations(relations)), self._settings()
-        graph = self._examine(merged, settings)
-        if not update:
-            if self._progress.losses:
-                warnings.warn("build_vocab resets all trained vectors; to keep them, pass update=True", stacklevel=2)
-            self._start(merged, graph, settings)
-            return
-        old = self.kv.vectors.take(self._rows(), axis=0)
-        self.kv.add_vectors(merged.nodes[len(old) :], added_points(graph, old, settings))
-        self._take_up(merged, graph)
-        if self._frozen:
-            self._progress.epochs = 0
+        links, settings = joined(self.train_data, read_relations(relations)), self._settings()
+        if self.losses and not update:
+            warnings.warn("build_vocab resets all trained vectors; to keep them, pass update=True", stacklevel=2)
+        self._take_up(links, settings, update)
 
     def freeze(self) -> "PoincareModel":
         """Fix the present vectors, bit for bit. Nodes that are added later still train. Returns the model."""
-        self._frozen = len(self.train_data.nodes)
+        self._state.frozen = np.ones_like(self._state.frozen)
         return self
 
     def unfreeze(self) -> "PoincareModel":
         """Let all vectors train again. Returns the model."""
-        self._frozen, self._progress.epochs = 0, len(self._progress.losses)
+        self._state.frozen, self._state.epochs = np.zeros_like(self._state.frozen), len(self.losses)
         return self
 
     def train(
@@ -225,36 +226,22 @@ class PoincareModel(Model):
         `epochs=None` picks the number. `callbacks` replaces the model's for this call. gensim's other three
         arguments have no effect.
         """
-        settings, graph, rows = self._settings(), self._graph, self._rows()
-        epochs = default_epochs(graph, settings) if epochs is None else whole_number("epochs", epochs, 0)
-        callbacks = self.callbacks if callbacks is None else self._checked_callbacks(callbacks)
-        if self._frozen == len(graph):
+        settings, graph, free = self._settings(), self._graph(self.train_data), np.sum(~self._state.frozen)
+        epochs = self._method().default_epochs(graph, settings) if epochs is None else whole_number("epochs", epochs, 0)
+        if not free:
             warnings.warn("all vectors are frozen, so there is nothing to train; add nodes, or unfreeze", stacklevel=2)
             return self
-        logger.info("training %d nodes in %d dimensions for %d epochs", len(graph) - self._frozen, self.size, epochs)
-        self._notify(callbacks, "on_train_begin")
-        run = Run(graph, self.kv.vectors, rows, self._frozen, settings, self._progress)
-        try:
-            with contextlib.closing(run.epochs(epochs, lambda: self._notify(callbacks, "on_epoch_begin"))) as training:
-                for _ in training:
-                    if callbacks:
-                        run.write_back(self.kv._writable_vectors())
-                        self._notify(callbacks, "on_epoch_end")
-        finally:
-            run.write_back(self.kv._writable_vectors())
-            if not self._frozen or self.kv._calibration is None:
-                self.kv._calibration = calibrate(graph, self.kv.vectors, rows, settings)
-        self._notify(callbacks, "on_train_end")
+        logger.info("training %d nodes in %d dimensions for %d epochs", free, self.size, epochs)
+        self._run(lambda: self._method()(self._state, self._graph(self.train_data), settings), epochs, callbacks)
         return self
 
     def infer_vector(self, parents: Any, epochs: int | None = None) -> np.ndarray:
         """The point that a new node with these parents would get. The model does not change."""
-        keys = [parents] if self.kv._is_one_key(parents) else list(parents)
-        if not len(self.kv._rows(keys)):
+        keys, trial, newcomer = as_list(self.kv, parents), copy.copy(self), object()
+        if not len(rows_of(self.kv, keys)):
             raise ValueError("infer_vector needs at least one parent")
-        trial, newcomer = copy.copy(self), object()
-        trial.kv, trial.callbacks = self.kv.vectors_for_all(self.train_data.nodes), ()
-        trial._progress = Progress(burnt_in=True)
+        kv = self.kv.vectors_for_all(self._state.nodes)
+        trial._state = State(kv, burnt_in=True).reindexed(self.train_data)  # noqa: SLF001
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # about the pairs, and given when they came
             trial.freeze().build_vocab([(newcomer, parent) for parent in keys], update=True)
@@ -271,8 +258,9 @@ class PoincareModel(Model):
         return self._named(judge.doubtful(node, whole_number("topn", topn, 0)))
 
     def _judge(self, key: Key | None) -> tuple[LinkJudge, int | None]:
-        judge = LinkJudge(self._graph, self.kv.vectors[self._rows()], self.kv._calibrated(), self.kv._flat)
-        return judge, None if key is None else self.hierarchy._node(key)
+        graph, points = self._graph(self.train_data), self.kv.vectors[self._state.rows()]
+        judge = LinkJudge(graph, points, calibration_of(self.kv), space_of(self.kv))
+        return judge, None if key is None else self.hierarchy._node(key)  # noqa: SLF001
 
     def _named(self, links: Links) -> list[tuple[Key, Key, float]]:
         nodes = self.train_data.nodes
@@ -287,7 +275,12 @@ class PoincareModel(Model):
         arguments = {name: getattr(found, name) for name in _GENSIM_ARGUMENTS.split()}
         relations = Relations(list(found.kv.index_to_key), np.array(found.all_relations))
         model = cls(relations, alpha=found.train_alpha, regularization_coeff=found.regularization_coeff, **arguments)
-        model.kv = PoincareKeyedVectors._adopt(found.kv)
-        model.dtype = model.kv.vectors.dtype.type
-        model._progress.burnt_in = True
+        model.kv = as_vectors(found.kv)
+        model.dtype, model._state.burnt_in = model.kv.vectors.dtype.type, True
         return model.train(0)
+
+
+def plan_of(model: PoincareModel) -> tuple[Graph, int]:
+    """The graph that `train` would fit, and the epochs that it would take."""
+    graph = model._graph(model.train_data)  # noqa: SLF001
+    return graph, model._method().default_epochs(graph, model._settings())  # noqa: SLF001

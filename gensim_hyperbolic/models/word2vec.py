@@ -4,13 +4,11 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from ..training.words.corpus import Corpus
-from ..training.words.skip_gram import SkipGramTrainer
-from ..training.words.word_settings import TextSettings
-from .word_model import TextModel
+from ..training.words.skip_gram import SkipGram
+from .word_model import WordModel
 
 
-class HyperbolicWord2Vec(TextModel):
+class HyperbolicWord2Vec(WordModel):
     """Skip-gram with negative sampling in hyperbolic space, after Leimeister and Wilson (2018).
 
     Given a corpus it builds its vocabulary and trains at once, as gensim's `Word2Vec` does.
@@ -33,8 +31,7 @@ class HyperbolicWord2Vec(TextModel):
         corpus_count, corpus_total_words: the sentences and tokens from which the vocabulary was built.
     """
 
-    _FEWEST_NEGATIVES = 1
-    _FIRST_NORM = 0.01
+    _METHOD = SkipGram
 
     def __init__(
         self,
@@ -54,7 +51,4 @@ class HyperbolicWord2Vec(TextModel):
     ) -> None:
         self.alpha, self.window, self.min_count, self.sample = alpha, window, min_count, sample
         self.negative, self.workers, self.epochs = negative, workers, epochs
-        self._begin(sentences, corpus_file, vector_size, seed, callbacks)
-
-    def _trainer(self, corpus: Corpus, settings: TextSettings, tokens: int | None) -> SkipGramTrainer:
-        return SkipGramTrainer(self.kv, corpus, settings, tokens or sum(len(run) for run, _ in corpus.batches()))
+        super().__init__(sentences, corpus_file, vector_size, seed, callbacks)

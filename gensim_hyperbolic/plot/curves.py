@@ -38,8 +38,8 @@ def _seen(
     rays = np.floor((angles + turns / 2)[radial] / _FINEST_TURN) * (styles.max(initial=0) + 1) + styles[radial]
     offsets = rays * (outer.max(initial=0) + 1)  # lays the rays end to end
     order = np.argsort(offsets + inner[radial])
-    reaches = (offsets + outer[radial])[order]
-    is_seen[radial[order]] = reaches == np.maximum.accumulate(reaches)
+    tips = (offsets + outer[radial])[order]
+    is_seen[radial[order]] = tips == np.maximum.accumulate(tips)
     return is_seen
 
 

@@ -19,7 +19,7 @@ from .projection import polar
 from .scene import Scene, as_text
 
 _SCRIPTS = ("data.js", "disk.js", "interest.js", "view.js", "painter.js", "pointer.js", "search.js", "panel.js")
-_LAYOUT_RIM = 1 - 1e-13
+_LAYOUT_NORM = 1 - 1e-13
 
 
 def save_explorer(
@@ -83,7 +83,7 @@ def _plane(scene: Scene) -> tuple[np.ndarray, str]:
         return scene.kv.vectors, ""
     if scene.is_hierarchy:  # a projection holds only for one centre, and the page has to move
         note = f"The vectors have {size} dimensions, so this is a layout of their hierarchy in two."
-        return lay_out(scene.graph, 2, _LAYOUT_RIM, 0), note
+        return lay_out(scene.graph, 2, _LAYOUT_NORM, 0), note
     radii, angles = polar(scene, None)
     points = geometry.exp0(radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
     return points, f"Projected from {size} dimensions: each node keeps its distance from the origin."

@@ -44,28 +44,28 @@ class LabelPlacer(Artist):
         self._marks.set_data(np.reshape([label.xy for label in labels if label.get_visible()], (-1, 2)).T)
 
 
-def _spots(anchors: np.ndarray, point: float) -> np.ndarray:
-    return np.hstack([anchors - _SPOT * point, anchors + _SPOT * point])
+def _spots(places: np.ndarray, point: float) -> np.ndarray:
+    return np.hstack([places - _SPOT * point, places + _SPOT * point])
 
 
 def _place(label: Annotation, renderer: Any, point: float, frame: np.ndarray, taken: np.ndarray) -> np.ndarray | None:
     """Put the label on the first free side of its node, and return the boxes that it and the node take up."""
     assert label.axes is not None
-    anchor = label.axes.transData.transform(label.xy)
-    if not ((frame[:2] <= anchor) & (anchor <= frame[2:])).all():
+    spot = label.axes.transData.transform(label.xy)
+    if not ((frame[:2] <= spot) & (spot <= frame[2:])).all():
         return None
-    if label.arrow_patch is None and ((taken[:, :2] < anchor) & (anchor < taken[:, 2:])).all(axis=1).any():
+    if label.arrow_patch is None and ((taken[:, :2] < spot) & (spot < taken[:, 2:])).all(axis=1).any():
         return None  # a label that is already there hides the node
     label.set_visible(True)
     half = np.array(Text.get_window_extent(label, renderer).size) / 2  # without its line
-    sides = _SIDES[[*np.argsort(_SIDES[:4] @ ((frame[:2] + frame[2:]) / 2 - anchor)), 4, 5, 6, 7]]  # outward first
+    sides = _SIDES[[*np.argsort(_SIDES[:4] @ ((frame[:2] + frame[2:]) / 2 - spot)), 4, 5, 6, 7]]  # outward first
     gaps = (_GAP, *_LEADER_GAPS) if label.arrow_patch else (_GAP,)
     shifts = np.concatenate([sides * (half + gap * point / np.hypot(*sides.T)[:, None]) for gap in gaps])
-    lows, highs = anchor + shifts - half - _MARGIN * point, anchor + shifts + half + _MARGIN * point
+    lows, highs = spot + shifts - half - _MARGIN * point, spot + shifts + half + _MARGIN * point
     clashes = ((lows[:, None] < taken[:, 2:]) & (highs[:, None] > taken[:, :2])).all(axis=2).any(axis=1)
     is_free = ~clashes & ((lows >= frame[:2]) & (highs <= frame[2:])).all(axis=1)
     if not is_free.any():
         return None
     best = is_free.argmax()
     label.xyann = tuple(shifts[best] / point)
-    return np.vstack([np.concatenate([lows[best], highs[best]]), _spots(anchor, point)])
+    return np.vstack([np.concatenate([lows[best], highs[best]]), _spots(spot, point)])

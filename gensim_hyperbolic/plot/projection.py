@@ -7,6 +7,7 @@ from ..core import search
 from ..core.adjacency import inverse
 from ..core.graph import build_graph
 from ..core.relations import Relations
+from ..core.spaces import BALL
 from ..core.threads import worker_count
 from .scene import Scene
 
@@ -25,8 +26,8 @@ def polar(scene: Scene, centre: int | None) -> tuple[np.ndarray, np.ndarray]:
         return radii, np.arctan2(moved[:, 1], moved[:, 0])
     # No linear map keeps apart the branches that spread over many dimensions, so each gets a wedge of its own.
     parent = scene.graph.parent if scene.is_hierarchy else inward_tree(points, radii)
-    flat = principal_plane(moved)
-    return radii, _wedge_angles(parent, np.arctan2(flat[:, 1], flat[:, 0]), centre)
+    plane = principal_plane(moved)
+    return radii, _wedge_angles(parent, np.arctan2(plane[:, 1], plane[:, 0]), centre)
 
 
 def spread_angles(points: np.ndarray, centre: int, prominent: np.ndarray) -> np.ndarray:
@@ -37,9 +38,10 @@ def spread_angles(points: np.ndarray, centre: int, prominent: np.ndarray) -> np.
     middle = points[centre]
     gaps, norm = points - middle, np.hypot(*middle)
     outward = middle / norm if norm else np.array([1.0, 0.0])
-    room = 1 - middle @ middle
+    denominator = 1 - middle @ middle
     # This is mobius_add(-middle, points) measured from that way back, so that tiny angles keep their digits.
-    across, back = room * (gaps @ [outward[1], -outward[0]]), (gaps**2).sum(axis=1) * norm - room * (gaps @ outward)
+    across = denominator * (gaps @ [outward[1], -outward[0]])
+    back = (gaps**2).sum(axis=1) * norm - denominator * (gaps @ outward)
     order = np.argsort(np.arctan2(across, back), kind="stable")
     widths = np.where(prominent, _CENTRE_SHARE / prominent.sum(), (1 - _CENTRE_SHARE) / len(points))[order]
     places = inverse(order)
@@ -57,11 +59,11 @@ def inward_tree(points: np.ndarray, radii: np.ndarray) -> np.ndarray:
     order = np.argsort(radii, kind="stable")
     ranked, parent = points[order], np.full(len(points), -1)
     ranks = np.arange(len(points))
-    near, _ = search.Index(ranked, False).nearest(ranked, ranks, _NEIGHBOURS_TRIED, worker_count(None))
+    near, _ = search.Index(ranked, BALL).nearest(ranked, ranks, _NEIGHBOURS_TRIED, worker_count(None))
     for column in near.T[::-1]:
         parent = np.where((column >= 0) & (column < ranks), column, parent)
     for rank in np.flatnonzero(parent < 0)[1:]:
-        parent[rank] = search.nearest(ranked[rank], ranked[:rank], 1, False)[0][0]
+        parent[rank] = BALL.nearest(ranked[rank], ranked[:rank], 1)[0][0]
     return np.where(parent < 0, -1, order[parent])[inverse(order)]
 
 

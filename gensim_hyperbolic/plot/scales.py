@@ -20,8 +20,8 @@ def stretched(radii: np.ndarray, weights: np.ndarray) -> Scale:
     if not farthest:
         return true
     void = radii[radii > 0].min()
-    reach = radii[weights > 0].max() or farthest
-    bend = max(1e-6, 2.5 * (1 - reach / farthest)) / reach
+    extent = radii[weights > 0].max() or farthest
+    bend = max(1e-6, 2.5 * (1 - extent / farthest)) / extent
 
     def pressed(distances: np.ndarray) -> np.ndarray:
         return np.tanh(bend * (distances - _VOID_CUT * void * np.tanh(distances / void)))

@@ -8,11 +8,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from ..core import search
-from ..core.checks import brief, flag
+from ..core.checks import brief
 from ..core.graph import Graph, build_graph
 from ..core.relations import Key, Relations
-from ..keyedvectors import PoincareKeyedVectors
+from ..core.spaces import BALL
+from ..keyedvectors import PoincareKeyedVectors, as_vectors, from_arrays
+from ..keyedvectors.access import as_list, check_points, is_one_key, rows_of, space_of
 from ..readers import read_relations
 
 
@@ -26,23 +27,20 @@ class Scene:
     @classmethod
     def of(cls, kv: Any, relations: Any, directed: bool) -> "Scene":
         """The nodes of the relations or, without any, all the vectors."""
-        vectors = kv if isinstance(kv, PoincareKeyedVectors) else PoincareKeyedVectors._from_gensim(kv)
-        if vectors is None:
-            raise ValueError(f"expected PoincareKeyedVectors, such as a model's kv, not a {type(kv).__name__}")
+        vectors = as_vectors(kv)
         if relations is None:
             relations = Relations([key for key in vectors.index_to_key if key is not None], np.empty((0, 2)))
         relations = read_relations(relations)
         if not relations.nodes:
             raise ValueError("there are no nodes to draw")
-        rows = vectors._rows(relations.nodes)
+        rows = rows_of(vectors, relations.nodes)
         points = np.zeros((len(rows), max(2, vectors.vector_size)))
         points[:, : vectors.vector_size] = vectors.vectors[rows]
-        drawn = PoincareKeyedVectors._of(relations.nodes, points, vectors.geometry)
+        drawn = from_arrays(relations.nodes, points, vectors.geometry)
         drawn.labels = vectors.labels | relations.labels
-        with drawn._naming_keys():
-            search.rooms(points, drawn._flat)
+        check_points(drawn)
         unweighted = Relations(relations.nodes, relations.pairs)
-        return cls(drawn, build_graph(unweighted, closure=False, directed=flag("directed", directed)))
+        return cls(drawn, build_graph(unweighted, closure=False, directed=directed))
 
     def __len__(self) -> int:
         return len(self.kv)
@@ -52,17 +50,17 @@ class Scene:
         return self.graph.is_hierarchy and len(self.graph.given.targets) > 0
 
     def require_ball(self, what: str) -> None:
-        if self.kv._flat:
+        if space_of(self.kv) is not BALL:
             raise ValueError(f"{what} shows hyperbolic space, and these vectors are Euclidean; draw them with t-SNE")
 
     def node(self, key: Key) -> int:
-        if not self.kv._is_one_key(key):
+        if not is_one_key(self.kv, key):
             raise ValueError(f"expected one key, not {brief(key)}")
         return self.kv.get_index(key)
 
     def nodes(self, keys: Any) -> list[int]:
         """For one key or for several, without repeats."""
-        return list(dict.fromkeys(map(self.node, [keys] if self.kv._is_one_key(keys) else keys)))
+        return list(dict.fromkeys(map(self.node, as_list(self.kv, keys))))
 
     def name(self, node: int) -> str:
         key = self.kv.index_to_key[node]
@@ -73,10 +71,10 @@ class Scene:
         """The children and parents of the direct links. A network's edges come once each."""
         rows = self.graph.ancestors
         if self.is_hierarchy:
-            kept = self.graph.direct | (self.graph.parent[rows.owners] == rows.targets)
-            return rows.owners[kept], rows.targets[kept]
-        kept = (rows.owners > rows.targets) | (rows.find(rows.targets, rows.owners) < 0)
-        return rows.owners[kept], rows.targets[kept]
+            kept = self.graph.direct | (self.graph.parent[rows.sources] == rows.targets)
+            return rows.sources[kept], rows.targets[kept]
+        kept = (rows.sources > rows.targets) | (rows.find(rows.targets, rows.sources) < 0)
+        return rows.sources[kept], rows.targets[kept]
 
     @cached_property
     def _tree(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -103,7 +101,7 @@ class Scene:
         if not self.is_hierarchy:
             return np.concatenate([[node], children[parents == node], parents[children == node]])
         given = self.graph.given
-        downward = csr_array((np.ones(len(given.targets)), (given.targets, given.owners)), shape=(len(self),) * 2)
+        downward = csr_array((np.ones(len(given.targets)), (given.targets, given.sources)), shape=(len(self),) * 2)
         return breadth_first_order(downward, node, return_predecessors=False)
 
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from .. import geometry
 from ..core.checks import number_between
 from ..core.extras import import_extra
 from ..core.threads import worker_count
+from ..keyedvectors.access import index_of, space_of
 from .colouring import colour
 from .drawing import canvas_class
 from .naming import Wishes
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 _LABELS = 50
 _FEWEST_NODES = 4
 _MANY_NODES = 10_000
-_STRAY = 1.3  # times the radius that holds nearly all of the map
+_OUTLIER = 1.3  # times the radius that holds nearly all of the map
 
 
 def tsne(
@@ -54,8 +54,8 @@ def tsne(
     ends = np.column_stack(scene.links)
     canvas.links(np.repeat(np.arange(len(ends)), 2), places[ends.ravel()], boldness=0.5)
     canvas.nodes(boldness=1.2)
-    distances = "Euclidean" if scene.kv._flat else "hyperbolic"
-    note = f"{len(scene):,} nodes. t-SNE of {distances} distances in {scene.kv.vector_size} dimensions."
+    space = space_of(scene.kv).adjective
+    note = f"{len(scene):,} nodes. t-SNE of {space} distances in {scene.kv.vector_size} dimensions."
     canvas.words(wishes.queues(places, scene.weights, colouring.heads), note)
     return canvas.ax
 
@@ -63,13 +63,13 @@ def tsne(
 def tsne_places(scene: Scene, perplexity: float, seed: int) -> np.ndarray:
     """A position for each node, filling the square from -1 to 1."""
     manifold = import_extra("sklearn.manifold", "plot")
-    count, points = len(scene), scene.kv.vectors
+    count = len(scene)
     if count < _FEWEST_NODES:
         raise ValueError(f"t-SNE needs at least {_FEWEST_NODES} nodes, not {count}")
     perplexity = min(perplexity, (count - 1) / 3)
     logger.info("mapping %d nodes by t-SNE", count)
     # Starting from the main directions keeps branches whole; the noise parts points that start alike.
-    start = principal_plane(points if scene.kv._flat else geometry.log0(points))
+    start = principal_plane(scene.kv.coordinates("tangent"))
     start = start / (start.std() or 1) + np.random.default_rng(seed).normal(0, 0.01, start.shape)
     effort = {"max_iter": 750} if count < _MANY_NODES else {"max_iter": 500, "angle": 0.8}
     mapper = manifold.TSNE(perplexity=perplexity, metric="precomputed", init=1e-4 * start, **effort)
@@ -77,25 +77,25 @@ def tsne_places(scene: Scene, perplexity: float, seed: int) -> np.ndarray:
     # On few nodes, threads mostly wait for one another if the machine is at all busy.
     with import_extra("threadpoolctl", "plot").threadpool_limits(1 if count < _MANY_NODES else None):
         places = mapper.fit_transform(graph).astype(float)
-    _fetch_strays(places, graph.indices.reshape(count, -1)[:, 1:])
+    _return_outliers(places, graph.indices.reshape(count, -1)[:, 1:])
     places -= (places.min(axis=0) + places.max(axis=0)) / 2
     return places / (np.abs(places).max() or 1)
 
 
-def _fetch_strays(places: np.ndarray, neighbours: np.ndarray) -> None:
+def _return_outliers(places: np.ndarray, neighbours: np.ndarray) -> None:
     """Put back among its neighbours any node that t-SNE flung off the map.
 
     A high node is the neighbour of thousands, and their joint pull can make each of its steps overshoot.
     """
     radii = np.linalg.norm(places - np.median(places, axis=0), axis=1)
-    strays = radii > _STRAY * np.quantile(radii, 0.995, method="higher")
-    places[strays] = np.median(places[neighbours[strays]], axis=1)
+    outliers = radii > _OUTLIER * np.quantile(radii, 0.995, method="higher")
+    places[outliers] = np.median(places[neighbours[outliers]], axis=1)
 
 
 def _neighbour_graph(scene: Scene, neighbours: int) -> csr_matrix:
     """Each row holds the node itself, as scikit-learn expects, and then its neighbours from the nearest."""
     nodes = np.arange(len(scene))
-    near, distances = scene.kv._index().nearest(scene.kv.vectors, nodes, neighbours, worker_count(None))
+    near, distances = index_of(scene.kv).nearest(scene.kv.vectors, nodes, neighbours, worker_count(None))
     columns, values = np.column_stack([nodes, near]), np.column_stack([np.zeros(len(nodes)), distances])
     starts = np.arange(len(nodes) + 1) * (neighbours + 1)
     return csr_matrix((values.ravel(), columns.ravel(), starts), shape=(len(nodes),) * 2)

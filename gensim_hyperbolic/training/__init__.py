@@ -1,6 +1,5 @@
-"""Turns a graph into points.
+"""Moves the points of a `state`. `loop` runs the epochs of any method.
 
-`layout` and `start` give the first points. `plan` orders the nodes for the kernels, and `recipe` picks the numbers
-from the graph's shape. `descent` (the tuned method) and `sgd` (the published one) each run an epoch, and `run` drives
-them. `calibrate` then fits the probabilities.
+Methods for graphs, `ranking` and `published`, build on `graph_method` and are listed in `methods`. They share their
+`arguments`, `start`, `ordering` and `calibrate`. Methods for text are in `words`.
 """

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..core.adjacency import Rows
+from ..core.adjacency import Adjacency
 from ..core.graph import Graph
 from ..keyedvectors.calibration import Calibration, features, fit
-from .settings import Settings
+from .arguments import Settings
 
-SAMPLE = 4000
+SAMPLE = 4000  # true pairs: ample for five coefficients, and a few milliseconds
 _RANDOM_WEIGHT = 10.0  # each true pair stands beside ten random pairs and one near relative
 
 
@@ -19,7 +19,7 @@ def draw_pairs(graph: Graph, seed: int, count: int = SAMPLE) -> tuple[np.ndarray
     ancestors = rows.targets[entries]
     if graph.is_hierarchy:
         linked = np.flatnonzero(graph.parent >= 0)
-        children = Rows.from_pairs(len(graph), graph.parent[linked], linked)
+        children = Adjacency.from_pairs(len(graph), graph.parent[linked], linked)
         # Siblings, uncles and great-uncles; every fourth is a cousin, and every fourth a child.
         relatives = _any_of(children, ancestors, random)
         relatives[1::4] = _any_of(children, relatives[1::4], random)
@@ -31,7 +31,7 @@ def draw_pairs(graph: Graph, seed: int, count: int = SAMPLE) -> tuple[np.ndarray
     return nodes, np.column_stack([ancestors, random.integers(len(graph), size=count), relatives])
 
 
-def _any_of(rows: Rows, nodes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def _any_of(rows: Adjacency, nodes: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """A random entry of each node's row, or the node itself if the row is empty."""
     lengths, picked = rows.lengths[nodes], nodes.copy()
     picked[lengths > 0] = rows.targets[(rows.starts[nodes] + random.integers(np.maximum(1, lengths)))[lengths > 0]]
@@ -47,7 +47,7 @@ def calibrate(graph: Graph, vectors: np.ndarray, rows: np.ndarray, settings: Set
     is_true = entries >= 0
     # A draw that was meant to be false and is not would skew the odds.
     kept = (nodes != others) & (is_true == (np.arange(len(nodes)) % 3 == 0))
-    columns = features(vectors[rows[nodes[kept]]], vectors[rows[others[kept]]], settings.flat, settings.directed)
+    columns = features(vectors[rows[nodes[kept]]], vectors[rows[others[kept]]], settings.space, graph.directed)
     ancestor = fit(columns, is_true[kept], weights[kept])
     parent = fit(columns, (is_true & graph.direct[entries])[kept], weights[kept]) if graph.is_hierarchy else ancestor
-    return Calibration(ancestor, parent, settings.directed)
+    return Calibration(ancestor, parent, graph.directed)

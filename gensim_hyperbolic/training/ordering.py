@@ -8,22 +8,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.adjacency import Rows, inverse, starts_of
+from ..core import kernels
+from ..core.adjacency import Adjacency, inverse, starts_of
 from ..core.graph import Graph
 
-# The bits of an entry's role in its row: a direct parent; to be nearer than the next entry; see `network`.
-IS_DIRECT, BEATS_NEXT, IS_RUNNER_UP = np.uint8(1), np.uint8(2), np.uint8(4)
-_SMALL_GRAPH = 20_000  # up to here it is cheap to treat every node as trunk
+IS_DIRECT, PRECEDES_NEXT, IS_TWO_HOP = map(np.uint8, kernels.active.Role)
+SMALL_GRAPH = 20_000  # up to here it is cheap to treat every node as trunk
 
 
 @dataclass(frozen=True)
-class Plan:
-    """All arrays but `order` are indexed by place, and hold places."""
+class Ordering:
+    """All arrays but `order` are indexed by position, and hold positions."""
 
-    order: np.ndarray  # the node at each place
+    order: np.ndarray  # the node at each position
     first_free: int
     first_twig: int
-    ancestors: Rows
+    ancestors: Adjacency
     roles: np.ndarray  # for each entry of `ancestors`
     weights: np.ndarray  # with mean 1; empty if there are none
     parent: np.ndarray
@@ -33,41 +33,40 @@ class Plan:
     def __len__(self) -> int:
         return len(self.order)
 
-    def children(self, below: int) -> Rows:
+    def children(self, below: int) -> Adjacency:
         """Each node's children in the spanning tree, of those placed before `below`."""
         nodes = np.flatnonzero(self.parent[:below] >= 0)
-        return Rows.from_pairs(len(self), self.parent[nodes], nodes)
+        return Adjacency.from_pairs(len(self), self.parent[nodes], nodes)
 
-    def anchors(self) -> np.ndarray:
+    def trunk_ancestors(self) -> np.ndarray:
         """For each twig, its nearest ancestor that is no twig."""
-        anchors = self.parent[self.first_twig :].copy()
-        while (is_twig := anchors >= self.first_twig).any():
-            anchors[is_twig] = self.parent[anchors[is_twig]]
-        return anchors
+        above = self.parent[self.first_twig :].copy()
+        while (is_twig := above >= self.first_twig).any():
+            above[is_twig] = self.parent[above[is_twig]]
+        return above
 
 
-def make_plan(graph: Graph, frozen: int, twig_height: int) -> Plan:
-    """The nodes numbered below `frozen` do not move. A `twig_height` of -1 makes no twigs."""
-    sizes, heights, tree_places = graph.measure_tree()
-    is_free = np.arange(len(graph)) >= frozen
+def order_nodes(graph: Graph, frozen: np.ndarray, twig_height: int = -1) -> Ordering:
+    """`frozen` flags the nodes that do not move. A `twig_height` of -1 makes no twigs."""
+    (sizes, heights, tree_positions), is_free = graph.measure_tree(), ~frozen
     is_twig = np.zeros(len(graph), bool)
-    if len(graph) - frozen > _SMALL_GRAPH:
+    if is_free.sum() > SMALL_GRAPH:
         is_twig = _twigs(graph, is_free & (heights <= twig_height), twig_height)
-    order = inverse(tree_places)
+    order = inverse(tree_positions)
     order = order[np.argsort((is_free.view(np.int8) + is_twig)[order], kind="stable")]
-    places, rows = inverse(order), graph.ancestors
+    positions, rows = inverse(order), graph.ancestors
     weights = np.empty(0) if graph.weights is None else rows.take(order, _with_mean_one(graph.weights))
     precedes_parent = graph.parent[rows.targets] == np.roll(rows.targets, -1)
-    return Plan(
+    return Ordering(
         order=order,
-        first_free=frozen,
+        first_free=int(frozen.sum()),
         first_twig=len(graph) - int(is_twig.sum()),
-        ancestors=Rows(starts_of(rows.lengths[order]), places[rows.take(order, rows.targets)]),
-        roles=rows.take(order, graph.direct * IS_DIRECT | precedes_parent * BEATS_NEXT),
+        ancestors=Adjacency(starts_of(rows.lengths[order]), positions[rows.take(order, rows.targets)]),
+        roles=rows.take(order, graph.direct * IS_DIRECT | precedes_parent * PRECEDES_NEXT),
         weights=weights.astype(np.float32),
-        parent=np.append(places, np.int32(-1))[graph.parent[order]],
+        parent=np.append(positions, np.int32(-1))[graph.parent[order]],
         sizes=sizes[order],
-        queries=np.flatnonzero(_matters(graph, frozen)[order]).astype(np.int32),
+        queries=np.flatnonzero(_matters(graph, is_free)[order]).astype(np.int32),
     )
 
 
@@ -79,18 +78,16 @@ def _with_mean_one(weights: np.ndarray) -> np.ndarray:
 def _twigs(graph: Graph, is_low: np.ndarray, height: int) -> np.ndarray:
     lengths, parents = graph.ancestors.lengths, graph.direct_links()
     is_twig = is_low & (graph.parent >= 0) & (parents.lengths == 1) & (lengths == lengths[graph.parent] + 1)
-    is_twig[parents.targets[parents.targets != graph.parent[parents.owners]]] = False
+    is_twig[parents.targets[parents.targets != graph.parent[parents.sources]]] = False
     for _ in range(height):
         is_twig[graph.parent[~is_twig & (graph.parent >= 0)]] = False
     return is_twig
 
 
-def _matters(graph: Graph, frozen: int) -> np.ndarray:
+def _matters(graph: Graph, is_free: np.ndarray) -> np.ndarray:
     """Nodes with ancestors, of which the node itself, an ancestor or a child can move."""
-    rows = graph.ancestors
-    matters = np.arange(len(graph)) >= frozen
-    if frozen:
-        matters[np.searchsorted(rows.starts, np.flatnonzero(rows.targets >= frozen), side="right") - 1] = True
-        parents = graph.parent[frozen:]
-        matters[parents[parents >= 0]] = True
+    rows, matters = graph.ancestors, is_free.copy()
+    if not is_free.all():
+        matters[np.searchsorted(rows.starts, np.flatnonzero(is_free[rows.targets]), side="right") - 1] = True
+        matters[graph.parent[is_free & (graph.parent >= 0)]] = True
     return matters & (rows.lengths > 0)

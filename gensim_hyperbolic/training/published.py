@@ -1,34 +1,44 @@
 """The method of Nickel and Kiela (2017): Riemannian SGD on a plain softmax over uniform negatives."""
 
+from typing import Any
+
 import numpy as np
 
 from ..core import kernels
-from ..core.threads import Crew
-from .ordering import Plan
-from .settings import Progress, Settings
-from .trainer import Trainer
+from ..core.graph import Graph
+from ..core.spaces import Space
+from ..core.threads import ThreadPool
+from .arguments import Settings
+from .graph_method import GraphMethod
+from .ordering import order_nodes
+from .state import State
 
-EPOCHS = 300
 
+class Published(GraphMethod):
+    @staticmethod
+    def defaults(size: int, space: Space, directed: bool) -> dict[str, Any]:
+        """From a random start, a long burn-in and many negatives keep the subtrees from tangling."""
+        return {"negative": 50, "epsilon": 1e-5, "burn_in": 30, "init": "random"}
 
-class Sgd(Trainer):
-    def __init__(self, plan: Plan, vectors: np.ndarray, settings: Settings, progress: Progress) -> None:
-        super().__init__(plan, vectors, settings, progress, settings.negative)
-        self._shares = self.shares(plan.queries, self.workers)
+    @staticmethod
+    def default_epochs(graph: Graph, settings: Settings) -> int:
+        return 300  # five times as many add only 0.01 to the nouns' MAP
+
+    def __init__(self, state: State, graph: Graph, settings: Settings) -> None:
+        super().__init__(state, graph, settings)
+        self.load_points(order_nodes(graph, state.frozen), settings.negative)
+        self._shares = self.shares(self.ordering.queries, self.workers)
         for batch in self.batches:
-            batch.squared = settings.flat
+            batch.squared_euclidean = settings.space.is_flat
 
-    def epoch(self, crew: Crew, alpha: float, start: float, stop: float) -> float:
-        seed, rate = self.next_seed(), alpha * min(1, 2 * (1 - (start + stop) / 2))
-        nodes = np.random.default_rng(seed).permutation(self.plan.queries)
+    def epoch_at(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
+        seed, rate = self.next_seed(), alpha * min(1, 2 * (1 - (start + stop) / 2))  # falling, so that points settle
+        nodes = np.random.default_rng(seed).permutation(self.ordering.queries)
 
         def step(worker: int, chunk: slice) -> float:
             return kernels.active.sgd_steps(
-                self.batches[worker], self.points, nodes[chunk], self.plan.first_free,
-                self.settings.negative, rate, self.settings.rim, seed,
+                self.batches[worker], self.points, nodes[chunk], self.ordering.first_free,
+                self.settings.negative, rate, self.settings.max_norm, seed,
             )  # fmt: skip
 
-        return sum(crew.run(step, self._shares)) / self.pairs
-
-    def keep_state(self) -> None:
-        """There is none but the counts."""
+        return sum(pool.run(step, self._shares)) / self.pairs

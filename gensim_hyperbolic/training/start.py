@@ -2,25 +2,22 @@
 
 import numpy as np
 
-from .. import geometry
-from ..core.adjacency import Rows
+from ..core.adjacency import Adjacency
+from ..core.ball import unit
 from ..core.graph import Graph
-from ..core.padding import unit
-from ..core.tree_layout import lay_below, lay_out
-from .settings import Settings
-
-_STEP_UP = 1.0  # the distance from the middle of some nodes to their new parent
+from .arguments import Settings
 
 
 def first_points(graph: Graph, settings: Settings) -> np.ndarray:
-    if settings.init == "layout" and graph.is_hierarchy and not settings.flat:
-        return lay_out(graph, settings.size, settings.rim, settings.seed_for(0))
-    return _random_points(len(graph), settings, np.random.default_rng(settings.seed))
+    points = None
+    if settings.init == "layout" and graph.is_hierarchy:
+        points = settings.space.lay_out(graph, settings.size, settings.max_norm, settings.seed_for(0))
+    return _random_points(len(graph), settings, np.random.default_rng(settings.seed)) if points is None else points
 
 
 def _random_points(count: int, settings: Settings, random: np.random.Generator) -> np.ndarray:
     points = random.uniform(*settings.init_range, (count, settings.size))
-    if not settings.flat and np.linalg.norm(points, axis=1).max(initial=0) > settings.rim:
+    if not settings.space.holds(points, settings.max_norm):
         raise ValueError(
             f"init_range={settings.init_range} puts points outside the ball in {settings.size} dimensions; "
             f"keep both ends within {0.99 / settings.size**0.5:.2g} of 0"
@@ -33,17 +30,14 @@ def added_points(graph: Graph, old: np.ndarray, settings: Settings) -> np.ndarra
     random = np.random.default_rng([settings.seed, len(old)])
     points = np.concatenate([old, _random_points(len(graph) - len(old), settings, random)])
     is_placed = np.arange(len(graph)) < len(old)
-    children: Rows | None = None
+    children: Adjacency | None = None
     sizes, heights, _ = graph.measure_tree()
     while len(waiting := np.flatnonzero(~is_placed)):
         below = waiting[(graph.parent[waiting] >= 0) & is_placed[graph.parent[waiting]]]
         if len(below):
             above = graph.parent[below]
-            if settings.flat:
-                points[below] = points[above] + unit(random.normal(size=(len(below), settings.size)))
-            else:
-                shares = sizes[below] / sizes[above]
-                points[below] = lay_below(points[above], shares, heights[below], settings.rim, random)
+            shares = sizes[below] / sizes[above]
+            points[below] = settings.space.below(points[above], shares, heights[below], settings.max_norm, random)
             is_placed[below] = True
             continue
         children = children or graph.given.transposed()
@@ -52,17 +46,9 @@ def added_points(graph: Graph, old: np.ndarray, settings: Settings) -> np.ndarra
         if not reached:
             break
         for node, near in reached.items():
-            points[node] = _above(points[near], settings, random)
+            jitter = 0.1 * unit(random.normal(size=settings.size))  # so that no two nodes coincide
+            points[node] = settings.space.above(points[near], jitter)
         is_placed[list(reached)] = True
     if not is_placed.all() and settings.init == "layout":  # parts with no link to the old nodes
         points[~is_placed] = first_points(graph, settings)[~is_placed]
     return points[len(old) :]
-
-
-def _above(neighbours: np.ndarray, settings: Settings, random: np.random.Generator) -> np.ndarray:
-    jitter = 0.1 * unit(random.normal(size=settings.size))  # so that no two nodes coincide
-    if settings.flat:
-        return neighbours.mean(axis=0) + jitter
-    centre = geometry.centroid(neighbours)
-    step = min(_STEP_UP, float(geometry.radius(centre)) / 2)
-    return geometry.mobius_add(centre, geometry.exp0(step * (jitter - unit(centre))))

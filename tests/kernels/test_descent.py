@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_hyperbolic import geometry
-from gensim_hyperbolic.core.padding import padded
+from gensim_hyperbolic.core.spaces import BALL, FLAT
 
 from .. import reference
 
@@ -28,8 +28,8 @@ class Adam:
         return self.mean / (np.sqrt(self.square / self.weight) + 0.1)
 
 
-def descended(vectors, euclidean, turning, rising, first, turn_rate, radial_rate, stray, floor):
-    directions, reaches = reference.polar(vectors)
+def descended(vectors, euclidean, turning, rising, first, angular_rate, radial_rate, offset_weight, min_aperture):
+    directions, apertures = reference.polar(vectors)
     norms = np.linalg.norm(vectors, axis=1, keepdims=True)
 
     def across(rows):
@@ -40,33 +40,32 @@ def descended(vectors, euclidean, turning, rising, first, turn_rate, radial_rate
     for node in range(len(PARENT) - 1, first - 1, -1):
         if PARENT[node] >= first:
             by_direction[PARENT[node]] += by_direction[node]
-    strays = np.where(PARENT >= 0, ((directions - directions[PARENT]) ** 2).sum(1), 0)
-    spans = np.minimum(1, np.sqrt(reaches**2 + stray * strays))[:, None]
-    turns = -turn_rate * spans * turning.step(across(by_direction) * spans)
+    offsets = np.where(PARENT >= 0, ((directions - directions[PARENT]) ** 2).sum(1), 0)
+    step_units = np.minimum(1, np.sqrt(apertures**2 + offset_weight * offsets))[:, None]
+    turns = -angular_rate * step_units * turning.step(across(by_direction) * step_units)
     growths = np.exp(radial_rate * rising.step(by_radius)[:, 0] / 2)
     turns[:first] = 0
     for node in range(first, len(PARENT)):
         turns[node] += turns[PARENT[node]] * (PARENT[node] >= 0)
-        widest = 0.995 * (reaches[PARENT[node]] if PARENT[node] >= 0 else 1)
-        reaches[node] = max(floor, min(widest, reaches[node] * growths[node]))
-    return reference.from_polar(directions + turns, reaches)
+        widest = 0.995 * (apertures[PARENT[node]] if PARENT[node] >= 0 else 1)
+        apertures[node] = max(min_aperture, min(widest, apertures[node] * growths[node]))
+    return reference.from_polar(directions + turns, apertures)
 
 
 @given(seed=reference.seeds, size=sizes, first=st.sampled_from([0, 2]))
 def test_descend(kernels, seed, size, first):
     vectors = reference.ball_points(seed, len(PARENT), size)
-    points, adams, floor = padded(vectors), (Adam(), Adam()), 0.06
+    points, adams, min_aperture = BALL.padded(vectors), (Adam(), Adam()), 0.06
     moments = np.zeros((len(points), points.shape[1] + 3), np.float32)
     for step in range(3):
         gradients = random_gradients(seed + step, points, size)
         pooled = gradients.sum(0)
         euclidean = pooled[:, :size] + 2 * pooled[:, -1:] * points[:, -1:] * points[:, :size]
-        expected = descended(points[:, :size], euclidean, *adams, first, 0.5, 0.3, 0.4, floor)
-        kernels.descend(
-            points, gradients, moments, PARENT, first, len(PARENT), 0.5, 0.3, 0.4, np.full(7, floor), step % 2
-        )
+        expected = descended(points[:, :size], euclidean, *adams, first, 0.5, 0.3, 0.4, min_aperture)
+        adam, least = kernels.Adam(0.9, 0.99, 0.1), np.full(7, min_aperture)
+        kernels.descend(points, gradients, moments, first, len(PARENT), 0.5, adam, step % 2, PARENT, 0.3, 0.4, least)
         np.testing.assert_allclose(points[:, :size], expected, atol=1e-5)
-        np.testing.assert_allclose(points[:, -1], padded(points[:, :size])[:, -1])
+        np.testing.assert_allclose(points[:, -1], BALL.padded(points[:, :size])[:, -1])
         assert not gradients[:, first:].any()
     assert np.array_equal(points[:first, :size], vectors[:first])
 
@@ -74,30 +73,30 @@ def test_descend(kernels, seed, size, first):
 @given(seed=reference.seeds, size=sizes)
 def test_descend_flat(kernels, seed, size):
     expected = reference.ball_points(seed, 7, size) * 5
-    points, adam = padded(expected, flat=True), Adam()
+    points, adam = FLAT.padded(expected), Adam()
     moments = np.zeros((7, points.shape[1] + 3), np.float32)
     for step in range(3):
         gradients = random_gradients(seed + step, points, size)
         expected[1:6] -= 0.2 * adam.step(gradients.sum(0)[1:6, :size])
-        kernels.descend_flat(points, gradients, moments, 1, 6, 0.2, step % 2)
-        np.testing.assert_allclose(points, padded(expected, flat=True), atol=1e-5)
+        kernels.descend_flat(points, gradients, moments, 1, 6, 0.2, kernels.Adam(0.9, 0.99, 0.1), step % 2)
+        np.testing.assert_allclose(points, FLAT.padded(expected), atol=1e-5)
         assert not gradients[:, 1:6].any()
 
 
 @given(seed=reference.seeds, size=sizes)
 def test_carry_twigs(kernels, seed, size):
     before, vectors = reference.ball_points(seed, 2, size), reference.ball_points(seed + 1, 6, size)
-    twigs, anchors = np.array([3, 4, 5], np.int32), np.array([1, 1, 2], np.int32)
-    points = padded(vectors)
-    kernels.carry_twigs(points, padded(before), 1, twigs, anchors, 1e-3)
+    twigs, trunk_ancestors = np.array([3, 4, 5], np.int32), np.array([1, 1, 2], np.int32)
+    points = BALL.padded(vectors)
+    kernels.carry_twigs(points, BALL.padded(before), 1, twigs, trunk_ancestors, 1e-3)
 
-    (old, old_reaches), (new, reaches) = reference.polar(before), reference.polar(vectors)
-    for twig, anchor in zip(twigs, anchors, strict=True):
-        a, b, growth = old[anchor - 1], new[anchor], reaches[anchor] / old_reaches[anchor - 1]
+    (old, old_apertures), (new, apertures) = reference.polar(before), reference.polar(vectors)
+    for twig, above in zip(twigs, trunk_ancestors, strict=True):
+        a, b, growth = old[above - 1], new[above], apertures[above] / old_apertures[above - 1]
         spin = np.outer(b, a) - np.outer(a, b)
         rotation = np.eye(size) + spin + spin @ spin / (1 + a @ b)
         direction = b + growth * rotation @ (new[twig] - a)
-        expected = reference.from_polar(direction[None], np.clip([reaches[twig] * growth], 1e-3, 0.995))
+        expected = reference.from_polar(direction[None], np.clip([apertures[twig] * growth], 1e-3, 0.995))
         assert geometry.distance(points[twig, :size], expected[0]) < 1e-4
     assert np.array_equal(points[:3, :size], vectors[:3])
 
@@ -107,12 +106,12 @@ def test_spread_children_puts_each_at_its_angle_from_its_parent(kernels, seed, s
     random, nodes, parents = np.random.default_rng(seed), np.arange(1, 6), np.array([0, 0, 1, 1, 3])
     offsets, widths, margins = random.uniform(0.1, 0.9, (3, 5))
     directions = np.zeros((6, (size + 4) & ~3))
-    directions[0, 0], caps = 1, np.full(6, 2.0)
+    directions[0, 0], half_angles = 1, np.full(6, 2.0)
     kernels.spread_children(
-        directions, caps, np.full(6, 100.0), size, nodes.astype(np.int32), parents.astype(np.int32),
-        offsets, widths, margins, margins, seed,
+        directions, half_angles, np.full(6, 100.0), size, nodes.astype(np.int32), parents.astype(np.int32),
+        offsets, widths, margins, margins, 0.6, 8, seed,
     )  # fmt: skip
-    np.testing.assert_allclose(caps[nodes], caps[parents] * widths * np.exp(-margins))
+    np.testing.assert_allclose(half_angles[nodes], half_angles[parents] * widths * np.exp(-margins))
     np.testing.assert_allclose(np.linalg.norm(directions, axis=1), 1)
     angles = np.arccos((directions[nodes] * directions[parents]).sum(1))
-    np.testing.assert_allclose(angles, caps[parents] * offsets * np.exp(-0.6 * margins), atol=1e-6)
+    np.testing.assert_allclose(angles, half_angles[parents] * offsets * np.exp(-0.6 * margins), atol=1e-6)

@@ -3,11 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gensim_hyperbolic.core.adjacency import Rows, gather
+from gensim_hyperbolic.core.adjacency import Adjacency, gather
 from gensim_hyperbolic.core.graph import build_graph
 from gensim_hyperbolic.core.relations import Relations, from_pairs
-from gensim_hyperbolic.training.ordering import make_plan
-from gensim_hyperbolic.training.ranking.two_hop import with_runners_up
+from gensim_hyperbolic.training.ordering import order_nodes
+from gensim_hyperbolic.training.ranking.recipe import Recipe
+from gensim_hyperbolic.training.ranking.two_hop import with_two_hop_neighbours
 
 from .. import reference
 
@@ -21,7 +22,7 @@ def relations_of(pairs, weights=None):
 
 def as_matrix(rows, values=True):
     matrix = np.zeros((len(rows), len(rows)), np.asarray(values).dtype)
-    matrix[rows.owners, rows.targets] = values
+    matrix[rows.sources, rows.targets] = values
     return matrix
 
 
@@ -70,8 +71,7 @@ def test_an_added_pair_takes_the_least_weight_on_its_strongest_path(kernels, pai
 def test_the_limit_is_exact(kernels, pairs, more):
     relations = relations_of(pairs + more[:1])
     graph = build_graph(relations)
-    if graph.is_hierarchy:
-        total = len(graph.ancestors.targets)
+    if graph.is_hierarchy and (total := len(graph.ancestors.targets)) > 1:
         assert len(build_graph(relations, limit=total).ancestors.targets) == total
         with pytest.raises(ValueError, match="closure=False"):
             build_graph(relations, limit=total - 1)
@@ -79,8 +79,8 @@ def test_the_limit_is_exact(kernels, pairs, more):
 
 @given(pairs=reference.edge_lists, asked=reference.edge_lists)
 def test_find_and_gather(kernels, pairs, asked):
-    rows = Rows.from_pairs(10, *np.array(pairs).T)
-    entries = list(zip(rows.owners.tolist(), rows.targets.tolist(), strict=True))
+    rows = Adjacency.from_pairs(10, *np.array(pairs).T)
+    entries = list(zip(rows.sources.tolist(), rows.targets.tolist(), strict=True))
     assert entries == sorted(set(pairs))
     assert rows.find(*np.array(asked).T).tolist() == [entries.index(pair) if pair in entries else -1 for pair in asked]
     firsts, lengths = np.array(asked).T.copy()
@@ -96,15 +96,15 @@ def test_keys_are_numbered_as_they_come(kernels, pairs):
 
 
 @given(pairs=reference.edge_lists)
-def test_runners_up_are_the_best_by_shared_neighbours(kernels, pairs):
-    plan = make_plan(build_graph(relations_of(pairs), directed=False), 0, -1)
-    linked = as_matrix(plan.ancestors)
+def test_two_hop_neighbours_are_the_best_by_shared_neighbours(kernels, pairs):
+    ordering = order_nodes(build_graph(relations_of(pairs), directed=False), np.zeros(10, bool))
+    linked = as_matrix(ordering.ancestors)
     shared = linked / np.maximum(1, linked.sum(0)) @ linked * ~(linked | np.eye(10, dtype=bool))
-    extended = with_runners_up(plan, 0.5, 0.25)
+    extended = with_two_hop_neighbours(ordering, Recipe(two_hop_share=0.5, edge_weight=0.25))
     for node in range(10):
         degree, row = linked[node].sum(), extended.ancestors[node]
-        assert row[:degree].tolist() == plan.ancestors[node].tolist()
+        assert row[:degree].tolist() == ordering.ancestors[node].tolist()
         best = -np.sort(-shared[node][shared[node] > 0])[: 1 + degree // 2]
         np.testing.assert_allclose(shared[node, row[degree:]], best)
-        weights = extended.weights[extended.ancestors.owners == node]
+        weights = extended.weights[extended.ancestors.sources == node]
         np.testing.assert_allclose(weights, [*[0.25] * degree, *3 * best], rtol=1e-6)

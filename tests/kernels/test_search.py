@@ -3,80 +3,84 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gensim_hyperbolic.core import search
-from gensim_hyperbolic.core.adjacency import Rows
+from gensim_hyperbolic.core.adjacency import Adjacency
+from gensim_hyperbolic.core.search import Index
+from gensim_hyperbolic.core.spaces import BALL, SPACES
 
 from .. import reference
 
 sizes = st.integers(1, 13)
+spaces = st.sampled_from(list(SPACES.values()))
 dtypes = st.sampled_from([np.float32, np.float64])
 
 
-@given(seed=reference.seeds, size=sizes, dtype=dtypes, flat=st.booleans())
-def test_distances(kernels, seed, size, dtype, flat):
-    vectors = (reference.ball_points(seed, 20, size) * (9 if flat else 1)).astype(dtype)
+@given(seed=reference.seeds, size=sizes, dtype=dtypes, space=spaces)
+def test_distances(kernels, seed, size, dtype, space):
+    vectors = (reference.ball_points(seed, 20, size) * (9 if space.is_flat else 1)).astype(dtype)
     for points in (vectors[:1], vectors[::-1]):
-        expected = reference.distances(points, vectors, flat)
-        np.testing.assert_allclose(search.distances(points, vectors, flat), expected, rtol=1e-7, atol=1e-7)
-    np.testing.assert_allclose(search.rooms(vectors, flat), 1 - (vectors.astype(float) ** 2).sum(1), rtol=1e-9)
+        expected = reference.distances(points, vectors, space.is_flat)
+        np.testing.assert_allclose(space.distances(points, vectors), expected, rtol=1e-7, atol=1e-7)
+    np.testing.assert_allclose(
+        space.check(vectors), 1 if space.is_flat else 1 / (1 - (vectors.astype(float) ** 2).sum(1)), rtol=1e-9
+    )
 
 
 def test_distances_keep_their_digits_at_the_rim(kernels):
     inner, outer = 1 - 2.0**-40, 1 - 2.0**-44
-    assert search.distances([[inner, 0]], [[outer, 0]], False)[0] == pytest.approx(np.log(16), rel=1e-9)
+    assert BALL.distances([[inner, 0]], [[outer, 0]])[0] == pytest.approx(np.log(16), rel=1e-9)
 
 
 @given(
     seed=reference.seeds,
     size=sizes,
     dtype=dtypes,
-    flat=st.booleans(),
+    space=spaces,
     count=st.integers(0, 40),
     side=st.integers(-1, 1),
 )
-def test_nearest(kernels, seed, size, dtype, flat, count, side):
+def test_nearest(kernels, seed, size, dtype, space, count, side):
     vectors = reference.ball_points(seed, 30, size).astype(dtype)
-    away, norms = reference.distances(vectors[3], vectors, flat), np.linalg.norm(vectors.astype(float), axis=1)
+    away, norms = reference.distances(vectors[3], vectors, space.is_flat), np.linalg.norm(vectors.astype(float), axis=1)
     allowed = [row for row in np.argsort(away) if row != 3 and (not side or side * (norms[row] - norms[3]) > 0)]
-    rows, found = search.nearest(vectors[3], vectors, count, flat, 3, side)
+    rows, found = space.nearest(vectors[3], vectors, count, 3, side)
     assert rows.tolist() == (allowed + [-1] * count)[:count]
     np.testing.assert_allclose(found[rows >= 0], away[rows[rows >= 0]], atol=1e-7)
 
 
-@given(seed=reference.seeds, size=sizes, flat=st.booleans(), count=st.integers(1, 9), workers=st.integers(1, 3))
-def test_the_index_finds_what_a_scan_finds(kernels, seed, size, flat, count, workers):
+@given(seed=reference.seeds, size=sizes, space=spaces, count=st.integers(1, 9), workers=st.integers(1, 3))
+def test_the_index_finds_what_a_scan_finds(kernels, seed, size, space, count, workers):
     vectors = reference.ball_points(seed, 400, size, widest=20)
     vectors[50:60] = vectors[40:50]
-    rows, found = search.Index(vectors, flat).nearest(vectors[:80], np.arange(80), count, workers)
-    scans = [search.nearest(vectors[row], vectors, count, flat, row) for row in range(80)]
+    rows, found = Index(vectors, space).nearest(vectors[:80], np.arange(80), count, workers)
+    scans = [space.nearest(vectors[row], vectors, count, row) for row in range(80)]
     assert np.array_equal(rows, [scan[0] for scan in scans])
     np.testing.assert_allclose(found, [scan[1] for scan in scans], rtol=1e-6)
 
 
-@given(seed=reference.seeds, size=sizes, flat=st.booleans())
-def test_count_nearer_counts_ties(kernels, seed, size, flat):
+@given(seed=reference.seeds, size=sizes, space=spaces)
+def test_count_nearer_counts_ties(kernels, seed, size, space):
     vectors, random = reference.ball_points(seed, 200, size, widest=12), np.random.default_rng(seed)
     vectors[100:130] = vectors[:30]
     is_target, is_known = (random.random((2, 200, 200)) < 0.02) & ~np.eye(200, dtype=bool)
-    targets, known = (Rows.from_pairs(200, *np.nonzero(matrix)) for matrix in (is_target, is_known))
+    targets, known = (Adjacency.from_pairs(200, *np.nonzero(matrix)) for matrix in (is_target, is_known))
     nodes = np.flatnonzero(targets.lengths)
     expected = []
     for node in nodes:
-        away = reference.distances(vectors[node], vectors, flat)
+        away = reference.distances(vectors[node], vectors, space.is_flat)
         others = np.delete(away, [node, *targets[node], *known[node]])
         expected += [np.sum(others <= distance) for distance in np.sort(away[targets[node]])]
-    assert search.Index(vectors, flat).count_nearer(nodes, targets, known, 2).tolist() == expected
+    assert Index(vectors, space).count_nearer(nodes, targets, known, 2).tolist() == expected
 
 
 @pytest.mark.parametrize("value", [1.0, 2.0, np.nan, np.inf])
 def test_points_outside_the_ball_are_refused(kernels, value):
     vectors = np.zeros((5, 3))
     vectors[2, 1] = value
-    for scan in (search.distances, lambda point, rows, flat: search.nearest(point[0], rows, 2, flat)):
+    for scan in (BALL.distances, lambda point, rows: BALL.nearest(point[0], rows, 2)):
         with pytest.raises(ValueError, match="row 2"):
-            scan(vectors[:1], vectors, False)
+            scan(vectors[:1], vectors)
         with pytest.raises(ValueError, match="query"):
-            scan(vectors[2:3], vectors[:2], False)
+            scan(vectors[2:3], vectors[:2])
 
 
 @given(size=sizes, row=st.integers(1, 39), column=st.integers(0, 12), value=st.sampled_from([1.0, np.nan, np.inf]))
@@ -85,10 +89,10 @@ def test_a_scan_passes_over_no_point_outside_the_ball(kernels, size, row, column
     vectors[1:, 0] = 0.5
     vectors[row, column % size] = value
     with pytest.raises(ValueError, match=rf"row {row}\b"):
-        search.nearest(vectors[0], vectors, 1, False)
+        BALL.nearest(vectors[0], vectors, 1)
 
 
 @pytest.mark.parametrize("points", [np.zeros((1, 2)), np.zeros((2, 3)), np.zeros((0, 3)), np.zeros(3), [["a"] * 3]])
 def test_wrong_shapes_never_reach_a_kernel(points):
     with pytest.raises(ValueError, match=r"expected|cannot pair"):
-        search.distances(points, np.zeros((5, 3)), False)
+        BALL.distances(points, np.zeros((5, 3)))

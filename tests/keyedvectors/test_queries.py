@@ -37,8 +37,8 @@ def away(kv, point):
 
 def test_every_method_of_gensims_class_is_classified():
     public = {name for name in dir(KeyedVectors) if name[0] != "_"}
-    owners = {name: next(cls for cls in PoincareKeyedVectors.__mro__ if name in vars(cls)) for name in public}
-    assert {name for name, owner in owners.items() if not owner.__module__.startswith("gensim_hyperbolic")} == SAFE
+    sources = {name: next(cls for cls in PoincareKeyedVectors.__mro__ if name in vars(cls)) for name in public}
+    assert {name for name, owner in sources.items() if not owner.__module__.startswith("gensim_hyperbolic")} == SAFE
 
 
 @pytest.mark.parametrize("name", REFUSED)

@@ -1,4 +1,4 @@
-"""Behaviour that every model shares. A new model adds a case to CASES."""
+"""Behaviour that every method shares. Those in the table of methods are tried in every space, and on a network."""
 
 import gzip
 import logging
@@ -12,6 +12,8 @@ from gensim.models.callbacks import CallbackAny2Vec
 from gensim.utils import SaveLoad
 
 from gensim_hyperbolic import HyperbolicWord2Vec, PoincareGloVe, PoincareKeyedVectors, PoincareModel, wordnet
+from gensim_hyperbolic.core.spaces import SPACES
+from gensim_hyperbolic.training.methods import METHODS
 
 from ..text.topics import SENTENCES
 
@@ -36,12 +38,9 @@ def text_case(kind, **fixed):
 
 
 CASES = {
-    "hierarchy": hierarchy_case(),
-    "published": hierarchy_case(method="published"),
+    **{f"{method} {space}": hierarchy_case(method=method, geometry=space) for method in METHODS for space in SPACES},
+    **{f"{method} network": hierarchy_case(method=method, directed=False) for method in METHODS},
     "float32": hierarchy_case(dtype=np.float32),
-    "euclidean": hierarchy_case(geometry="euclidean"),
-    "euclidean published": hierarchy_case(geometry="euclidean", method="published"),
-    "network": hierarchy_case(directed=False),
     "word2vec": text_case(HyperbolicWord2Vec),
     "glove": text_case(PoincareGloVe),
     "glove cosh": text_case(PoincareGloVe, h="cosh_square"),
@@ -118,6 +117,37 @@ def test_saving_between_two_trainings_changes_nothing(case, tmp_path, mmap):
         case.train(twin, 1)
     assert np.array_equal(model.kv.vectors, loaded.kv.vectors)
     assert (loaded.losses, loaded.kv.geometry) == (model.losses, model.kv.geometry)
+
+
+def test_a_changed_attribute_reaches_the_model_and_its_saved_copy_alike(case, tmp_path):
+    model, unchanged = trained(case), trained(case)
+    model.alpha, model.negative, model.seed = 0.05, 3, 9
+    model.save(tmp_path / "model")
+    results = [case.train(one, 1).kv.vectors for one in (model, type(model).load(tmp_path / "model"), unchanged)]
+    assert np.array_equal(results[0], results[1])
+    assert not np.array_equal(results[0], results[2])
+
+
+def test_a_run_that_is_stopped_keeps_its_epochs_and_goes_on(case):
+    class StopSecondEpoch(CallbackAny2Vec):
+        def on_epoch_begin(self, model):
+            if model.losses:
+                raise KeyboardInterrupt
+
+    model = case.make(vector_size=5, callbacks=[StopSecondEpoch()])
+    start = model.kv.vectors.copy()
+    with pytest.raises(KeyboardInterrupt):
+        case.train(model, 3)
+    assert not np.array_equal(model.kv.vectors, start)
+    model.callbacks = ()
+    assert len(case.train(model, 2).losses) == 3
+
+
+def test_a_file_names_no_module_of_ours_but_the_one_that_opens_it(case, tmp_path):
+    model = trained(case)
+    for saved in (model, model.kv):
+        saved.save(tmp_path / "saved")
+        assert (tmp_path / "saved").read_bytes().count(b"gensim_hyperbolic") == 1
 
 
 def test_gensim_and_pickle_open_a_saved_model(case, tmp_path):

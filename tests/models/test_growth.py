@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation, geometry, wordnet
+from gensim_hyperbolic.core.spaces import SPACES
+from gensim_hyperbolic.training.methods import METHODS
 
 from .test_training import precision
 
@@ -40,7 +42,10 @@ def test_other_kinds_of_growth(model, pairs):
     assert precision(model.train()) > 0.98
 
 
-@pytest.mark.parametrize("options", [{}, {"dtype": np.float32}, {"method": "published"}, {"geometry": "euclidean"}])
+@pytest.mark.parametrize(
+    "options",
+    [{"dtype": np.float32}, *({"method": method, "geometry": space} for method in METHODS for space in SPACES)],
+)
 def test_frozen_vectors_keep_every_bit(mammals, options, tmp_path):
     model = PoincareModel(mammals, size=10, workers=2, **options).train(2).freeze()
     old = model.kv.vectors.tobytes()

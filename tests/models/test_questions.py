@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, wordnet
+from gensim_hyperbolic.models.poincare import plan_of
 from gensim_hyperbolic.training.calibrate import draw_pairs
 
 
@@ -50,10 +51,10 @@ def test_is_a_over_all_pairs(options):
 
 def test_probabilities_match_frequencies(mammals):
     model = PoincareModel(mammals, size=2, method="published").train(30)  # poor, so that many pairs are in doubt
-    nodes, others = draw_pairs(model._graph, seed=5, count=20_000)
+    nodes, others = draw_pairs(plan_of(model)[0], seed=5, count=20_000)
     is_true = np.tile([True, False, False], len(nodes))
     weights, nodes, others = np.tile([1, 10, 1], len(nodes)), np.repeat(nodes, 3), others.ravel()
-    kept = (nodes != others) & ((model._graph.ancestors.find(nodes, others) >= 0) == is_true)
+    kept = (nodes != others) & ((plan_of(model)[0].ancestors.find(nodes, others) >= 0) == is_true)
     chances = model.kv.is_a(model.kv.vectors[nodes[kept]], model.kv.vectors[others[kept]])
     for low, high in pairwise([0, 0.1, 0.25, 0.4, 1]):
         band = (low <= chances) & (chances < high)

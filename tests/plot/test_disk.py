@@ -8,6 +8,7 @@ from matplotlib import pyplot
 from matplotlib.figure import Figure
 
 from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, geometry, plot, read_relations
+from gensim_hyperbolic.keyedvectors import from_arrays
 from gensim_hyperbolic.plot import curves
 from gensim_hyperbolic.plot.projection import polar, spread_angles
 from gensim_hyperbolic.plot.scene import Scene
@@ -213,8 +214,8 @@ def test_axes_are_taken_or_made(awkward_model):
         ({"relations": [("dog.n.01", "unicorn")]}, KeyError, "unicorn"),
         ({"kv": np.zeros((3, 2))}, ValueError, "expected PoincareKeyedVectors"),
         ({"kv": PoincareKeyedVectors(2)}, ValueError, "no nodes"),
-        ({"kv": PoincareKeyedVectors._of("ab", np.eye(2), "euclidean")}, ValueError, "Euclidean"),
-        ({"kv": PoincareKeyedVectors._of("ab", np.eye(2))}, ValueError, "'a' is not inside"),
+        ({"kv": from_arrays("ab", np.eye(2), "euclidean")}, ValueError, "Euclidean"),
+        ({"kv": from_arrays("ab", np.eye(2))}, ValueError, "'a' is not inside"),
     ],
 )
 def test_bad_input_is_refused(plane_model, options, error, message):

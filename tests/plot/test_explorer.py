@@ -7,7 +7,8 @@ import shutil
 import numpy as np
 import pytest
 
-from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, geometry, plot, wordnet
+from gensim_hyperbolic import PoincareModel, geometry, plot, wordnet
+from gensim_hyperbolic.keyedvectors import from_arrays
 
 from .conftest import AWKWARD_NAMES
 
@@ -138,7 +139,7 @@ def test_search_centres_a_node_and_more_labels_appear(page, plane_model):
 
 
 def test_search_takes_labels_and_keys_and_arrow_keys(explore):
-    kv = PoincareKeyedVectors._of([1, 2, 3], np.array([[0, 0], [0.5, 0], [0, 0.5]]))
+    kv = from_arrays([1, 2, 3], np.array([[0, 0], [0.5, 0], [0, 0.5]]))
     kv.labels = {1: "Drinks", 2: "Café au lait", 3: "Café noir"}
     page = explore(kv, [(2, 1), (3, 1)])
     page.search("cafe\ue015")  # the down arrow
@@ -216,7 +217,7 @@ def test_more_dimensions_networks_and_bare_vectors(explore, mammal_model, ring_m
     page.search("dog")
     assert page.spot("dog.n.01")["radius"] == 0
     assert len(page.labels()) > 20
-    assert explore(PoincareKeyedVectors._of(["alone"], np.zeros((1, 2)))).labels() == ["alone"]
+    assert explore(from_arrays(["alone"], np.zeros((1, 2)))).labels() == ["alone"]
 
 
 def test_all_the_nouns_and_their_deepest_leaf(explore, tmp_path):

@@ -5,9 +5,10 @@ import pytest
 from matplotlib.figure import Figure
 from scipy.spatial import KDTree
 
-from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, plot
+from gensim_hyperbolic import PoincareModel, plot
+from gensim_hyperbolic.keyedvectors import from_arrays
 from gensim_hyperbolic.plot.scene import Scene
-from gensim_hyperbolic.plot.tsne_map import _fetch_strays, _neighbour_graph
+from gensim_hyperbolic.plot.tsne_map import _neighbour_graph, _return_outliers
 
 from .looking import dots, drawn, label_places, overlaps
 
@@ -34,12 +35,12 @@ def test_a_node_flung_off_the_map_returns_to_its_neighbours():
     places = np.random.default_rng(0).uniform(-1, 1, (1000, 2))
     expected = np.vstack([np.median(places[1:4], axis=0), places[1:]])
     places[0] = 40
-    _fetch_strays(places, (np.arange(1000)[:, None] + [1, 2, 3]) % 1000)
+    _return_outliers(places, (np.arange(1000)[:, None] + [1, 2, 3]) % 1000)
     assert (places == expected).all()
 
 
 def test_euclidean_vectors_are_mapped_by_their_own_distances():
-    kv = PoincareKeyedVectors._of(range(12), np.repeat([[5.0, 0], [9, 9]], 6, axis=0), "euclidean")
+    kv = from_arrays(range(12), np.repeat([[5.0, 0], [9, 9]], 6, axis=0), "euclidean")
     ax = plot.tsne(kv, ax=Figure())
     assert "Euclidean distances" in ax.get_xlabel()
     nearest = KDTree(dots(ax)).query(dots(ax), 2)[1][:, 1]

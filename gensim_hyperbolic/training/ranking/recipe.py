@@ -1,105 +1,98 @@
-"""The tuned method's numbers, chosen from the graph's shape and the number of dimensions."""
+"""The default method's numbers, from the graph's shape and the space. docs/method.md measures what each is worth."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ...core.graph import Graph
-from ..settings import Settings
+from ...core.spaces import Space
+from ..arguments import Settings
+
+# A negative that is too near is most often a child of the node, or lies next to a point near it.
+_SOURCES: tuple[str, ...] = ("HARD_NEGATIVE_OF_MEMBER", "CHILD", "ANCESTOR_OF_MEMBER", "SIBLING")
+_SOURCES += ("HARD_NEGATIVE_OF_MEMBER", "CHILD_OF_ANCESTOR", "UNIFORM", "CHILD_OF_MEMBER")
+EASY_LINKS = 3000  # links to second parents that ten dimensions hold with ease; WordNet's nouns have fewer
+EASY_DEGREE = 7  # likewise, the mean degree of a network
+LEAST_EDGE_WEIGHT = 1 / 8  # about CA-HepPh's, the densest network that the weight was chosen on
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Tuples run from the start of the schedule to its end. cython_src/loss.pxi defines the terms of the loss."""
+    """Pairs of values run from the start of the schedule to its end. cython_src/loss.pxi defines the loss."""
 
-    epochs: int = 10
-    trunk_passes: int = 20  # in each epoch
-    twig_passes: int = 1
-    twig_height: int = 2
-    load_power: float = 0.7  # a trunk node's terms count (1 + its twigs) ** load_power times
-    degree_power: float = 0.0  # and are divided by (its neighbours) ** degree_power
-    turn_rate: float = 5.0  # times alpha
-    radial_rate: float = 1.0
-    stray: float = 0.5
-    squarings: tuple[int, ...] = (2, 3)
-    emphasis: tuple[float, float] = (0.3, -0.3)
-    parent_weight: float = 0.5
-    chain_weight: float = 0.25
-    memory: int = 12  # the nearest negatives that each node remembers
-    runners_up: float = 0.0  # for each neighbour; see `network`
-    edge_weight: float = 1.0  # beside that of the runners-up
+    epochs: int = 10  # more gain little
+    trunk_passes: int = 20  # in each epoch, as Adam needs a few hundred steps
+    twig_passes: int = 1  # in each epoch; a twig is nearly placed by its parent
+    twig_steps: int = 100_000  # but at least this many in an epoch, which is still cheap
+    twig_height: int = 2  # higher nodes carry too much to move so seldom; -1 makes no twigs
+    twig_power: float = 0.7  # a trunk node's loss stands in for its twigs', so counts (1 + twigs) ** this times
+    degree_power: float = 0.0  # and is divided by neighbours ** this, or hubs would outweigh the rest
+    angular_rate: float = 5.0  # times alpha; untangling takes long turns
+    radial_rate: float = 1.0  # times alpha; the layout's radii are nearly right, and say what is general
+    twig_radial_rate: float = 3.0  # twigs take few steps, and so long ones
+    warm_up_passes: int = 10  # full steps would wreck the layout before there are moments and hard negatives
+    decay: float = 1.5  # the rate falls to 0 over the last 1 / this of the schedule, so that points settle
+    beta1: float = 0.9  # Adam's usual
+    beta2: float = 0.99  # the usual 0.999 would remember more steps than a run has
+    epsilon: float = 0.1  # large, so that the tiny gradient of a well-placed node is not scaled up to a full step
+    offset_weight: float = 0.5  # a node far from its parent's direction takes longer steps, to reach a second parent
+    descendant_volume: float = 3.0  # kept beyond a node for each descendant, which the rim would otherwise crush
+    inverse_temperatures: tuple[int, ...] = (4, 8)  # a sharp softmax heeds only the negatives that spoil a rank
+    rank_weight: tuple[float, float] = (0.3, -0.3)  # badly ranked pairs count more, for mean rank; then less, for MAP
+    parent_weight: float = 0.5  # so that `closest_parent` is a direct parent
+    chain_weight: float = 0.25  # so that neighbours read from the parent upward
+    hard_negatives: int = 12  # kept by each node, as uniform negatives soon teach nothing
+    negative_sources: tuple[str, ...] = _SOURCES
+    two_hop_share: float = 0.0  # for each neighbour; weaker ones are seldom missing links, and crowd out the best
+    two_hop_weight: float = 3.0  # times their score, which is mostly far below an edge's 1
+    edge_weight: float = 1.0
 
 
-# Flat space cannot keep every ancestor near, so the order among them is given up.
-_FLAT = Recipe(
-    epochs=20,
-    twig_height=-1,
-    turn_rate=2,
-    squarings=(3, 4),
-    emphasis=(0, -0.3),
-    parent_weight=0,
-    chain_weight=0,
-    memory=24,
-)
+# Flat space cannot keep every ancestor near, so the order among them is given up. It starts at random, so takes longer.
+_FLAT = Recipe(epochs=20, twig_height=-1, angular_rate=2, inverse_temperatures=(8, 16), hard_negatives=24)
+_FLAT = replace(_FLAT, rank_weight=(0, -0.3), parent_weight=0, chain_weight=0)
 # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
-_DISK = Recipe(
-    twig_passes=3,
-    twig_height=1,
-    load_power=1,
-    turn_rate=3,
-    stray=0.01,
-    emphasis=(-1, -3),
-    parent_weight=0.1,
-    chain_weight=0,
-)
-_EASY_LINKS = 3000  # links to second parents that ten dimensions hold with ease
-_EASY_DEGREE = 7  # likewise, the mean degree of a network
+_DISK = Recipe(twig_passes=3, twig_height=1, twig_power=1, angular_rate=3, offset_weight=0.01)
+_DISK = replace(_DISK, rank_weight=(-1, -3), parent_weight=0.1, chain_weight=0)
+# A network starts at random: a soft loss and long steps come first. The chain term orders its two-hop neighbours.
+_NETWORK = Recipe(epochs=20, angular_rate=12, radial_rate=2.5, inverse_temperatures=(2, 4, 8), hard_negatives=32)
+_NETWORK = replace(_NETWORK, degree_power=0.5, rank_weight=(0.3, -0.2), parent_weight=0, chain_weight=2)
 
 
-def recipe_for(graph: Graph, settings: Settings, frozen: int = 0) -> Recipe:
-    """The nodes numbered below `frozen` do not move."""
+def defaults(size: int, space: Space, directed: bool) -> dict[str, Any]:
+    """A random start needs more negatives than a layout. The disk has only depth to make room with."""
+    negative = 30 if space.is_flat else 10 if directed else 20
+    return {"negative": negative, "epsilon": 1e-14 if size == 2 else 1e-12, "burn_in": 0, "init": "layout"}
+
+
+def recipe_for(graph: Graph, settings: Settings, frozen: np.ndarray | None = None) -> Recipe:
     if not graph.is_hierarchy:
-        recipe = _for_network(graph, settings)
-    elif settings.flat:
-        recipe = _FLAT
-    else:
-        recipe = _DISK if settings.size == 2 else _for_hierarchy(graph, settings.size)
-        if graph.given.targets.max() < frozen:
-            recipe = replace(recipe, trunk_passes=2)  # new leaves need only settle beside their parents
+        # In a dense network the edges hold each other in place, so more can be spent on the two-hop neighbours.
+        density = len(graph.given.targets) / len(graph) / (EASY_DEGREE * max(1, settings.size / 10))
+        recipe = replace(_NETWORK, two_hop_share=0.2, edge_weight=max(LEAST_EDGE_WEIGHT, 1 / max(1, density**2)))
+        return replace(recipe, angular_rate=_FLAT.angular_rate) if settings.space.is_flat else recipe
+    if settings.space.is_flat:
+        return _FLAT
+    recipe = _DISK if settings.size == 2 else _for_hierarchy(graph, settings.size)
+    if frozen is not None and frozen[graph.given.targets].all():
+        return replace(recipe, trunk_passes=2)  # new leaves need only settle beside their parents
     return recipe
 
 
 def _for_hierarchy(graph: Graph, size: int) -> Recipe:
     """The more second parents there are for the dimensions, the less is spent on far ancestors and on order."""
     second_links = int(graph.direct.sum() - (graph.parent >= 0).sum())
-    crowding = float(np.clip(np.log10(max(1, second_links) / (_EASY_LINKS * (size / 10) ** 3)), 0, 1))
+    crowding = float(np.clip(np.log10(max(1, second_links) / (EASY_LINKS * (size / 10) ** 3)), 0, 1))
 
-    def between(roomy: float, crowded: float) -> float:
-        return roomy + crowding * (crowded - roomy)
+    def between(sparse: float, crowded: float) -> float:
+        return sparse + crowding * (crowded - sparse)
 
     return Recipe(
-        radial_rate=between(0.5, 1),
-        load_power=between(0.7, 0.9),
-        emphasis=(between(0.3, 0), between(-0.3, -1)),
-        parent_weight=between(0.5, 0.2),
-        chain_weight=between(0.25, 0.05),
-        memory=round(between(12, 20)),
-    )
-
-
-def _for_network(graph: Graph, settings: Settings) -> Recipe:
-    # In a dense network the edges hold each other in place, so more can be spent on the runners-up.
-    density = len(graph.given.targets) / len(graph) / (_EASY_DEGREE * max(1, settings.size / 10))
-    return Recipe(
-        epochs=20,
-        degree_power=0.5,
-        turn_rate=2 if settings.flat else 12,
-        radial_rate=2.5,
-        squarings=(1, 2, 3),
-        emphasis=(0.3, -0.2),
-        parent_weight=0,
-        chain_weight=2,
-        memory=32,
-        runners_up=0.2,
-        edge_weight=1 / min(8, max(1, density**2)),
+        radial_rate=between(0.5, Recipe.radial_rate),
+        twig_power=between(Recipe.twig_power, 0.9),
+        rank_weight=(between(Recipe.rank_weight[0], 0), between(Recipe.rank_weight[1], -1)),
+        parent_weight=between(Recipe.parent_weight, 0.2),
+        chain_weight=between(Recipe.chain_weight, 0.05),
+        hard_negatives=round(between(Recipe.hard_negatives, 20)),
     )

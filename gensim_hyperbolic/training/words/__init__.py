@@ -1,5 +1,5 @@
-"""From plain text to training samples.
+"""Methods for plain text, on `word_method`.
 
 `corpus` streams tokens and `vocabulary` numbers them. `skip_gram` trains on that stream. `cooccurrence` counts it,
-for `glove` to train on or for `relations` to turn into a network. The public classes are in `models`.
+for GloVe's `adagrad` to train on or for `word_network` to turn into a graph.
 """

@@ -16,7 +16,7 @@ MAX_PAIRS = 20_000_000
 
 _MOST_PAIRS = 2_000_000_000  # the kernel finds a slot with 32 bits
 _SLOT = np.dtype([("key", np.uint64), ("weight", np.float64)])
-_SLOTS_PER_PAIR = 1.5
+_SLOTS_PER_PAIR = 1.5  # probes grow long in a fuller table
 _FIRST_CAPACITY = 1 << 16
 _CHUNK = 1 << 20  # slots or pairs handled between two chances for Ctrl-C
 _SAMPLE = 1 << 16  # slots that show the median weight

@@ -6,35 +6,34 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core import kernels
-from ...core.threads import Crew
-from ...keyedvectors import PoincareKeyedVectors
+from ...core.threads import ThreadPool
+from ..state import State
 from .corpus import Corpus
 from .vocabulary import NO_PAIRS
-from .word_method import LARGEST_CHUNK, TextTrainer, new_seed
-from .word_settings import RIM, TextSettings
+from .word_method import WORD_CHUNK, WordMethod, new_seed
+from .word_settings import MAX_NORM, WordSettings
 
-_NOISE_POWER = 0.75
-_LEAST_RATE = 0.002  # times alpha
+_NOISE_POWER = 0.75  # word2vec's
+_LEAST_RATE = 0.002  # times alpha, so that the end of the corpus still counts
 _STEPS_PER_RUN = 8  # of the rate, which would otherwise hardly fall in a short corpus
 _TURNS = 256  # chunks that each thread takes before all meet again
 
 Chunk = tuple[np.ndarray, int, int, float, int]  # the kernel's arguments
 
 
-class SkipGramTrainer(TextTrainer):
-    TALLIES = ("bias",)
+class SkipGram(WordMethod):
+    FEWEST_NEGATIVES, FIRST_NORM, WORD_STATE = 1, 0.01, ("bias",)
 
-    def __init__(self, kv: PoincareKeyedVectors, corpus: Corpus, settings: TextSettings, tokens: int) -> None:
-        """`tokens` is the length of the corpus, by which the rate falls."""
-        super().__init__(kv, corpus, settings)
-        self._tokens = tokens
+    def __init__(self, state: State, corpus: Corpus, settings: WordSettings, tokens: int | None) -> None:
+        """`tokens` is the length of the corpus, by which the rate falls, if it is known."""
+        super().__init__(state, corpus, settings)
+        self._tokens = tokens or sum(len(run) for run, _ in corpus.batches())
 
-    def epoch(self, crew: Crew, random: np.random.Generator, start: float, stop: float) -> float:
-        settings, noise = self.settings, self.vocabulary.noise(_NOISE_POWER, random)
-        steppers = [
-            kernels.active.SkipGram(self.points, self.tallies[:, 0], noise, settings.window, settings.negative, RIM)
-            for _ in range(settings.workers)
-        ]
+    def epoch(self, pool: ThreadPool, start: float, stop: float) -> float:
+        settings, random = self.settings, self.epoch_random()
+        noise = self.vocabulary.noise(_NOISE_POWER, random)
+        shared = self.points, self.word_state[:, 0], noise, settings.window, settings.negative, MAX_NORM
+        steppers = [kernels.active.SkipGram(*shared) for _ in range(settings.workers)]
         chunks, reading = self._chunks(random, start, stop), threading.Lock()
 
         def take_turn(worker: int, _: int) -> tuple[float, int] | None:
@@ -44,7 +43,7 @@ class SkipGramTrainer(TextTrainer):
 
         totals, results = np.zeros(2), list[tuple[float, int] | None]()
         while None not in results:
-            results = crew.run(take_turn, [range(_TURNS)] * settings.workers)
+            results = pool.run(take_turn, [range(_TURNS)] * settings.workers)
             totals += np.sum([result for result in results if result], axis=0)
         loss, contexts = totals
         if not contexts:
@@ -55,7 +54,7 @@ class SkipGramTrainer(TextTrainer):
         settings, done = self.settings, 0
         cost = 2 * settings.window * (1 + settings.negative) * self.points.shape[1]
         for run, read in self.vocabulary.runs(self.corpus, settings.sample, random):
-            length = 1 + min(int(LARGEST_CHUNK / cost), len(run) // _STEPS_PER_RUN)
+            length = 1 + min(int(WORD_CHUNK / cost), len(run) // _STEPS_PER_RUN)
             seed = new_seed(random)
             for first in range(0, len(run), length):
                 time = start + (stop - start) * min(1, (done + read * first / len(run)) / self._tokens)

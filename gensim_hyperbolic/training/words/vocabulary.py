@@ -16,7 +16,7 @@ from .corpus import Corpus
 logger = logging.getLogger(__name__)
 BREAK = -1  # before and after each sentence of a run
 NO_PAIRS = "no sentence holds two different known words; give longer sentences or, for little text, sample=0"
-_SHORTEST_NOISE = 1 << 12
+_SHORTEST_NOISE = 1 << 12  # so that a tiny vocabulary still gets its shares right
 
 
 @contextlib.contextmanager

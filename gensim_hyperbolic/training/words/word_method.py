@@ -1,53 +1,59 @@
 """What the text models' training shares: a working copy of the points, and of the numbers kept beside them."""
 
-from abc import ABC, abstractmethod
 from typing import ClassVar
 
 import numpy as np
 
-from ...core.padding import padded
-from ...core.threads import Crew
-from ...keyedvectors import PoincareKeyedVectors
+from ...core.spaces import BALL
+from ...keyedvectors.access import rows_of, writable_vectors
+from ..loop import Method
+from ..state import State
 from .corpus import Corpus
 from .vocabulary import Vocabulary
-from .word_settings import RIM, TextSettings
+from .word_settings import MAX_NORM, WordSettings
 
-LARGEST_CHUNK = 3e7  # numbers read between two chances for Ctrl-C: about 50 ms
+WORD_CHUNK = 3e7  # numbers read between two chances for Ctrl-C: about 50 ms
 
 
 def new_seed(random: np.random.Generator) -> int:
     return int(random.integers(1 << 63))
 
 
-def _within_rim(vectors: np.ndarray) -> np.ndarray:
-    return vectors / np.maximum(1, np.linalg.norm(vectors, axis=1, keepdims=True) / RIM)
+def _clipped(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(1, np.linalg.norm(vectors, axis=1, keepdims=True) / MAX_NORM)
 
 
-class TextTrainer(ABC):
+class WordMethod(Method):
+    FEWEST_NEGATIVES: ClassVar[int]
+    FIRST_NORM: ClassVar[float]  # about that of each point in the random start
     # Kept as attributes of the vectors, so that they follow their words through sorting, adding and saving.
-    TALLIES: ClassVar[tuple[str, ...]]
+    WORD_STATE: ClassVar[tuple[str, ...]]
 
-    def __init__(self, kv: PoincareKeyedVectors, corpus: Corpus, settings: TextSettings) -> None:
-        self.corpus, self.settings = corpus, settings
-        self.vocabulary = Vocabulary(list(kv.index_to_key), np.maximum(1, self._attribute(kv, "count")))
-        self.points = padded(_within_rim(np.asarray(kv.vectors, np.float64)))
-        self.tallies = np.column_stack([self._attribute(kv, name) for name in self.TALLIES])
+    @classmethod
+    def first_points(cls, count: int, settings: WordSettings) -> np.ndarray:
+        points = np.random.default_rng(settings.seed).uniform(-1, 1, (count, settings.size))
+        return points * cls.FIRST_NORM * (3 / settings.size) ** 0.5
 
-    @staticmethod
-    def _attribute(kv: PoincareKeyedVectors, name: str) -> np.ndarray:
+    def __init__(self, state: State, corpus: Corpus, settings: WordSettings) -> None:
+        self.state, self.corpus, self.settings, self.workers = state, corpus, settings, settings.workers
+        self.vocabulary = Vocabulary(list(state.kv.index_to_key), np.maximum(1, self._attribute("count")))
+        self.points = BALL.padded(_clipped(np.asarray(state.kv.vectors, np.float64)))
+        self.word_state = np.column_stack([self._attribute(name) for name in self.WORD_STATE])
+
+    def _attribute(self, name: str) -> np.ndarray:
+        kv = self.state.kv
         values = np.asarray(kv.expandos.get(name, np.zeros(len(kv))), np.float64)
         if values.shape != (len(kv),) or not np.isfinite(values).all() or (name != "bias" and values.min() < 0):
             raise ValueError(f"the vectors' attribute {name!r} no longer holds a fit number for each word")
         return values
 
-    def write_back(self, kv: PoincareKeyedVectors) -> None:
-        rows = kv._rows(self.vocabulary.words)
+    def epoch_random(self) -> np.random.Generator:
+        return np.random.default_rng([self.settings.seed, self.state.epochs + 1])
+
+    def write_back(self) -> None:
+        kv, rows = self.state.kv, rows_of(self.state.kv, self.vocabulary.words)
         # Two threads that write one row at once may leave it a little past the rim.
-        kv._writable_vectors()[rows] = _within_rim(self.points[:, : self.settings.size])
-        for name, values in zip(self.TALLIES, self.tallies.T, strict=True):
+        writable_vectors(kv)[rows] = _clipped(self.points[:, : self.settings.size])
+        for name, values in zip(self.WORD_STATE, self.word_state.T, strict=True):
             kv.expandos[name] = np.zeros(len(kv))
             kv.expandos[name][rows] = values
-
-    @abstractmethod
-    def epoch(self, crew: Crew, random: np.random.Generator, start: float, stop: float) -> float:
-        """Train from `start` to `stop` on a schedule that runs from 0 to 1, and return the loss for each pair."""

@@ -13,7 +13,7 @@ from .corpus import Corpus
 from .vocabulary import count_words
 from .word_settings import checked_window
 
-_WEIGHT_POWER = 0.25
+_WEIGHT_POWER = 0.25  # as in Dhingra et al. (2018)
 _LEAST_INFORMATION = 1.0  # or every rare word would be tied to "the" and "of"
 
 

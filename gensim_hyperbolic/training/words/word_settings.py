@@ -6,9 +6,8 @@ from typing import Any
 
 from ...core.checks import brief, number_between, whole_number
 from ...core.threads import worker_count
-from ..settings import MOST_DIMENSIONS
 
-RIM = 1 - 1e-5  # the largest norm of a word
+MAX_NORM = 1 - 1e-5  # as in Nickel and Kiela (2017); words need no more depth
 _WIDEST_WINDOW = 1000
 _MOST_NEGATIVES = 100
 
@@ -24,7 +23,7 @@ def _checked_sample(sample: Any) -> float:
 
 
 @dataclass(frozen=True)
-class TextSettings:
+class WordSettings:
     size: int
     alpha: float
     window: int
@@ -36,7 +35,7 @@ class TextSettings:
     seed: int
 
     @classmethod
-    def of(cls, model: Any, fewest_negatives: int) -> "TextSettings":
+    def of(cls, model: Any, fewest_negatives: int) -> "WordSettings":
         """Read a model's attributes, which users may change between calls."""
         return cls(
             size=model.vector_size,
@@ -49,7 +48,3 @@ class TextSettings:
             epochs=whole_number("epochs", model.epochs, 0),
             seed=whole_number("seed", model.seed, 0),
         )
-
-
-def checked_size(vector_size: Any) -> int:
-    return whole_number("vector_size", vector_size, 2, MOST_DIMENSIONS)

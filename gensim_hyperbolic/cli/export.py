@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from ..core.spaces import COORDINATES
 from ..evaluation import LinkPredictionEvaluation
 from . import inputs
 from .console import print_facts
@@ -28,9 +29,7 @@ def register(commands: Any) -> None:
     export.add_argument(
         "--format", choices=("tsv", "word2vec", "word2vec-binary"), help="by default tsv for .tsv, else word2vec"
     )
-    export.add_argument(
-        "--coordinates", choices=("tangent", "hyperboloid", "klein"), help="for tsv; by default the ball's"
-    )
+    export.add_argument("--coordinates", choices=COORDINATES, help="for tsv; by default the ball's")
     export.set_defaults(run=_export)
     for parser in (relations, split, export):
         parser.add_argument("-o", "--output", required=True, metavar="FILE")

@@ -1,0 +1,193 @@
+"""The spaces that points live in. All that differs between them is here; other code asks its `Space`."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import ball, kernels, tree_layout
+from .checks import one_of
+from .graph import Graph
+from .padding import aligned_zeros, padded_width
+
+COORDINATES = {"tangent": ball.log0, "hyperboloid": ball.to_hyperboloid, "klein": ball.to_klein}
+
+
+class OutsideError(ValueError):
+    """A row of the vectors is not a point of their space."""
+
+    def __init__(self, row: int, problem: str) -> None:
+        self.row, self.problem = row, problem
+        super().__init__(f"the vector in row {row} {problem}")
+
+
+def as_rows(vectors: Any) -> np.ndarray:
+    """The vectors as the kernels take them; no copy if they are that already."""
+    vectors = np.asarray(vectors)
+    if vectors.ndim != 2 or not vectors.shape[1] or vectors.dtype.kind not in "fiu":
+        raise ValueError(f"expected rows of numbers, not an array of {vectors.dtype} with shape {vectors.shape}")
+    return np.require(vectors, np.float32 if vectors.dtype == np.float32 else np.float64, ["C", "A"])
+
+
+class Space(ABC):
+    """Distances come from the kernels, which get only what has been checked here."""
+
+    name: str  # the public `geometry`
+    adjective: str
+    is_flat: bool  # for the kernels
+    _outside: str
+
+    def check(self, vectors: np.ndarray) -> np.ndarray:
+        """Half the conformal factor of each row, or `OutsideError` for one that is not a point of the space."""
+        denominators = np.empty(len(vectors))
+        kernels.active.denominators(as_rows(vectors), denominators)
+        is_inside = denominators > (-np.inf if self.is_flat else 0)
+        if not is_inside.all():
+            raise OutsideError(int(np.argmin(is_inside)), self._outside)
+        return np.ones(len(vectors)) if self.is_flat else 1 / denominators
+
+    def queries(self, points: Any, size: int) -> np.ndarray:
+        points = as_rows(points).astype(np.float64, copy=False)
+        if points.shape[1] != size:
+            raise ValueError(f"expected a vector of {size} numbers, not of {points.shape[1]}")
+        try:
+            self.check(points)
+        except OutsideError as error:
+            raise ValueError(f"the query vector {error.problem}") from None
+        return points
+
+    def distances(self, points: Any, vectors: Any) -> np.ndarray:
+        """The distance to each row of `vectors` from the same row of `points`, or from its only row."""
+        vectors = as_rows(vectors)
+        points, found = self.queries(points, vectors.shape[1]), np.empty(len(vectors))
+        if len(points) not in (1, len(vectors)):
+            raise ValueError(f"cannot pair {len(points)} points with {len(vectors)}")
+        if (outside := kernels.active.distances(points, vectors, found, self.is_flat)) >= 0:
+            raise OutsideError(outside, self._outside)
+        return found
+
+    def radii(self, points: np.ndarray) -> np.ndarray:
+        return self.distances(np.zeros((1, points.shape[1])), points)
+
+    def nearest(self, point: np.ndarray, vectors: np.ndarray, count: int, skip: int = -1, side: int = 0) -> tuple:
+        """The nearest rows and their distances, then -1 for places left over. See the kernel for `side`."""
+        vectors, rows, found = as_rows(vectors), np.empty(max(1, count), np.int64), np.empty(max(1, count))
+        point = self.queries(point[None], vectors.shape[1])[0]
+        if (outside := kernels.active.nearest(point, vectors, skip, side, rows, found, self.is_flat)) >= 0:
+            raise OutsideError(outside, self._outside)
+        return rows[:count], found[:count]
+
+    def padded(self, vectors: np.ndarray) -> np.ndarray:
+        """A copy for the training kernels."""
+        points = aligned_zeros(len(vectors), padded_width(vectors.shape[1]))
+        points[:, : vectors.shape[1]] = vectors
+        points[:, -1] = 1 if self.is_flat else 1 / np.maximum(1 - np.einsum("ij,ij->i", points, points), 1e-16)
+        return points
+
+    @abstractmethod
+    def centroid(self, points: np.ndarray, weights: ArrayLike | None = None) -> np.ndarray: ...
+
+    @abstractmethod
+    def coordinates(self, system: str, points: np.ndarray) -> np.ndarray: ...
+
+    @abstractmethod
+    def log_volume(self, distances: np.ndarray) -> np.ndarray:
+        """Distances on a scale that grows as the logarithm of the volume within them."""
+
+    @abstractmethod
+    def kinship(self, radii: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        """The logarithm of how closely related to a node the points at these radii and distances from it are."""
+
+    @abstractmethod
+    def holds(self, points: np.ndarray, max_norm: float) -> bool:
+        """Whether training may start from these points."""
+
+    @abstractmethod
+    def lay_out(self, graph: Graph, size: int, max_norm: float, seed: int) -> np.ndarray | None:
+        """Points that keep a hierarchy's spanning tree, if the space has room for a tree."""
+
+    @abstractmethod
+    def below(self, parents: np.ndarray, shares: Any, heights: Any, max_norm: float, random: Any) -> np.ndarray:
+        """Points for new children, whose subtrees have these heights and these shares of their parents' subtrees."""
+
+    @abstractmethod
+    def above(self, children: np.ndarray, jitter: np.ndarray) -> np.ndarray:
+        """A point for a new parent."""
+
+    @abstractmethod
+    def descend(self, adam_step: tuple, subtrees: tuple) -> None:
+        """Run the kernel of Adam's step. `subtrees` are the further arguments of the one that carries them."""
+
+
+class Ball(Space):
+    name, adjective, is_flat = "poincare", "hyperbolic", False
+    _outside = "is not inside the Poincaré ball: its norm is NaN, or 1 or more"
+    centroid, lay_out = staticmethod(ball.centroid), staticmethod(tree_layout.lay_out)
+    below, above = staticmethod(tree_layout.lay_below), staticmethod(tree_layout.lay_above)
+
+    def coordinates(self, system: str, points: np.ndarray) -> np.ndarray:
+        return COORDINATES[system](points)
+
+    def log_volume(self, distances: np.ndarray) -> np.ndarray:
+        return distances
+
+    def kinship(self, radii: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        return 2 * (radii - distances)  # grows with the depth at which two paths from the origin part
+
+    def holds(self, points: np.ndarray, max_norm: float) -> bool:
+        return np.linalg.norm(points, axis=1).max(initial=0) <= max_norm
+
+    def descend(self, adam_step: tuple, subtrees: tuple) -> None:
+        kernels.active.descend(*adam_step, *subtrees)
+
+
+class Flat(Space):
+    name, adjective, is_flat, _outside = "euclidean", "Euclidean", True, "is not finite"
+
+    def centroid(self, points: np.ndarray, weights: Any = None) -> np.ndarray:
+        return np.average(points, axis=0, weights=weights)
+
+    def coordinates(self, system: str, points: np.ndarray) -> np.ndarray:
+        if system != "tangent":
+            raise ValueError(f"Euclidean vectors have no {system} coordinates")
+        return np.array(points, np.float64)
+
+    def log_volume(self, distances: np.ndarray) -> np.ndarray:
+        return np.log1p(distances)
+
+    def kinship(self, radii: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        return -8 * np.log1p(distances)  # steep, or the many far nodes would outvote the few near ones
+
+    def holds(self, points: np.ndarray, max_norm: float) -> bool:
+        return True
+
+    def lay_out(self, graph: Graph, size: int, max_norm: float, seed: int) -> None:
+        return None
+
+    def below(self, parents: np.ndarray, shares: Any, heights: Any, max_norm: float, random: Any) -> np.ndarray:
+        return parents + ball.unit(random.normal(size=parents.shape))
+
+    def above(self, children: np.ndarray, jitter: np.ndarray) -> np.ndarray:
+        return children.mean(axis=0) + jitter
+
+    def descend(self, adam_step: tuple, subtrees: tuple) -> None:
+        kernels.active.descend_flat(*adam_step)
+
+
+BALL, FLAT = Ball(), Flat()
+SPACES: dict[str, Space] = {space.name: space for space in (BALL, FLAT)}
+
+
+def space_named(geometry: Any) -> Space:
+    return SPACES[one_of("geometry", geometry, SPACES)]
+
+
+def vector_distance_batch(vector_1: ArrayLike, vectors_all: ArrayLike, *, flat: bool) -> np.ndarray:
+    """The distance from a point to each row of `vectors_all`."""
+    return (FLAT if flat else BALL).distances([vector_1], vectors_all)
+
+
+def vector_distance(vector_1: ArrayLike, vector_2: Any, *, flat: bool) -> float:
+    """The distance between two points."""
+    return vector_distance_batch(vector_1, [vector_2], flat=flat)[0]

@@ -1,0 +1,83 @@
+"""What the methods for graphs share: the working copy of the points, a batch for each worker, and the burn-in."""
+
+import logging
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from ..core import kernels
+from ..core.graph import Graph
+from ..core.spaces import Space
+from ..core.threads import LARGEST_CHUNK, ThreadPool, split
+from ..keyedvectors.access import writable_vectors
+from ..keyedvectors.calibration import calibration_of, set_calibration
+from . import start
+from .arguments import Settings
+from .calibrate import calibrate
+from .loop import Method
+from .ordering import Ordering
+from .state import State
+
+logger = logging.getLogger(__name__)
+MIN_DERIVATIVE = 1e-3  # most negatives are far and weigh less than this, and skipping them saves their writes
+_SMALLEST_SHARE = 1.5e5  # numbers read; less is not worth a thread
+
+
+class GraphMethod(Method):
+    """A method gives its defaults, its start and one epoch."""
+
+    first_points, added_points = staticmethod(start.first_points), staticmethod(start.added_points)
+
+    @staticmethod
+    @abstractmethod
+    def defaults(size: int, space: Space, directed: bool) -> dict[str, Any]:
+        """`negative`, `epsilon`, `burn_in` and `init`, for a user who gives none."""
+
+    @staticmethod
+    @abstractmethod
+    def default_epochs(graph: Graph, settings: Settings) -> int: ...
+
+    @abstractmethod
+    def epoch_at(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
+        """`epoch`, at this learning rate."""
+
+    def __init__(self, state: State, graph: Graph, settings: Settings) -> None:
+        self.state, self.graph, self.settings = state, graph, settings
+
+    def load_points(self, ordering: Ordering, negatives: int) -> None:
+        """Make the working copy, in this order. `negatives` bounds those of one node."""
+        self.ordering, self._negatives, self._rows = ordering, negatives, self.state.rows()
+        self.points = self.settings.space.padded(self.state.kv.vectors.take(self._rows[ordering.order], axis=0))
+        self.workers, rows = len(self.shares(ordering.queries, self.settings.workers)), ordering.ancestors
+        shared = self.points, rows.starts, rows.targets, ordering.roles, ordering.weights
+        capacity = int(rows.lengths.max()) + negatives
+        self.batches = [kernels.active.Batch(*shared, capacity, MIN_DERIVATIVE) for _ in range(self.workers)]
+        self.pairs = max(1, int(rows.lengths[ordering.queries].sum()))
+
+    def shares(self, nodes: np.ndarray, workers: int) -> list[list[slice]]:
+        costs = (self.ordering.ancestors.lengths[nodes] + self._negatives) * self.points.shape[1]
+        return split(costs, workers, _SMALLEST_SHARE, LARGEST_CHUNK)
+
+    def next_seed(self) -> int:
+        self.state.passes += 1
+        return self.settings.seed_for(self.state.passes)
+
+    def burn_in(self, pool: ThreadPool) -> None:
+        for epoch in range(0 if self.state.burnt_in else self.settings.burn_in):
+            loss = self.epoch_at(pool, self.settings.burn_in_alpha, 0, 0)
+            logger.debug("burn-in epoch %d of %d: loss %.4g", epoch + 1, self.settings.burn_in, loss)
+        self.state.burnt_in = True
+
+    def epoch(self, pool: ThreadPool, start: float, stop: float) -> float:
+        return self.epoch_at(pool, self.settings.alpha, start, stop)
+
+    def write_back(self) -> None:
+        free = slice(self.ordering.first_free, None)
+        writable_vectors(self.state.kv)[self._rows[self.ordering.order[free]]] = self.points[free, : self.settings.size]
+
+    def finish(self) -> None:
+        self.write_back()
+        kv = self.state.kv
+        if not self.state.frozen.any() or not calibration_of(kv, required=False):
+            set_calibration(kv, calibrate(self.graph, kv.vectors, self._rows, self.settings))

@@ -1,0 +1,59 @@
+"""The one record of what a model has been given and has learnt. All else is derived from it and from its arguments."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ..core.relations import Relations
+from ..keyedvectors import PoincareKeyedVectors
+from ..keyedvectors.access import rows_of
+
+
+@dataclass
+class State:
+    """Arrays have a row for each of `links.nodes`. The names of the fields are those in saved files."""
+
+    kv: PoincareKeyedVectors  # keys, labels, points and calibration
+    links: Relations | None = None  # as given; a model of text has none
+    frozen: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
+    optimiser: dict[str, np.ndarray] = field(default_factory=dict)  # an array of integers holds nodes
+    epochs: int = 0  # on the schedule, which starts again for the new nodes of a frozen model
+    passes: int = 0
+    burnt_in: bool = False
+    losses: list[float] = field(default_factory=list)
+
+    @property
+    def nodes(self) -> list[Any]:
+        return [] if self.links is None else self.links.nodes
+
+    def rows(self) -> np.ndarray:
+        """The row of each node in `kv`, which users may have sorted or added to."""
+        return np.arange(len(self.nodes)) if self.kv.index_to_key == self.nodes else rows_of(self.kv, self.nodes)
+
+    def reindexed(self, links: Relations | None) -> "State":
+        """The state for other links, with the same `kv`. Rows follow their keys, and a new node's are blank."""
+        nodes = [] if links is None else links.nodes
+        old = new = np.arange(len(self.nodes))
+        if nodes[: len(old)] != self.nodes:
+            node_of = {key: node for node, key in enumerate(nodes)}
+            new = np.array([node_of.get(key, -1) for key in self.nodes], np.int64)
+        is_kept = new >= 0
+
+        def moved(values: np.ndarray) -> np.ndarray:
+            rows = np.zeros((len(nodes), *values.shape[1:]), values.dtype)
+            if values.dtype.kind == "i":  # a node stands in for any that it lacks
+                rows.T[:], values = np.arange(len(nodes)), np.where(is_kept[values], new[values], new[:, None])
+            rows[new[is_kept]] = values[is_kept]
+            return rows
+
+        optimiser = {name: moved(values) for name, values in self.optimiser.items()}
+        return replace(self, links=links, frozen=moved(self.frozen), optimiser=optimiser)
+
+    def to_fields(self) -> dict[str, Any]:
+        links = None if self.links is None else {key: getattr(self.links, key) for key in ("nodes", "pairs", "weights")}
+        return vars(self) | {"links": links}
+
+    @classmethod
+    def from_fields(cls, links: dict[str, Any] | None, **fields: Any) -> "State":
+        return cls(links=None if links is None else Relations(**links), **fields)
