@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit
 
 from ..core.spaces import Space
@@ -45,25 +46,20 @@ def features(children: np.ndarray, parents: np.ndarray, space: Space, directed: 
 
 
 def fit(columns: np.ndarray, is_true: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Weighted logistic regression by damped Newton steps. The ridge keeps it finite when the classes separate."""
+    """Weighted logistic regression. einsum keeps BLAS's threads asleep."""
     signed = columns * np.where(is_true, 1.0, -1.0)
 
-    def assess(trial: np.ndarray) -> tuple[float, np.ndarray]:
-        """The cost, and the probability given to each wrong answer. einsum keeps BLAS's threads asleep."""
-        margins = np.einsum("i,in->n", trial, signed)
-        odds = np.exp(-np.minimum(np.abs(margins), 40))
-        cost = np.sum(weights * (np.log1p(odds) + np.maximum(0, -margins))) + _RIDGE / 2 * np.sum(trial**2)
-        return cost, np.where(margins > 0, odds, 1) / (1 + odds)
+    def odds_against(trial: np.ndarray) -> np.ndarray:
+        return np.exp(-np.clip(np.einsum("i,in->n", trial, signed), -300, 40))
 
-    coefficients = np.zeros(len(columns))
-    cost, errors = assess(coefficients)
-    for _ in range(30):
-        slope = _RIDGE * coefficients - np.einsum("in,n->i", signed, weights * errors)
-        curvature = np.einsum("in,jn->ij", signed * (weights * errors * (1 - errors)), signed)
-        step = np.linalg.solve(curvature + _RIDGE * np.eye(len(columns)), slope)
-        if step @ slope < 1e-2:
-            break
-        while (reached := assess(coefficients - step))[0] > cost:
-            step /= 2
-        coefficients, (cost, errors) = coefficients - step, reached
-    return coefficients
+    def cost_and_slope(trial: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = odds_against(trial)
+        cost = np.sum(weights * np.log1p(odds)) + _RIDGE / 2 * np.sum(trial**2)
+        return cost, _RIDGE * trial - np.einsum("in,n->i", signed, weights * odds / (1 + odds))
+
+    def curvature(trial: np.ndarray) -> np.ndarray:
+        odds = odds_against(trial)
+        return np.einsum("in,jn->ij", signed * (weights * odds / (1 + odds) ** 2), signed) + _RIDGE * np.eye(len(trial))
+
+    options = {"initial_trust_radius": 100, "gtol": 1e-2}  # full Newton steps, to well within the sample's noise
+    return minimize(cost_and_slope, np.zeros(len(columns)), (), "trust-exact", True, curvature, options=options).x
