@@ -49,9 +49,10 @@ def reconstruction(relations: Any, kv: Any, max_n: int | None = None, **options:
     return ReconstructionEvaluation(relations, kv, **options).evaluate_mean_rank_and_map(max_n)
 
 
-def parent_share(model: PoincareModel) -> float:
+def parent_share(model: PoincareModel, sample: int | None = None) -> float:
     """Of the nodes that have a parent, the share whose `closest_parent` is a direct one."""
-    parents = {key: model.hierarchy.parents(key) for key in model.kv.index_to_key}
+    keys = model.kv.index_to_key[:: len(model.kv) // sample if sample else 1]
+    parents = {key: model.hierarchy.parents(key) for key in keys}
     return statistics.fmean(model.kv.closest_parent(key) in direct for key, direct in parents.items() if direct)
 
 

@@ -2,6 +2,9 @@
 
 cdef double MAX_APERTURE = 0.995  # at the origin, whose aperture is 1, a direction means nothing
 
+cdef enum:  # the places of Adam's parameters in `adam`
+    BETA1, BETA2, EPSILON
+
 cpdef enum NegativeSource:  # a member is a random one of the node's ancestors and hard negatives
     UNIFORM
     CHILD
@@ -10,13 +13,6 @@ cpdef enum NegativeSource:  # a member is a random one of the node's ancestors a
     CHILD_OF_MEMBER
     ANCESTOR_OF_MEMBER
     HARD_NEGATIVE_OF_MEMBER
-
-
-cdef class Adam:
-    cdef double beta1, beta2, epsilon
-
-    def __init__(self, double beta1, double beta2, double epsilon):
-        self.beta1, self.beta2, self.epsilon = beta1, beta2, epsilon
 
 
 cdef inline int32_t random_entry(const int64_t* starts, const int32_t* targets, int32_t row,
@@ -105,21 +101,21 @@ cdef inline void sum_gradients(double[:, :, ::1] gradients, Py_ssize_t owner, in
                 row[k] = 0
 
 
-cdef inline double update_moments(Adam adam, float* moment, double* row, Py_ssize_t stride) noexcept nogil:
+cdef inline double update_moments(const double* adam, float* moment, double* row, Py_ssize_t stride) noexcept nogil:
     """Fold a gradient into Adam's moments, put the mean gradient in its place, and return the bias correction."""
     cdef Py_ssize_t k
-    moment[stride] += (1 - adam.beta2) * (dot(row, row, stride) - moment[stride])
-    moment[stride + 1] += (1 - adam.beta2) * (row[stride - 1] * row[stride - 1] - moment[stride + 1])
-    moment[stride + 2] += (1 - adam.beta2) * (1 - moment[stride + 2])
+    moment[stride] += (1 - adam[BETA2]) * (dot(row, row, stride) - moment[stride])
+    moment[stride + 1] += (1 - adam[BETA2]) * (row[stride - 1] * row[stride - 1] - moment[stride + 1])
+    moment[stride + 2] += (1 - adam[BETA2]) * (1 - moment[stride + 2])
     for k in range(stride):
-        row[k] = moment[k] + (1 - adam.beta1) * (row[k] - moment[k])
+        row[k] = moment[k] + (1 - adam[BETA1]) * (row[k] - moment[k])
         moment[k] = row[k]
     return 1 / moment[stride + 2]
 
 
 def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] moments, int32_t first, int32_t stop,
-            double angular_rate, Adam adam, Py_ssize_t owner, const int32_t[::1] parent, double radial_rate,
-            double offset_weight, const double[::1] min_apertures):
+            double angular_rate, const double[::1] adam, Py_ssize_t owner, const int32_t[::1] parent,
+            double radial_rate, double offset_weight, const double[::1] min_apertures):
     """Move the nodes from `first` to `stop` against the summed gradients, and zero those. `owner` is the caller.
 
     Among them parents come first. A node turns against the gradient of its whole subtree, and the subtree turns with
@@ -161,13 +157,13 @@ def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] mo
             own, row, above, moment = &points[u, 0], &gradients[owner, u, 0], parent[u], &moments[u, 0]
             step_unit = step_units[u - first]
             blend(row, step_unit, own, -step_unit * dot(row, own, stride), stride)
-            correction = update_moments(adam, moment, row, stride)
-            step = radial_rate * row[last] / (sqrt(moment[stride + 1] * correction) + adam.epsilon)
+            correction = update_moments(&adam[0], moment, row, stride)
+            step = radial_rate * row[last] / (sqrt(moment[stride + 1] * correction) + adam[EPSILON])
             # A node stays farther out than its parent, so that the norm tells which of the two is more general.
             widest = MAX_APERTURE * apertures[(above if above >= first else u) - first]
             apertures[u - first] = max(min_apertures[u], min(widest, own[last] * exp(step / 2)))
             # The row now takes the change of direction, for the node's children to follow.
-            scale(row, -angular_rate * step_unit / (sqrt(moment[stride] * correction) + adam.epsilon), stride)
+            scale(row, -angular_rate * step_unit / (sqrt(moment[stride] * correction) + adam[EPSILON]), stride)
             if above >= first:
                 blend(row, 1, &gradients[owner, above, 0], 1, stride)
             blend(own, 1, row, 1, stride)
@@ -176,7 +172,7 @@ def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] mo
 
 
 def descend_flat(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] moments, int32_t first,
-                 int32_t stop, double rate, Adam adam, Py_ssize_t owner):
+                 int32_t stop, double rate, const double[::1] adam, Py_ssize_t owner):
     """As `descend`, in flat space, where carrying subtrees does not help: Adam with one scale for each node."""
     cdef Py_ssize_t stride = points.shape[1]
     cdef int32_t u
@@ -184,8 +180,8 @@ def descend_flat(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::
     with nogil:
         for u in range(first, stop):
             sum_gradients(gradients, owner, u)
-            correction = update_moments(adam, &moments[u, 0], &gradients[owner, u, 0], stride)
-            step = rate / (sqrt(moments[u, stride] * correction) + adam.epsilon)
+            correction = update_moments(&adam[0], &moments[u, 0], &gradients[owner, u, 0], stride)
+            step = rate / (sqrt(moments[u, stride] * correction) + adam[EPSILON])
             blend(&points[u, 0], 1, &gradients[owner, u, 0], -step, stride)
         memset(&gradients[owner, first, 0], 0, (stop - first) * stride * sizeof(double))
 

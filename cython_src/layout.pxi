@@ -1,7 +1,6 @@
 # The starting layout's one loop: turn each child away from its parent's direction.
 
-cdef enum:
-    SIBLINGS_CHECKED = 256  # so that a node with very many children takes linear time
+cdef Py_ssize_t SIBLINGS_CHECKED = 256  # so that a node with very many children takes linear time
 
 
 cdef inline void random_tangent(double* out, const double* direction, Py_ssize_t size, Py_ssize_t stride,

@@ -4,10 +4,9 @@ from . import geometry, wordnet
 from .core.relations import Relations
 from .evaluation import LexicalEntailmentEvaluation, LinkPredictionEvaluation, ReconstructionEvaluation
 from .keyedvectors import PoincareKeyedVectors, PoincareSimilarityIndex
-from .models.glove import PoincareGloVe
 from .models.poincare import PoincareModel
 from .models.sweeps import sweep
-from .models.word2vec import HyperbolicWord2Vec
+from .models.word_models import HyperbolicWord2Vec, PoincareGloVe
 from .readers import PoincareRelations, read_relations
 from .training.words.word_network import cooccurrence_relations
 

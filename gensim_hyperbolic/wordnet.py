@@ -7,9 +7,8 @@ from importlib import resources
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order
 
+from .core.adjacency import Adjacency
 from .core.checks import brief, did_you_mean, flag, near_matches, one_of
 from .core.graph import build_graph
 from .core.relations import Relations
@@ -41,7 +40,8 @@ def relations(root: str | None = None, pos: str | None = None, closure: bool = T
         if root not in names:
             matches = synsets(root, pos, reader)[:5] or near_matches(root, names)
             raise ValueError(f"WordNet has no synset {brief(root)} with pos={pos!r}{did_you_mean(matches)}")
-        links = _links_below(names.index(root), links, len(names))
+        below = Adjacency.from_pairs(len(names), *links.T).leading_to(names.index(root))
+        links = links[np.isin(links[:, 1], below)]
         if not len(links):
             raise ValueError(f"{root!r} has no synsets below it, and so no relations")
     used, pairs = np.unique(links, return_inverse=True)
@@ -107,8 +107,3 @@ def _links_of(reader: Any, pos: str) -> tuple[list[str], np.ndarray]:
         if hypernym in row_of
     )
     return [synset.name() for synset in row_of], np.array(links, np.int64).reshape(-1, 2)
-
-
-def _links_below(root: int, links: np.ndarray, count: int) -> np.ndarray:
-    downward = csr_array((np.ones(len(links)), (links[:, 1], links[:, 0])), shape=(count, count))
-    return links[np.isin(links[:, 1], breadth_first_order(downward, root, return_predecessors=False))]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .console import print_scored
-from .inputs import find_key, load_model, load_saved
+from .inputs import find_key, load_saved
 
 _RANKINGS = {
     "similar": ("most_similar", "the nearest nodes, with their distances"),
@@ -52,13 +52,13 @@ def _is_a(arguments: argparse.Namespace) -> None:
 
 
 def _links(arguments: argparse.Namespace) -> None:
-    model = load_model(arguments.model)
-    key = None if arguments.key is None else find_key(model.kv, arguments.key)
+    kv, model = load_saved(arguments.model, needs_relations=True)
+    key = None if arguments.key is None else find_key(kv, arguments.key)
     for child, parent, probability in getattr(model, arguments.method)(key, arguments.topn):
-        print_scored(model.kv, child, parent, score=probability)
+        print_scored(kv, child, parent, score=probability)
 
 
 def _hierarchy(arguments: argparse.Namespace) -> None:
-    model = load_model(arguments.model)
-    for key in getattr(model.hierarchy, arguments.question)(find_key(model.kv, arguments.key)):
-        print_scored(model.kv, key)
+    kv, model = load_saved(arguments.model, needs_relations=True)
+    for key in getattr(model.hierarchy, arguments.question)(find_key(kv, arguments.key)):
+        print_scored(kv, key)

@@ -29,7 +29,7 @@ def print_scored(kv: PoincareKeyedVectors, *keys: Key, score: float | None = Non
 def print_facts(facts: dict[str, Any]) -> None:
     for name, value in facts.items():
         shown = f"{value:,}" if isinstance(value, int) else f"{value:.4f}" if isinstance(value, float) else value
-        print(f"{name}: {printable(shown)}", flush=True)
+        print(f"{name.replace('_', ' ')}: {printable(shown)}", flush=True)
 
 
 class ProgressBar(CallbackAny2Vec):

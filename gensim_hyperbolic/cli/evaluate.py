@@ -26,7 +26,7 @@ def register(commands: Any) -> None:
 def _evaluate(arguments: argparse.Namespace) -> None:
     kv, model = inputs.load_saved(arguments.model)
     if arguments.hyperlex:
-        _print(LexicalEntailmentEvaluation(arguments.hyperlex, pos=arguments.pos).evaluate(kv))
+        print_facts(LexicalEntailmentEvaluation(arguments.hyperlex, pos=arguments.pos).evaluate(kv))
         return
     if arguments.source:
         relations = inputs.read_source(arguments.source, arguments)
@@ -41,12 +41,8 @@ def _evaluate(arguments: argparse.Namespace) -> None:
         options["closure_limit"] = max(options["closure_limit"], model.closure_limit)
     if arguments.held_out:
         held_out = inputs.read_source(arguments.held_out, arguments)
-        _print(LinkPredictionEvaluation(relations, held_out, kv, **options).evaluate(arguments.sample))
+        print_facts(LinkPredictionEvaluation(relations, held_out, kv, **options).evaluate(arguments.sample))
     else:
-        _print(ReconstructionEvaluation(relations, kv, **options).evaluate(arguments.sample))
+        print_facts(ReconstructionEvaluation(relations, kv, **options).evaluate(arguments.sample))
     if arguments.sample:
         print_facts({"sampled": f"at most {arguments.sample:,} nodes"})
-
-
-def _print(scores: dict[str, float]) -> None:
-    print_facts({name.replace("_", " "): score for name, score in scores.items()})

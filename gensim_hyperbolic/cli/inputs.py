@@ -12,7 +12,7 @@ from ..core.relations import Key, Relations
 from ..keyedvectors import PoincareKeyedVectors
 from ..models.poincare import PoincareModel
 from ..readers import read_relations
-from ..storage.saving import converted, load_any
+from ..storage import converted, load_any
 
 SOURCE_HELP = "a file or URI, or wordnet:nouns, wordnet:verbs or wordnet:SYNSET"
 _READER_OPTIONS = ("format", "child", "parent", "label", "weight", "header", "delimiter", "encoding", "relations")
@@ -55,21 +55,16 @@ def read_source(source: str, arguments: argparse.Namespace, closed_wordnet: bool
     return wordnet.relations(None if pos else name, pos, closure=closed_wordnet)
 
 
-def load_saved(path: str) -> tuple[PoincareKeyedVectors, PoincareModel | None]:
+def load_saved(path: str, needs_relations: bool = False) -> tuple[PoincareKeyedVectors, Any]:
     """The vectors in a saved file and, if it holds one, the model of a hierarchy or network."""
     found = load_any(path)
     model = converted(found, PoincareModel)
     kv = converted(getattr(model or found, "kv", found), PoincareKeyedVectors)
     if kv is None:
         raise ValueError(f"{path} holds a {type(found).__name__}, not hyperbolic vectors or their model")
-    return kv, model
-
-
-def load_model(path: str) -> PoincareModel:
-    _, model = load_saved(path)
-    if model is None:
+    if needs_relations and model is None:
         raise ValueError(f"{path} holds no relations; this needs a saved PoincareModel")
-    return model
+    return kv, model
 
 
 def find_key(kv: PoincareKeyedVectors, text: str) -> Key:

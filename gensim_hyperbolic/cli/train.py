@@ -11,7 +11,7 @@ from ..core.relations import Relations
 from ..core.spaces import SPACES
 from ..evaluation import ReconstructionEvaluation
 from ..models.poincare import PoincareModel, plan_of
-from ..training.methods import METHODS
+from ..training import METHODS
 from . import inputs
 from .console import ProgressBar, print_facts
 
@@ -45,13 +45,8 @@ def register(commands: Any) -> None:
 
 
 def _describe(relations: Relations, graph: Graph) -> None:
-    counts = summary.summarise(relations, graph)
-    facts: dict[str, Any] = {"nodes": counts.nodes, "pairs": counts.pairs}
-    if graph.ancestors is not graph.given:
-        facts["closure"] = counts.closure
-    if graph.is_hierarchy:
-        facts |= {"roots": counts.roots, "depth": counts.depth}
-    dropped = relations.dropped | {"repeats": counts.repeats, "self-pairs": counts.self_pairs}
+    facts: dict[str, Any] = summary.summarise(relations, graph)
+    dropped = relations.dropped | {reason: facts.pop(reason) for reason in ("repeats", "self-pairs")}
     facts["dropped"] = ", ".join(f"{reason} ({count:,})" for reason, count in dropped.items() if count) or "nothing"
     print_facts(facts)
 

@@ -5,9 +5,8 @@ import sys
 import time
 from typing import Any
 
-from ..models.glove import PoincareGloVe
 from ..models.poincare import PoincareModel
-from ..models.word2vec import HyperbolicWord2Vec
+from ..models.word_models import HyperbolicWord2Vec, PoincareGloVe
 from ..training.words.adagrad import H_FUNCTIONS
 from ..training.words.word_network import cooccurrence_relations
 from . import inputs

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import breadth_first_order
 
 from . import kernels
 
@@ -44,6 +46,13 @@ class Adjacency:
             self.starts, self.targets, sources.astype(np.int32), targets.astype(np.int32), order, entries
         )
         return entries
+
+    def matrix(self) -> csr_array:
+        return csr_array((np.ones(len(self.targets)), self.targets, self.starts), shape=(len(self),) * 2)
+
+    def leading_to(self, node: int) -> np.ndarray:
+        """The node, and all those with a path to it."""
+        return breadth_first_order(self.transposed().matrix(), node, return_predecessors=False)
 
     def transposed(self) -> "Adjacency":
         return Adjacency.from_pairs(len(self), self.targets, self.sources)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from . import kernels
@@ -103,8 +102,7 @@ class _Cycles:
     """Groups of nodes that all reach one another. A node on no cycle is a group of one."""
 
     def __init__(self, given: Adjacency) -> None:
-        matrix = csr_array((np.ones(len(given.targets), bool), given.targets, given.starts), shape=(len(given),) * 2)
-        _, self.group = connected_components(matrix, connection="strong")
+        _, self.group = connected_components(given.matrix(), connection="strong")
         self.members = Adjacency.from_pairs(self.group.max() + 1, self.group, np.arange(len(given)))
         # How many members of its group come after each node.
         self.later = self.members.starts[self.group + 1] - inverse(self.members.targets) - 1

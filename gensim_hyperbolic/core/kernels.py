@@ -1,11 +1,14 @@
-"""Picks the compiled module. No other file imports one; they call through `kernels.active`."""
+"""Picks the compiled module, which others call through `kernels.active`, and makes the rows that it trains on."""
 
 import importlib
 import importlib.util
 import os
 from typing import Any
 
+import numpy as np
+
 _OVERRIDE = "GENSIM_HYPERBOLIC_KERNELS"
+_CACHE_LINE = 64
 
 
 def load(build: str) -> Any:
@@ -16,6 +19,18 @@ def usable_builds() -> list[str]:
     """The builds that this machine can run, fastest last."""
     has_avx2 = load("portable").processor_has_avx2() and importlib.util.find_spec(f"{__package__}._kernels_avx2")
     return ["portable", "avx2"] if has_avx2 else ["portable"]
+
+
+def padded_width(size: int) -> int:
+    """See cython_src/rows.pxi."""
+    return (size + 4) & ~3
+
+
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """An array that starts on a cache line, so that no block of four straddles two."""
+    spare = np.zeros(int(np.prod(shape)) + _CACHE_LINE // 8)
+    skipped = -spare.ctypes.data % _CACHE_LINE // 8
+    return spare[skipped : skipped + int(np.prod(shape))].reshape(shape)
 
 
 def _choose() -> Any:

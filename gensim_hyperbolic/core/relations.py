@@ -74,6 +74,10 @@ class Relations(Sequence):
                 file.write("".join(f"{cells[child]}\t{cells[parent]}\n" for child, parent in block))
 
 
+def key_text(key: Key) -> str:
+    return key.decode(errors="backslashreplace") if isinstance(key, bytes) else str(key)
+
+
 def _as_cell(key: Key) -> str:
     if isinstance(key, int) and not isinstance(key, bool):
         return str(key)

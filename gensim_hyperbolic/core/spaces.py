@@ -1,6 +1,6 @@
 """The spaces that points live in. All that differs between them is here; other code asks its `Space`."""
 
-from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from . import ball, kernels, tree_layout
 from .checks import one_of
 from .graph import Graph
-from .padding import aligned_zeros, padded_width
 
 COORDINATES = {"tangent": ball.log0, "hyperboloid": ball.to_hyperboloid, "klein": ball.to_klein}
 
@@ -30,13 +29,22 @@ def as_rows(vectors: Any) -> np.ndarray:
     return np.require(vectors, np.float32 if vectors.dtype == np.float32 else np.float64, ["C", "A"])
 
 
-class Space(ABC):
-    """Distances come from the kernels, which get only what has been checked here."""
+class Space:
+    """Distances come from the kernels, which get only what has been checked here. A subclass gives the rest."""
 
     name: str  # the public `geometry`
     adjective: str
     is_flat: bool  # for the kernels
     _outside: str
+    centroid: Callable[..., np.ndarray]
+    coordinates: Callable[[str, np.ndarray], np.ndarray]
+    log_volume: Callable[[np.ndarray], np.ndarray]  # grows as the logarithm of the volume within a distance
+    kinship: Callable[[np.ndarray, np.ndarray], np.ndarray]  # to a node, of points at these radii and distances; a log
+    holds: Callable[[np.ndarray, float], bool]  # whether training may start from these points
+    lay_out: Callable[[Graph, int, float, int], np.ndarray | None]  # a spanning tree, if there is room for one
+    below: Callable[..., np.ndarray]  # points for new children
+    above: Callable[[np.ndarray, np.ndarray], np.ndarray]  # a point for a new parent
+    descend: Callable[[tuple, tuple], None]  # Adam's step, given the arguments for any space and for subtrees
 
     def check(self, vectors: np.ndarray) -> np.ndarray:
         """Half the conformal factor of each row, or `OutsideError` for one that is not a point of the space."""
@@ -80,57 +88,21 @@ class Space(ABC):
 
     def padded(self, vectors: np.ndarray) -> np.ndarray:
         """A copy for the training kernels."""
-        points = aligned_zeros(len(vectors), padded_width(vectors.shape[1]))
+        points = kernels.aligned_zeros(len(vectors), kernels.padded_width(vectors.shape[1]))
         points[:, : vectors.shape[1]] = vectors
         points[:, -1] = 1 if self.is_flat else 1 / np.maximum(1 - np.einsum("ij,ij->i", points, points), 1e-16)
         return points
-
-    @abstractmethod
-    def centroid(self, points: np.ndarray, weights: ArrayLike | None = None) -> np.ndarray: ...
-
-    @abstractmethod
-    def coordinates(self, system: str, points: np.ndarray) -> np.ndarray: ...
-
-    @abstractmethod
-    def log_volume(self, distances: np.ndarray) -> np.ndarray:
-        """Distances on a scale that grows as the logarithm of the volume within them."""
-
-    @abstractmethod
-    def kinship(self, radii: np.ndarray, distances: np.ndarray) -> np.ndarray:
-        """The logarithm of how closely related to a node the points at these radii and distances from it are."""
-
-    @abstractmethod
-    def holds(self, points: np.ndarray, max_norm: float) -> bool:
-        """Whether training may start from these points."""
-
-    @abstractmethod
-    def lay_out(self, graph: Graph, size: int, max_norm: float, seed: int) -> np.ndarray | None:
-        """Points that keep a hierarchy's spanning tree, if the space has room for a tree."""
-
-    @abstractmethod
-    def below(self, parents: np.ndarray, shares: Any, heights: Any, max_norm: float, random: Any) -> np.ndarray:
-        """Points for new children, whose subtrees have these heights and these shares of their parents' subtrees."""
-
-    @abstractmethod
-    def above(self, children: np.ndarray, jitter: np.ndarray) -> np.ndarray:
-        """A point for a new parent."""
-
-    @abstractmethod
-    def descend(self, adam_step: tuple, subtrees: tuple) -> None:
-        """Run the kernel of Adam's step. `subtrees` are the further arguments of the one that carries them."""
 
 
 class Ball(Space):
     name, adjective, is_flat = "poincare", "hyperbolic", False
     _outside = "is not inside the Poincaré ball: its norm is NaN, or 1 or more"
     centroid, lay_out = staticmethod(ball.centroid), staticmethod(tree_layout.lay_out)
+    log_volume = staticmethod(np.asarray)  # volume grows exponentially
     below, above = staticmethod(tree_layout.lay_below), staticmethod(tree_layout.lay_above)
 
     def coordinates(self, system: str, points: np.ndarray) -> np.ndarray:
         return COORDINATES[system](points)
-
-    def log_volume(self, distances: np.ndarray) -> np.ndarray:
-        return distances
 
     def kinship(self, radii: np.ndarray, distances: np.ndarray) -> np.ndarray:
         return 2 * (radii - distances)  # grows with the depth at which two paths from the origin part

@@ -2,7 +2,6 @@
 
 import logging
 import warnings
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,41 +13,25 @@ logger = logging.getLogger(__name__)
 _NAMES_SHOWN = 6
 
 
-@dataclass(frozen=True)
-class Summary:
-    nodes: int
-    pairs: int  # distinct, without self-pairs
-    closure: int
-    roots: int
-    depth: int
-    repeats: int
-    self_pairs: int
-
-
-def summarise(relations: Relations, graph: Graph) -> Summary:
+def summarise(relations: Relations, graph: Graph) -> dict[str, int]:
+    """`pairs` counts the distinct ones, without self-pairs."""
     self_pairs = int(np.count_nonzero(relations.pairs[:, 0] == relations.pairs[:, 1]))
-    copies = 1 if graph.directed else 2
-    pairs = len(graph.given.targets) // copies
-    return Summary(
-        nodes=len(graph),
-        pairs=pairs,
-        closure=len(graph.ancestors.targets) // copies,
-        roots=int(np.count_nonzero(_is_root(graph))),
-        depth=int(graph.depth.max()),
-        repeats=len(relations) - self_pairs - pairs,
-        self_pairs=self_pairs,
-    )
+    pairs, closure = (len(rows.targets) // (1 if graph.directed else 2) for rows in (graph.given, graph.ancestors))
+    counts = {"nodes": len(graph), "pairs": pairs} | ({} if graph.ancestors is graph.given else {"closure": closure})
+    if graph.is_hierarchy:
+        counts |= {"roots": int(np.count_nonzero(_is_root(graph))), "depth": int(graph.depth.max())}
+    return counts | {"repeats": len(relations) - self_pairs - pairs, "self-pairs": self_pairs}
 
 
 def report(relations: Relations, graph: Graph) -> None:
     """Log the counts, and warn of anything doubtful."""
-    summary = summarise(relations, graph)
-    logger.info("%d distinct pairs of %d nodes", summary.pairs, summary.nodes)
-    if summary.repeats or summary.self_pairs:
-        logger.info("dropped %d repeats and %d self-pairs", summary.repeats, summary.self_pairs)
-    if graph.ancestors is not graph.given:
-        logger.info("closing the hierarchy added %d pairs", summary.closure - summary.pairs)
-    for doubt in _doubts(relations, graph, summary) if graph.directed else ():
+    counts = summarise(relations, graph)
+    logger.info("%(pairs)d distinct pairs of %(nodes)d nodes", counts)
+    if counts["repeats"] or counts["self-pairs"]:
+        logger.info("dropped %(repeats)d repeats and %(self-pairs)d self-pairs", counts)
+    if "closure" in counts:
+        logger.info("closing the hierarchy added %d pairs", counts["closure"] - counts["pairs"])
+    for doubt in _doubts(relations, graph, counts) if graph.directed else ():
         warnings.warn(doubt, stacklevel=4)
 
 
@@ -56,24 +39,24 @@ def _is_root(graph: Graph) -> np.ndarray:
     return (graph.given.lengths == 0) & (np.bincount(graph.given.targets, minlength=len(graph)) > 0)
 
 
-def _doubts(relations: Relations, graph: Graph, summary: Summary) -> list[str]:
+def _doubts(relations: Relations, graph: Graph, counts: dict[str, int]) -> list[str]:
     if not graph.is_hierarchy:
         return [
             f"most pairs lie on cycles, such as {_a_cycle(relations, graph)}, so this is no hierarchy and the pairs "
             "are used as given; for a network, pass directed=False (--undirected)"
         ]
-    doubts = []
+    doubts, roots, pairs, closure = [], counts["roots"], counts["pairs"], len(graph.ancestors.targets)
     if graph.on_cycle.any():
         effect = "" if graph.ancestors is graph.given else "; the members of a cycle count as each other's ancestors"
         doubts.append(f"{graph.on_cycle.sum():,} pairs lie on cycles, such as {_a_cycle(relations, graph)}{effect}")
-    if 2 * summary.roots > summary.nodes:
+    if 2 * roots > len(graph):
         doubts.append(
-            f"{summary.roots:,} of {summary.nodes:,} nodes are roots, so the pairs may be upside down: the child comes "
+            f"{roots:,} of {len(graph):,} nodes are roots, so the pairs may be upside down: the child comes "
             "first; to swap a table's columns, name them with child= and parent= (--child, --parent)"
         )
-    elif summary.closure > 2 * summary.pairs and _is_tangled(graph):
+    elif closure > 2 * pairs and _is_tangled(graph):
         doubts.append(
-            f"this looks like a network and no hierarchy: closing took {summary.pairs:,} pairs to {summary.closure:,}; "
+            f"this looks like a network and no hierarchy: closing took {pairs:,} pairs to {closure:,}; "
             "for a network pass directed=False (--undirected), or use the pairs as given with closure=False "
             "(--no-closure)"
         )

@@ -38,19 +38,12 @@ def split(costs: np.ndarray, workers: int, smallest: float, largest: float) -> l
     return [[c for c in chunks[w * each : (w + 1) * each] if c.stop > c.start] for w in range(workers)]
 
 
-class ThreadPool:
-    """Threads kept for the length of a `with` block. The calling thread is worker 0."""
+class ThreadPool(ThreadPoolExecutor):
+    """The calling thread is worker 0."""
 
     def __init__(self, workers: int) -> None:
-        self._pool = ThreadPoolExecutor(max(1, workers - 1), thread_name_prefix="gensim_hyperbolic")
+        super().__init__(max(1, workers - 1), thread_name_prefix="gensim_hyperbolic")
         self._stopping = threading.Event()
-
-    def __enter__(self) -> "ThreadPool":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._stopping.set()
-        self._pool.shutdown()
 
     def run(self, work: Callable[[int, Chunk], Any], shares: Sequence[Sequence[Chunk]]) -> list[Any]:
         """Call `work(worker, chunk)` for each chunk in each worker's share, and return the results in order."""
@@ -61,7 +54,7 @@ class ThreadPool:
         others = []
         try:
             for worker in range(1, len(shares)):
-                others.append(self._pool.submit(run_share, worker))
+                others.append(self.submit(run_share, worker))
             return run_share(0) + [result for other in others for result in other.result()]
         except BaseException:
             self._stopping.set()

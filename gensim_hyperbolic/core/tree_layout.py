@@ -5,7 +5,6 @@ import numpy as np
 from . import kernels
 from .ball import aperture_of, centroid, exp0, mobius_add, norm_of, radius, unit
 from .graph import Graph
-from .padding import padded_width
 
 LEAF_MARGIN = 1.8  # over one more than a node's height: leaves need the widest gaps, as they have no depth to part them
 INWARD = 0.6  # this part of a margin draws a child toward its parent; the rest parts it from its siblings
@@ -34,7 +33,7 @@ def lay_out(graph: Graph, size: int, max_norm: float, seed: int) -> np.ndarray:
         offsets = (ends / family_sizes) ** (1 / (size - 1))
     margins = LEAF_MARGIN / np.arange(1, heights.max() + 2)
 
-    directions = np.zeros((count + 1, padded_width(size)))
+    directions = np.zeros((count + 1, kernels.padded_width(size)))
     directions[count, 0] = 1
     half_angles = np.full(count + 1, np.pi if size == 2 else TOP_HALF_ANGLE)
     slack = np.log(half_angles / (2 * aperture_of(max_norm))) - np.log(count) / (size - 1)

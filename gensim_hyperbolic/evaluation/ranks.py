@@ -1,7 +1,6 @@
 """Mean rank and MAP. A target's rank is 1 plus the candidates that are at most as far, so ties count against."""
 
 from collections.abc import Sequence
-from concurrent.futures import Executor
 from typing import Any
 
 import numpy as np
@@ -34,25 +33,21 @@ def _count_task(shared: tuple[search.Index, Adjacency, Adjacency], nodes: np.nda
     return index.count_nearer(nodes, targets, known, workers=1)
 
 
-class Ranker:
-    """Ranks pairs of rows among all the vectors, on threads or on an executor."""
-
-    def __init__(self, embedding: Any, workers: int | None, executor: Executor | None) -> None:
-        self._index, self._workers, self._executor = index_of(as_vectors(embedding)), worker_count(workers), executor
-
-    def score(self, targets: Adjacency, known: Adjacency, max_n: int | None) -> tuple[float, float]:
-        """Mean rank and MAP, over all nodes with targets or a fixed sample of `max_n`. `known` are no candidates."""
-        if len(targets) != len(self._index.vectors):
-            raise ValueError("the vectors have changed in number since the evaluation was made; make a new one")
-        nodes = np.flatnonzero(targets.lengths)
-        if max_n is not None and whole_number("max_n", max_n, 1) < len(nodes):
-            nodes = np.sort(np.random.default_rng(0).choice(nodes, max_n, replace=False))
-        if self._executor is None:
-            nearer = self._index.count_nearer(nodes, targets, known, self._workers)
-        else:
-            tasks = [(nodes[part],) for part in task_slices(len(nodes))]
-            nearer = np.concatenate(map_shared(self._executor, _count_task, (self._index, targets, known), tasks))
-        return float(nearer.mean()) + 1, float(_average_precisions(nearer, targets.lengths[nodes]).mean())
+def rank_pairs(
+    embedding: Any, targets: Adjacency, known: Adjacency, max_n: int | None, workers: int | None, executor: Any
+) -> tuple[float, float]:
+    """Mean rank and MAP, over all nodes with targets or a fixed sample of `max_n`. `known` are no candidates."""
+    index, nodes = index_of(as_vectors(embedding)), np.flatnonzero(targets.lengths)
+    if len(targets) != len(index.vectors):
+        raise ValueError("the vectors have changed in number since the evaluation was made; make a new one")
+    if max_n is not None and whole_number("max_n", max_n, 1) < len(nodes):
+        nodes = np.sort(np.random.default_rng(0).choice(nodes, max_n, replace=False))
+    if executor is None:
+        nearer = index.count_nearer(nodes, targets, known, worker_count(workers))
+    else:
+        tasks = [(nodes[part],) for part in task_slices(len(nodes))]
+        nearer = np.concatenate(map_shared(executor, _count_task, (index, targets, known), tasks))
+    return float(nearer.mean()) + 1, float(_average_precisions(nearer, targets.lengths[nodes]).mean())
 
 
 def _average_precisions(nearer: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from ..core.graph import CLOSURE_LIMIT, build_graph
 from ..keyedvectors import as_vectors
 from ..keyedvectors.access import rows_of
 from ..readers import read_relations
-from .ranks import Ranker, as_sets, rank_in_distances, renumbered
+from .ranks import as_sets, rank_in_distances, rank_pairs, renumbered
 
 
 class ReconstructionEvaluation:
@@ -63,7 +63,7 @@ class ReconstructionEvaluation:
     ) -> tuple[float, float]:
         """As `evaluate`, as a pair."""
         nothing = Adjacency(np.zeros_like(self._ancestors.starts), np.empty(0, np.int32))
-        return Ranker(self.embedding, self._workers, executor).score(self._ancestors, nothing, max_n)
+        return rank_pairs(self.embedding, self._ancestors, nothing, max_n, self._workers, executor)
 
     @staticmethod
     def get_positive_relation_ranks_and_avg_prec(

@@ -1,8 +1,8 @@
 """Vectors and their queries.
 
-`store` keeps keys, points and labels, and `queries` adds distances and neighbours. `vectors` is the public class:
-it adds the hierarchy's questions, on `calibration`, and files for other tools, on `exchange`. `termsim` serves
-gensim's soft cosine, and `access` the other packages.
+`store` keeps keys, points and labels, `queries` adds distances and neighbours, and `exchange` files for other tools.
+`vectors` is the public class: it adds the hierarchy's questions, on `calibration`. `termsim` serves gensim's soft
+cosine, and `access` the other packages.
 """
 
 from .termsim import PoincareSimilarityIndex

@@ -52,6 +52,13 @@ def as_list(kv: KeyedVectors, one_or_many: Any) -> list[Any]:
     return [one_or_many] if is_one_key(kv, one_or_many) else list(one_or_many)
 
 
+def set_arrays(kv: Any, keys: Iterable[Key], vectors: np.ndarray) -> Any:
+    """Give the vectors these distinct keys and this very array, unchecked, and return them."""
+    kv.index_to_key, kv.vectors, kv.next_index = list(keys), vectors, len(vectors)
+    kv.key_to_index = dict(zip(kv.index_to_key, range(len(vectors)), strict=True))
+    return kv
+
+
 def writable_vectors(kv: KeyedVectors) -> np.ndarray:
     """Never write through to a mapped file."""
     if isinstance(kv.vectors, np.memmap) or not kv.vectors.flags.writeable:

@@ -1,77 +1,123 @@
-"""Writes vectors for other tools: word2vec's formats, and a tab-separated table."""
+"""Vectors to and from other tools: word2vec's formats, a tab-separated table, and gensim's own class."""
 
 import contextlib
 import csv
-import io
 import os
-from typing import Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
 import smart_open
+from gensim.models import KeyedVectors
+from numpy.typing import DTypeLike
 
-from ..core.checks import brief
+from ..core.checks import brief, float_type
 from ..core.files import replacing
-from ..core.spaces import OutsideError
-from .access import space_of
+from ..core.relations import key_text
+from ..core.spaces import BALL, OutsideError
+from .access import check_points, set_arrays, space_of
 from .queries import VectorQueries
 
+Vectors = TypeVar("Vectors", bound="VectorExchange")
 _LARGEST_SHIFT = 0.05  # the distance that rounding to float32 may move a point
 
 
-def key_text(key: Any) -> str:
-    return key.decode(errors="backslashreplace") if isinstance(key, bytes) else str(key)
-
-
-def check_float32(kv: VectorQueries, way_out: str) -> None:
-    """Refuse vectors that rounding to float32 would move by a distance that matters."""
-    try:
-        shift = space_of(kv).distances(kv.vectors, kv.vectors.astype(np.float32)).max(initial=0)
-    except OutsideError:
-        shift = np.inf
-    if shift > _LARGEST_SHIFT:
-        raise ValueError(f"float32 is too coarse for points this far out, and would lose their distances; {way_out}")
-
-
-def write_word2vec(
-    kv: VectorQueries,
-    path: str | os.PathLike,
-    counts_path: str | os.PathLike | None,
-    binary: bool,
-    header: str,
-    prefix: str,
-    append: bool,
-    sort_attr: str,
-) -> None:
-    names = [prefix + key_text(key) for key in kv.index_to_key]
-    for name in names:
-        if name.split() != [name]:
-            raise ValueError(f"word2vec's format cannot hold the key {brief(name)}; use save_tsv (--format tsv)")
-    if len(set(names)) < len(names):
-        raise ValueError("different keys have the same text, so word2vec's format would merge them; use save")
-    if binary:
-        check_float32(kv, "use the text format, or train with dtype=numpy.float32")
-    counts = kv.expandos.get(sort_attr)
-    if counts is None and counts_path is not None:
-        raise ValueError(f"fvocab needs the attribute {sort_attr!r}, which these vectors lack")
-    # The rows keep their order, so that the file reads back as the same vectors.
-    with _output(path, append) as file:
-        file.write(header.encode())
-        for name, row in zip(names, kv.vectors, strict=True):
-            numbers = row.astype("<f4").tobytes() if binary else " ".join(map(repr, row.tolist())).encode() + b"\n"
-            file.write(name.encode() + b" " + numbers)
-    if counts is not None and counts_path is not None:
-        with _output(counts_path, append) as file:
-            file.write("".join(f"{name} {count}\n" for name, count in zip(names, counts, strict=True)).encode())
-
-
-def _output(path: str | os.PathLike, append: bool) -> contextlib.AbstractContextManager[io.BufferedWriter | Any]:
+def _output(path: str | os.PathLike, append: bool) -> contextlib.AbstractContextManager[IO]:
     return smart_open.open(os.fspath(path), "ab") if append else replacing(path, "wb")
 
 
-def write_tsv(kv: VectorQueries, path: str | os.PathLike, system: str | None) -> None:
-    points = kv.vectors if system is None else kv.coordinates(system)
-    with replacing(path, "w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file, dialect="excel-tab")
-        table.writerow(["key", *["label"] * bool(kv.labels), *(f"x{k}" for k in range(points.shape[1]))])
-        for key, row in zip(kv.index_to_key, points, strict=True):
-            table.writerow([key_text(key), *[kv.labels.get(key, "")] * bool(kv.labels), *row.tolist()])
+class VectorExchange(VectorQueries):
+    def save_word2vec_format(
+        self,
+        fname: str | os.PathLike,
+        fvocab: str | os.PathLike | None = None,
+        binary: bool = False,
+        total_vec: int | None = None,
+        write_header: bool = True,
+        prefix: str = "",
+        append: bool = False,
+        sort_attr: str = "count",
+    ) -> None:
+        """Write word2vec's format, in the vectors' own order. As text it reads back exactly.
+
+        Refuses keys with spaces, and a binary file whose float32 would lose the distances.
+        """
+        names = [prefix + key_text(key) for key in self.index_to_key]
+        for name in names:
+            if name.split() != [name]:
+                raise ValueError(f"word2vec's format cannot hold the key {brief(name)}; use save_tsv (--format tsv)")
+        if len(set(names)) < len(names):
+            raise ValueError("different keys have the same text, so word2vec's format would merge them; use save")
+        if binary:
+            self._check_float32("use the text format, or train with dtype=numpy.float32")
+        counts = self.expandos.get(sort_attr)
+        if counts is None and fvocab is not None:
+            raise ValueError(f"fvocab needs the attribute {sort_attr!r}, which these vectors lack")
+        # The rows keep their order, so that the file reads back as the same vectors.
+        with _output(fname, append) as file:
+            if write_header:
+                file.write(f"{len(self) if total_vec is None else total_vec} {self.vector_size}\n".encode())
+            for name, row in zip(names, self.vectors, strict=True):
+                numbers = row.astype("<f4").tobytes() if binary else " ".join(map(repr, row.tolist())).encode() + b"\n"
+                file.write(name.encode() + b" " + numbers)
+        if counts is not None and fvocab is not None:
+            with _output(fvocab, append) as file:
+                file.write("".join(f"{name} {count}\n" for name, count in zip(names, counts, strict=True)).encode())
+
+    @classmethod
+    def load_word2vec_format(
+        cls: type[Vectors],
+        fname: str | os.PathLike,
+        fvocab: str | os.PathLike | None = None,
+        binary: bool = False,
+        encoding: str = "utf8",
+        unicode_errors: str = "strict",
+        limit: int | None = None,
+        datatype: DTypeLike = np.float64,
+        no_header: bool = False,
+        *,
+        geometry: str = "poincare",
+    ) -> Vectors:
+        """Read word2vec's format. The file does not record its geometry: for Euclidean vectors, say so."""
+        options = fvocab and os.fspath(fvocab), binary, encoding, unicode_errors, limit, np.float64, no_header
+        kv = cls._adopt(KeyedVectors.load_word2vec_format(os.fspath(fname), *options), geometry)
+        if float_type(datatype) == np.float32:
+            kv._check_float32("use datatype=numpy.float64")  # noqa: SLF001
+            kv.vectors = kv.vectors.astype(np.float32)
+        return kv
+
+    def save_tsv(self, fname: str | os.PathLike, coordinates: str | None = None) -> None:
+        """Write a tab-separated table with a header: key, label if any has one, and the point. Takes any key.
+
+        `coordinates` names another system, as for the method of that name.
+        """
+        points = self.vectors if coordinates is None else self.coordinates(coordinates)
+        with replacing(fname, "w", encoding="utf-8", newline="") as file:
+            table = csv.writer(file, dialect="excel-tab")
+            table.writerow(["key", *["label"] * bool(self.labels), *(f"x{k}" for k in range(points.shape[1]))])
+            for key, row in zip(self.index_to_key, points, strict=True):
+                table.writerow([key_text(key), *[self.labels.get(key, "")] * bool(self.labels), *row.tolist()])
+
+    def _check_float32(self, fix: str) -> None:
+        """Refuse vectors that rounding to float32 would move by a distance that matters."""
+        try:
+            shift = space_of(self).distances(self.vectors, self.vectors.astype(np.float32)).max(initial=0)
+        except OutsideError:
+            shift = np.inf
+        if shift > _LARGEST_SHIFT:
+            raise ValueError(f"float32 is too coarse for points this far out, and would lose their distances; {fix}")
+
+    @classmethod
+    def _from_gensim(cls: type[Vectors], found: Any) -> Vectors | None:
+        from gensim.models import poincare
+
+        return cls._adopt(found) if isinstance(found, poincare.PoincareKeyedVectors) else None
+
+    @classmethod
+    def _adopt(cls: type[Vectors], plain: KeyedVectors, geometry: str = "poincare") -> Vectors:
+        used = [row for row, key in enumerate(plain.index_to_key) if key is not None]  # gensim skips a repeated key
+        rows = used if len(used) < len(plain) else slice(None)
+        kv = cls(plain.vector_size, geometry=geometry)
+        set_arrays(kv, (key for key in plain.index_to_key if key is not None), plain.vectors[rows])
+        kv.expandos = {name: values[rows] for name, values in plain.expandos.items()}
+        check_points(kv, "; if the vectors are Euclidean, pass geometry='euclidean'" * (space_of(kv) is BALL))
+        return kv

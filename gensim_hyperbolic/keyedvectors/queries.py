@@ -44,10 +44,6 @@ def _refusal(name: str, instead: str) -> Callable[..., NoReturn]:
     return refuse
 
 
-def _nearest_task(index: search.Index, points: np.ndarray, skips: np.ndarray, count: int) -> tuple:
-    return index.nearest(points, skips, count, workers=1)
-
-
 class VectorQueries(VectorStore):
     vector_distance = _StaticOrBound(vector_distance)
     vector_distance_batch = _StaticOrBound(vector_distance_batch)
@@ -129,8 +125,8 @@ class VectorQueries(VectorStore):
         if executor is None:
             parts = [index.nearest(points, skips, count, worker_count(workers))]
         else:
-            tasks = [(points[part], skips[part], count) for part in task_slices(len(points))]
-            parts = map_shared(executor, _nearest_task, index, tasks)
+            tasks = [(points[part], skips[part], count, 1) for part in task_slices(len(points))]
+            parts = map_shared(executor, search.Index.nearest, index, tasks)
         return [self._neighbours(*one) for rows, found in parts for one in zip(rows, found, strict=True)]
 
     def _locate_all(self, items: Iterable[Any]) -> tuple[np.ndarray, np.ndarray]:

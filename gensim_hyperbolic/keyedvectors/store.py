@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, DTypeLike
 from ..core.checks import brief, float_type, whole_number
 from ..core.relations import Key
 from ..core.spaces import as_rows, space_named
-from ..storage.saving import Saveable
-from .access import UnknownKeyError, is_one_key, rows_of, space_of, writable_vectors
+from ..storage import FORMAT_VERSION, Saveable, current_fields
+from .access import UnknownKeyError, is_one_key, rows_of, set_arrays, space_of, writable_vectors
 from .calibration import Calibration
 
 _HELD_APART = ("key_to_index", "_geometry", "_calibration")
@@ -146,21 +146,20 @@ class VectorStore(Saveable, KeyedVectors):
         self: Store, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
     ) -> Store:
         """New vectors of this class and geometry, for those of the keys that are known."""
-        part = copy.copy(self)
-        part.index_to_key = [key for key in dict.fromkeys(keys) if key in self]
-        part.key_to_index = {key: row for row, key in enumerate(part.index_to_key)}
-        rows = rows_of(self, part.index_to_key)
-        part.vectors, part.next_index = np.array(self.vectors[rows]), len(rows)
+        known = [key for key in dict.fromkeys(keys) if key in self]
+        rows = rows_of(self, known)
+        part = set_arrays(copy.copy(self), known, np.array(self.vectors[rows]))
         part.expandos = {name: np.array(values[rows]) for name, values in self.expandos.items() if copy_vecattrs}
         part.labels = {key: label for key, label in self.labels.items() if key in part.key_to_index}
         return part
 
-    def _to_fields(self) -> dict[str, Any]:
+    def __getstate__(self) -> tuple[int, dict[str, Any]]:
         attributes = {name: value for name, value in vars(self).items() if name not in _HELD_APART}
         calibration = self._calibration and dict(vars(self._calibration))
-        return {"attributes": attributes, "geometry": self.geometry, "calibration": calibration}
+        return FORMAT_VERSION, {"attributes": attributes, "geometry": self.geometry, "calibration": calibration}
 
-    def _from_fields(self, fields: dict[str, Any]) -> None:
+    def __setstate__(self, saved: Any) -> None:
+        fields = current_fields(saved)
         self.__dict__.update(fields["attributes"])
         self._geometry = fields["geometry"]
         self._calibration = fields["calibration"] and Calibration(**fields["calibration"])

@@ -1,24 +1,19 @@
 """The public vectors class."""
 
-import os
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from gensim.models import KeyedVectors
-from numpy.typing import DTypeLike
 
-from ..core.checks import float_type
 from ..core.relations import Key
-from ..core.spaces import BALL
-from ..storage.saving import converted
-from . import exchange
-from .access import check_points, is_one_key, naming_keys, space_of
+from ..storage import converted
+from .access import is_one_key, naming_keys, set_arrays, space_of
 from .calibration import calibration_of
-from .queries import Neighbours, VectorQueries, result_count
+from .exchange import VectorExchange
+from .queries import Neighbours, result_count
 
 
-class PoincareKeyedVectors(VectorQueries):
+class PoincareKeyedVectors(VectorExchange):
     """Points in the Poincaré ball, by key: gensim's `KeyedVectors` with hyperbolic distances.
 
     General nodes lie near the origin, and specific ones near the rim. Every answer comes from the vectors alone;
@@ -105,78 +100,9 @@ class PoincareKeyedVectors(VectorQueries):
         rows = rows[rows != row][: result_count(topn, len(self))]
         return self._neighbours(rows, probabilities[rows])
 
-    def save_word2vec_format(
-        self,
-        fname: str | os.PathLike,
-        fvocab: str | os.PathLike | None = None,
-        binary: bool = False,
-        total_vec: int | None = None,
-        write_header: bool = True,
-        prefix: str = "",
-        append: bool = False,
-        sort_attr: str = "count",
-    ) -> None:
-        """Write word2vec's format, in the vectors' own order. As text it reads back exactly.
 
-        Refuses keys with spaces, and a binary file whose float32 would lose the distances.
-        """
-        header = f"{len(self) if total_vec is None else total_vec} {self.vector_size}\n" if write_header else ""
-        exchange.write_word2vec(self, fname, fvocab, binary, header, prefix, append, sort_attr)
-
-    @classmethod
-    def load_word2vec_format(
-        cls,
-        fname: str | os.PathLike,
-        fvocab: str | os.PathLike | None = None,
-        binary: bool = False,
-        encoding: str = "utf8",
-        unicode_errors: str = "strict",
-        limit: int | None = None,
-        datatype: DTypeLike = np.float64,
-        no_header: bool = False,
-        *,
-        geometry: str = "poincare",
-    ) -> "PoincareKeyedVectors":
-        """Read word2vec's format. The file does not record its geometry: for Euclidean vectors, say so."""
-        options = fvocab and os.fspath(fvocab), binary, encoding, unicode_errors, limit, np.float64, no_header
-        kv = cls._adopt(KeyedVectors.load_word2vec_format(os.fspath(fname), *options), geometry)
-        if float_type(datatype) == np.float32:
-            exchange.check_float32(kv, "use datatype=numpy.float64")
-            kv.vectors = kv.vectors.astype(np.float32)
-        return kv
-
-    def save_tsv(self, fname: str | os.PathLike, coordinates: str | None = None) -> None:
-        """Write a tab-separated table with a header: key, label if any has one, and the point. Takes any key.
-
-        `coordinates` names another system, as for the method of that name.
-        """
-        exchange.write_tsv(self, fname, coordinates)
-
-    @classmethod
-    def _from_gensim(cls, found: Any) -> "PoincareKeyedVectors | None":
-        from gensim.models import poincare
-
-        return cls._adopt(found) if isinstance(found, poincare.PoincareKeyedVectors) else None
-
-    @classmethod
-    def _adopt(cls, plain: KeyedVectors, geometry: str = "poincare") -> "PoincareKeyedVectors":
-        rows: list[int] | slice = slice(None)
-        if None in plain.index_to_key:  # gensim leaves a row unused for each repeated key
-            rows = [row for row, key in enumerate(plain.index_to_key) if key is not None]
-        kv = from_arrays((key for key in plain.index_to_key if key is not None), plain.vectors[rows], geometry, cls)
-        kv.expandos = {name: values[rows] for name, values in plain.expandos.items()}
-        check_points(kv, "; if the vectors are Euclidean, pass geometry='euclidean'" * (space_of(kv) is BALL))
-        return kv
-
-
-def from_arrays(
-    keys: Iterable[Key], vectors: np.ndarray, geometry: str = "poincare", kind: Any = PoincareKeyedVectors
-) -> PoincareKeyedVectors:
-    """Vectors for distinct keys, which keep the array given and do not check it."""
-    kv = kind(vectors.shape[1], geometry=geometry)
-    kv.index_to_key, kv.vectors, kv.next_index = list(keys), vectors, len(vectors)
-    kv.key_to_index = dict(zip(kv.index_to_key, range(len(vectors)), strict=True))
-    return kv
+def from_arrays(keys: Iterable[Key], vectors: np.ndarray, geometry: str = "poincare") -> PoincareKeyedVectors:
+    return set_arrays(PoincareKeyedVectors(vectors.shape[1], geometry=geometry), keys, vectors)
 
 
 def as_vectors(embedding: Any) -> PoincareKeyedVectors:

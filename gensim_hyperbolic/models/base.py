@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from ..core.checks import brief
 from ..keyedvectors import PoincareKeyedVectors
-from ..storage.saving import Saveable
+from ..storage import FORMAT_VERSION, Saveable, current_fields
 from ..training.loop import Method, run_epochs
 from ..training.state import State
 
@@ -69,11 +69,12 @@ class Model(Saveable):
             self._derived[name] = sources, make()
         return self._derived[name][1]
 
-    def _to_fields(self) -> dict[str, Any]:
+    def __getstate__(self) -> tuple[int, dict[str, Any]]:
         attributes = {name: value for name, value in vars(self).items() if name not in ("_state", "_derived")}
-        return {"attributes": attributes | {"callbacks": ()}} | self._state.to_fields()
+        return FORMAT_VERSION, {"attributes": attributes | {"callbacks": ()}} | self._state.to_fields()
 
-    def _from_fields(self, fields: dict[str, Any]) -> None:
+    def __setstate__(self, saved: Any) -> None:
+        fields = current_fields(saved)
         self.__dict__.update(fields.pop("attributes"), _derived={}, _state=State.from_fields(**fields))
 
 

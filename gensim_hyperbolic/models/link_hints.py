@@ -27,10 +27,7 @@ class LinkJudge:
     def _ballots(self) -> csr_array | None:
         """The parents of each node that has several, or None if too few have for a vote."""
         is_voter = (self._links.lengths > 1) & self._graph.is_hierarchy
-        if is_voter.sum() < _FEWEST_VOTERS:
-            return None
-        cast = self._links.where(is_voter[self._links.sources])
-        return csr_array((np.ones(len(cast.targets)), cast.targets, cast.starts), (len(self._graph),) * 2)
+        return self._links.where(is_voter[self._links.sources]).matrix() if is_voter.sum() >= _FEWEST_VOTERS else None
 
     @cached_property
     def _radii(self) -> np.ndarray:

@@ -19,9 +19,8 @@ from ..keyedvectors import as_vectors, from_arrays
 from ..keyedvectors.access import as_list, check_points, rows_of, space_of
 from ..keyedvectors.calibration import calibration_of
 from ..readers import read_relations
+from ..training import METHODS
 from ..training.arguments import Settings
-from ..training.graph_method import GraphMethod
-from ..training.methods import METHODS
 from ..training.state import State
 from .base import Model
 from .hierarchy import Hierarchy
@@ -87,7 +86,7 @@ class PoincareModel(Model):
         self.closure, self.closure_limit, self.directed = closure, closure_limit, directed
         self.init_range, self.dtype, self.geometry, self.method, self.init = init_range, dtype, geometry, method, init
         super().__init__(seed, callbacks)
-        settings = Settings.of(self, self._method().defaults)
+        settings = Settings(self, self._method().defaults)
         self.negative, self.epsilon, self.burn_in = settings.negative, settings.epsilon, settings.burn_in
         self.init, links = settings.init, joined(read_relations(train_data))
         self._take_up(links, settings, update=False)
@@ -118,11 +117,8 @@ class PoincareModel(Model):
     @property
     def all_relations(self) -> list[tuple[int, int]]:
         """The pairs as given, as rows of `kv`."""
-
-        def by_row() -> list[tuple[int, int]]:
-            return list(zip(*self._state.rows()[self.train_data.pairs.T].tolist(), strict=True))
-
-        return self._derive("all_relations", (self.train_data, self.kv.index_to_key), by_row)
+        links, keys, rows = self.train_data, self.kv.index_to_key, self._state.rows
+        return self._derive("all_relations", (links, keys), lambda: list(map(tuple, rows()[links.pairs].tolist())))
 
     @property
     def node_relations(self) -> dict[int, set[int]]:
@@ -165,11 +161,11 @@ class PoincareModel(Model):
             raise ValueError("there are no relations to train on: all have the weight 0")
         return graph
 
-    def _method(self) -> type[GraphMethod]:
+    def _method(self) -> Any:
         return METHODS[one_of("method", self.method, METHODS)]
 
     def _settings(self) -> Settings:
-        settings = Settings.of(self, self._method().defaults)
+        settings = Settings(self, self._method().defaults)
         found = self.kv.vectors.shape, self.kv.vectors.dtype, space_of(self.kv)
         if found != ((len(self.kv), settings.size), settings.dtype, settings.space):
             raise ValueError("the model's dtype, size and geometry must stay those of its vectors; make a new model")
@@ -250,21 +246,17 @@ class PoincareModel(Model):
     def missing_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
         """The most probable (child, parent, probability) that the pairs do not imply, for one child or for all."""
         judge, node = self._judge(key)
-        return self._named(judge.missing(node, whole_number("topn", topn, 0), self._settings().workers))
+        return _named(self._state.nodes, judge.missing(node, whole_number("topn", topn, 0), self._settings().workers))
 
     def doubtful_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
         """The least probable (child, parent, probability) among the direct links, for one child or for all."""
         judge, node = self._judge(key)
-        return self._named(judge.doubtful(node, whole_number("topn", topn, 0)))
+        return _named(self._state.nodes, judge.doubtful(node, whole_number("topn", topn, 0)))
 
     def _judge(self, key: Key | None) -> tuple[LinkJudge, int | None]:
         graph, points = self._graph(self.train_data), self.kv.vectors[self._state.rows()]
         judge = LinkJudge(graph, points, calibration_of(self.kv), space_of(self.kv))
         return judge, None if key is None else self.hierarchy._node(key)  # noqa: SLF001
-
-    def _named(self, links: Links) -> list[tuple[Key, Key, float]]:
-        nodes = self.train_data.nodes
-        return [(nodes[child], nodes[parent], float(chance)) for child, parent, chance in zip(*links, strict=True)]
 
     @classmethod
     def _from_gensim(cls, found: Any) -> "PoincareModel | None":
@@ -278,6 +270,10 @@ class PoincareModel(Model):
         model.kv = as_vectors(found.kv)
         model.dtype, model._state.burnt_in = model.kv.vectors.dtype.type, True
         return model.train(0)
+
+
+def _named(nodes: list[Key], links: Links) -> list[tuple[Key, Key, float]]:
+    return [(nodes[child], nodes[parent], float(chance)) for child, parent, chance in zip(*links, strict=True)]
 
 
 def plan_of(model: PoincareModel) -> tuple[Graph, int]:

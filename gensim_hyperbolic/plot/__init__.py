@@ -8,7 +8,7 @@ scales       from distance to radius on the page
 curves       links as runs of points
 
 disk_picture, tsne_map    the two pictures
-canvas, labels, fonts     the only modules that import matplotlib; reached through `drawing`
+canvas, labels, fonts     the only modules that import matplotlib
 explorer                  fills the template and scripts in page/
 """
 

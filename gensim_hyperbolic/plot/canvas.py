@@ -14,6 +14,7 @@ from matplotlib.patches import Circle
 from matplotlib.path import Path
 from matplotlib.text import Annotation
 
+from ..core.checks import brief
 from .colouring import Colouring
 from .fonts import literal_style
 from .labels import LabelPlacer
@@ -27,6 +28,11 @@ _SIDE, _LEGEND_WIDTH, _NOTE_HEIGHT = 9.0, 3.2, 0.5  # inches
 _MOST_AS_SHAPES = 20_000  # more nodes or links than this are stored as pixels in SVG and PDF
 _STYLES = (16, 2, 5)  # of links: colour, prominence, thickness
 _POINTS_PER_PATH = 1_000  # Agg slows down on longer paths
+
+
+def check_axes(ax: Any) -> None:
+    if not isinstance(ax, Axes | Figure | None):
+        raise ValueError(f"ax must be matplotlib axes or a figure, not {brief(ax)}")
 
 
 def new_axes(figure: Figure, has_legend: bool) -> Axes:

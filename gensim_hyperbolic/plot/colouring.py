@@ -1,6 +1,6 @@
 """Which nodes share a colour."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ _FEWEST_NODES = 5
 _NEAREST = 60
 
 
-@dataclass(frozen=True)
-class Colouring:
+class Colouring(NamedTuple):
     heads: list[int]  # the node that names each group
     colours: list[str]  # one for each group, and last the colour of the nodes in none
     groups: np.ndarray  # each node's group, or -1

@@ -3,7 +3,7 @@
 A link is left out if it would be hidden under others of the same style.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ _FINEST_STEP = 0.2  # in hyperbolic distance
 _MOST_STEPS = 96
 
 
-@dataclass(frozen=True)
-class Curves:
+class Curves(NamedTuple):
     links: np.ndarray  # the link that each point is on, ascending
     radii: np.ndarray
     angles: np.ndarray

@@ -6,10 +6,10 @@ import numpy as np
 
 from .. import geometry
 from ..core.checks import flag
+from ..core.extras import import_extra
 from ..core.relations import Key
 from . import curves, scales
 from .colouring import colour
-from .drawing import canvas_class
 from .naming import Wishes, caption
 from .projection import polar, spread_angles
 from .scene import Scene
@@ -51,7 +51,10 @@ def disk(
         seed: for the random labels.
         ax: the axes to draw on, or an empty figure to fill. By default a new pyplot figure.
     """
-    make_canvas = canvas_class(ax)
+    import_extra("matplotlib", "plot")
+    from .canvas import Canvas, check_axes
+
+    check_axes(ax)
     scene = Scene.of(kv, relations, directed)
     scene.require_ball("the disk")
     centre = None if center is None else scene.node(center)
@@ -66,7 +69,7 @@ def disk(
     in_focus = np.ones(len(scene), bool) if centre is None else colouring.prominent
     scale = scales.stretched(radii, scene.sizes * in_focus) if rescale else scales.true
     places = _cartesian(scale(radii), angles)
-    canvas = make_canvas(ax, scene, places, colouring)
+    canvas = Canvas(ax, scene, places, colouring)
     rings = scales.ring_distances(scale, radii.max()) if rescale else np.empty(0)
     canvas.rings(scale(rings), rings, _emptiest_angle(angles))
     lines = _link_curves(scene, radii, angles, canvas.link_styles, has_true_angles)

@@ -12,11 +12,11 @@ import numpy as np
 
 from .. import geometry
 from ..core.files import replacing
-from ..core.relations import Key
+from ..core.relations import Key, key_text
 from ..core.tree_layout import lay_out
 from .colouring import colour
 from .projection import polar
-from .scene import Scene, as_text
+from .scene import Scene
 
 _SCRIPTS = ("data.js", "disk.js", "interest.js", "view.js", "painter.js", "pointer.js", "search.js", "panel.js")
 _LAYOUT_NORM = 1 - 1e-13
@@ -58,7 +58,7 @@ def _packed(values: np.ndarray, dtype: str) -> str:
 
 def _page_data(scene: Scene) -> dict[str, Any]:
     colouring, (points, note) = colour(scene, []), _plane(scene)
-    keys, names = map(as_text, scene.kv.index_to_key), map(scene.name, range(len(scene)))
+    keys, names = map(key_text, scene.kv.index_to_key), map(scene.name, range(len(scene)))
     pairs = list(zip(keys, names, strict=True))
     return {
         "keys": [key for key, _ in pairs],

@@ -1,9 +1,8 @@
 """Which nodes ask for a label, and the text that they show."""
 
 import re
-from dataclasses import dataclass
 from numbers import Number
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,15 +24,13 @@ def grid_cells(places: np.ndarray) -> np.ndarray:
     return ((places - places.min(axis=0)) / (np.ptp(places) or 1) * _CELLS).astype(int) @ [1, _CELLS + 1]
 
 
-@dataclass(frozen=True)
-class Queue:
+class Queue(NamedTuple):
     nodes: list[int]
     most: int  # labels to show
     insistent: int  # so many of the first nodes take a label further off, on a line, if there is no room beside them
 
 
-@dataclass(frozen=True)
-class Wishes:
+class Wishes(NamedTuple):
     """The labels that a user asked for."""
 
     chosen: list[int]

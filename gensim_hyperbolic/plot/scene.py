@@ -5,12 +5,10 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import breadth_first_order
 
 from ..core.checks import brief
 from ..core.graph import Graph, build_graph
-from ..core.relations import Key, Relations
+from ..core.relations import Key, Relations, key_text
 from ..core.spaces import BALL
 from ..keyedvectors import PoincareKeyedVectors, as_vectors, from_arrays
 from ..keyedvectors.access import as_list, check_points, is_one_key, rows_of, space_of
@@ -64,7 +62,7 @@ class Scene:
 
     def name(self, node: int) -> str:
         key = self.kv.index_to_key[node]
-        return as_text(self.kv.labels.get(key) or key)
+        return key_text(self.kv.labels.get(key) or key)
 
     @cached_property
     def links(self) -> tuple[np.ndarray, np.ndarray]:
@@ -100,10 +98,4 @@ class Scene:
         children, parents = self.links
         if not self.is_hierarchy:
             return np.concatenate([[node], children[parents == node], parents[children == node]])
-        given = self.graph.given
-        downward = csr_array((np.ones(len(given.targets)), (given.targets, given.sources)), shape=(len(self),) * 2)
-        return breadth_first_order(downward, node, return_predecessors=False)
-
-
-def as_text(key: Key) -> str:
-    return key.decode(errors="replace") if isinstance(key, bytes) else str(key)
+        return self.graph.given.leading_to(node)

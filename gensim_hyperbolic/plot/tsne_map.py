@@ -11,7 +11,6 @@ from ..core.extras import import_extra
 from ..core.threads import worker_count
 from ..keyedvectors.access import index_of, space_of
 from .colouring import colour
-from .drawing import canvas_class
 from .naming import Wishes
 from .projection import principal_plane
 from .scene import Scene
@@ -44,13 +43,16 @@ def tsne(
     `perplexity` is about how many neighbours each node keeps close; it is lowered if there are few nodes.
     The other arguments are those of `disk`.
     """
-    make_canvas = canvas_class(ax)
+    import_extra("matplotlib", "plot")
+    from .canvas import Canvas, check_axes
+
+    check_axes(ax)
     scene = Scene.of(kv, relations, directed)
     colouring = colour(scene, [] if highlight is None else scene.nodes(highlight))
     wishes = Wishes.of(scene, labels, random_labels, seed, _LABELS)
 
     places = tsne_places(scene, number_between("perplexity", perplexity, 0, np.inf), seed)
-    canvas = make_canvas(ax, scene, places, colouring)
+    canvas = Canvas(ax, scene, places, colouring)
     ends = np.column_stack(scene.links)
     canvas.links(np.repeat(np.arange(len(ends)), 2), places[ends.ravel()], boldness=0.5)
     canvas.nodes(boldness=1.2)

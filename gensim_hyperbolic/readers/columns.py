@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -35,8 +34,7 @@ class Choices(NamedTuple):
         return [choice for choice in self if isinstance(choice, str) and choice and not _is_position(choice)]
 
 
-@dataclass(frozen=True)
-class Columns:
+class Columns(NamedTuple):
     child: int
     parent: int
     label: int | None
@@ -219,14 +217,10 @@ def _look(cells: set) -> list[bool]:
     return [2 * sum(bool(re.search(kind, cell)) for cell in cells) > len(cells) for kind in (r"\d", r"[^\W\d]", " ")]
 
 
-def _are_numbers(cells: set) -> bool:
-    return all(str(cell).isdigit() for cell in cells)
-
-
 def _numbers_the_rows(rows: Sequence[Sequence[Any]], values: list[set]) -> bool:
     """Whether the first of three columns only counts the rows, while the others hold names from one set."""
     counts = any(all(row[0] == str(number) for number, row in enumerate(rows, first)) for first in (0, 1))
-    return counts and bool(values[1] & values[2]) and not any(map(_are_numbers, values[1:3]))
+    return counts and bool(values[1] & values[2]) and not any(all(map(str.isdigit, cells)) for cells in values[1:3])
 
 
 def _fill_in(

@@ -4,7 +4,7 @@ import contextlib
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .cells import SPACES, Row, Splitter, checked_delimiter, guess_delimiter, split_line
 from .columns import Choices, ColumnError, Columns, choose_columns, is_header
@@ -14,8 +14,7 @@ TITLE_LIMIT = 30
 COLUMN_LIMIT = 20_000
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     delimiter: str
     header: list[str] | None
     start: int  # the first line below the titles and the header

@@ -22,7 +22,13 @@ _LENGTH = struct.Struct("<Q")
 _CLOSING = pickle.TUPLE + pickle.REDUCE + pickle.STOP
 _ALIGNMENT = 64
 _BLOCK = 1 << 24
-_PACKAGE = sys.modules["gensim_hyperbolic"]
+
+
+def public_class(name: str) -> type:
+    found = vars(sys.modules["gensim_hyperbolic"]).get(name)
+    if not isinstance(found, type):
+        raise AttributeError(f"gensim_hyperbolic has no class {name}")
+    return found
 
 
 def restore(version: int, state: bytes, *arrays: bytes) -> Any:
@@ -39,7 +45,7 @@ class _Pickler(pickle.Pickler):
         self.arrays: list[np.ndarray] = []
 
     def persistent_id(self, obj: Any) -> Any:
-        if isinstance(obj, type) and getattr(_PACKAGE, obj.__name__, None) == obj:
+        if isinstance(obj, type) and vars(sys.modules["gensim_hyperbolic"]).get(obj.__name__) == obj:
             return obj.__name__
         if type(obj) not in (np.ndarray, np.memmap) or obj.dtype.kind not in "biuf" or not obj.size:
             return None
@@ -54,7 +60,7 @@ class _Unpickler(pickle.Unpickler):
 
     def persistent_load(self, pid: Any) -> Any:
         if isinstance(pid, str):
-            return getattr(_PACKAGE, pid)
+            return public_class(pid)
         number, dtype, shape = pid
         return self._arrays[number].view(dtype).reshape(shape)
 

@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from ..core import relations
+from ..core.relations import Relations
 from . import framing
 
-# Pickles import these modules by name. Format 1 pickled each object's attributes, and so also names private classes.
+# Pickles import modules by name. Format 1 pickled each object's attributes, and so names the modules of its day.
 _FORMER = ModuleType("format 1")
-vars(_FORMER).update(Progress=SimpleNamespace)
+vars(_FORMER).update(Progress=SimpleNamespace, __getattr__=framing.public_class)
+for _name in ("relations", "training.settings", "models.word2vec", "models.glove"):
+    sys.modules[f"gensim_hyperbolic.{_name}"] = _FORMER
 sys.modules[framing.RESTORING_MODULE] = framing
-sys.modules |= {"gensim_hyperbolic.relations": relations, "gensim_hyperbolic.training.settings": _FORMER}
 
 
 def current_fields(saved: Any) -> dict[str, Any]:
@@ -32,7 +33,7 @@ def _from_format_1(attributes: dict[str, Any]) -> dict[str, Any]:
         return fields | {"epochs": len(attributes["_losses"]), "losses": attributes.pop("_losses")}
     links, progress, frozen = attributes.pop("train_data"), vars(attributes.pop("_progress")), attributes.pop("_frozen")
     fields |= {name: progress[name] for name in ("epochs", "passes", "burnt_in", "losses")}
-    if isinstance(links, relations.Relations):
+    if isinstance(links, Relations):
         nodes, moments, memory = np.arange(len(links.nodes), dtype=np.int32), progress["moments"], progress["memory"]
         fields |= {"links": {"nodes": links.nodes, "pairs": links.pairs, "weights": links.weights}}
         fields["frozen"] = nodes < frozen

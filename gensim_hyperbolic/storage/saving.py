@@ -14,27 +14,15 @@ from gensim.utils import SaveLoad
 
 from ..core.checks import one_of
 from ..core.files import is_compressed, local_path, replacing
-from . import framing, migrations
+from . import framing
 
 Loaded = TypeVar("Loaded", bound="Saveable")
 
 
 class Saveable(SaveLoad):
-    """gensim's `save` and `load`, on named fields. A subclass turns itself into those, and back."""
+    """gensim's `save` and `load`, for a class whose `__getstate__` gives the format's version and named fields."""
 
     _PROPERTIES_SAVED: ClassVar[tuple[str, ...]] = ()
-
-    def _to_fields(self) -> dict[str, Any]:
-        raise NotImplementedError
-
-    def _from_fields(self, fields: dict[str, Any]) -> None:
-        raise NotImplementedError
-
-    def __getstate__(self) -> tuple[int, dict[str, Any]]:
-        return framing.FORMAT_VERSION, self._to_fields()
-
-    def __setstate__(self, saved: Any) -> None:
-        self._from_fields(migrations.current_fields(saved))
 
     def save(
         self,

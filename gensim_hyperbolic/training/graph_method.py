@@ -27,6 +27,7 @@ _SMALLEST_SHARE = 1.5e5  # numbers read; less is not worth a thread
 class GraphMethod(Method):
     """A method gives its defaults, its start and one epoch."""
 
+    settings: Settings
     first_points, added_points = staticmethod(start.first_points), staticmethod(start.added_points)
 
     @staticmethod
@@ -38,16 +39,10 @@ class GraphMethod(Method):
     @abstractmethod
     def default_epochs(graph: Graph, settings: Settings) -> int: ...
 
-    @abstractmethod
-    def epoch_at(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
-        """`epoch`, at this learning rate."""
-
-    def __init__(self, state: State, graph: Graph, settings: Settings) -> None:
+    def __init__(self, state: State, graph: Graph, settings: Settings, ordering: Ordering, negatives: int) -> None:
+        """A subclass takes the first three, and says in what order to train and how many negatives a node meets."""
         self.state, self.graph, self.settings = state, graph, settings
-
-    def load_points(self, ordering: Ordering, negatives: int) -> None:
-        """Make the working copy, in this order. `negatives` bounds those of one node."""
-        self.ordering, self._negatives, self._rows = ordering, negatives, self.state.rows()
+        self.ordering, self._negatives, self._rows = ordering, negatives, state.rows()
         self.points = self.settings.space.padded(self.state.kv.vectors.take(self._rows[ordering.order], axis=0))
         self.workers, rows = len(self.shares(ordering.queries, self.settings.workers)), ordering.ancestors
         shared = self.points, rows.starts, rows.targets, ordering.roles, ordering.weights
@@ -65,12 +60,9 @@ class GraphMethod(Method):
 
     def burn_in(self, pool: ThreadPool) -> None:
         for epoch in range(0 if self.state.burnt_in else self.settings.burn_in):
-            loss = self.epoch_at(pool, self.settings.burn_in_alpha, 0, 0)
+            loss = self.epoch(pool, self.settings.burn_in_alpha, 0, 0)
             logger.debug("burn-in epoch %d of %d: loss %.4g", epoch + 1, self.settings.burn_in, loss)
         self.state.burnt_in = True
-
-    def epoch(self, pool: ThreadPool, start: float, stop: float) -> float:
-        return self.epoch_at(pool, self.settings.alpha, start, stop)
 
     def write_back(self) -> None:
         free = slice(self.ordering.first_free, None)

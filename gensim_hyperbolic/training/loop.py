@@ -4,6 +4,7 @@ import logging
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import Any
 
 from ..core.threads import ThreadPool
 from .state import State
@@ -17,13 +18,14 @@ class Method(ABC):
     """An instance serves one call of `train`, on a working copy of the state's points."""
 
     state: State
+    settings: Any
     workers: int
 
     def burn_in(self, pool: ThreadPool) -> None:  # noqa: B027
         """Whatever is due before the first epoch."""
 
     @abstractmethod
-    def epoch(self, pool: ThreadPool, start: float, stop: float) -> float:
+    def epoch(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
         """Train from `start` to `stop` on a schedule that runs from 0 to 1, and return the loss for each pair."""
 
     @abstractmethod
@@ -44,7 +46,8 @@ def run_epochs(method: Method, epochs: int, notify: Callable[[str], None], is_wa
             method.burn_in(pool)
             for epoch in range(1, epochs + 1):
                 notify("on_epoch_begin")
-                state.losses.append(method.epoch(pool, state.epochs / total, (state.epochs + 1) / total))
+                stretch = state.epochs / total, (state.epochs + 1) / total
+                state.losses.append(method.epoch(pool, method.settings.alpha, *stretch))
                 state.epochs += 1
                 if epochs <= _ALWAYS_LOGGED or epoch == epochs or time.monotonic() > logged + _SECONDS_BETWEEN_LOGS:
                     logger.info("epoch %d of %d: loss %.4g", epoch, epochs, state.losses[-1])

@@ -25,13 +25,12 @@ class Published(GraphMethod):
         return 300  # five times as many add only 0.01 to the nouns' MAP
 
     def __init__(self, state: State, graph: Graph, settings: Settings) -> None:
-        super().__init__(state, graph, settings)
-        self.load_points(order_nodes(graph, state.frozen), settings.negative)
+        super().__init__(state, graph, settings, order_nodes(graph, state.frozen), settings.negative)
         self._shares = self.shares(self.ordering.queries, self.workers)
         for batch in self.batches:
             batch.squared_euclidean = settings.space.is_flat
 
-    def epoch_at(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
+    def epoch(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
         seed, rate = self.next_seed(), alpha * min(1, 2 * (1 - (start + stop) / 2))  # falling, so that points settle
         nodes = np.random.default_rng(seed).permutation(self.ordering.queries)
 

@@ -8,6 +8,7 @@ from gensim_hyperbolic.core.spaces import BALL, FLAT
 from .. import reference
 
 PARENT = np.array([-1, 0, 1, 2, 1, -1, 5], np.int32)
+ADAM = np.array([0.9, 0.99, 0.1])
 sizes = st.sampled_from([2, 3, 4, 9])
 
 
@@ -62,8 +63,8 @@ def test_descend(kernels, seed, size, first):
         pooled = gradients.sum(0)
         euclidean = pooled[:, :size] + 2 * pooled[:, -1:] * points[:, -1:] * points[:, :size]
         expected = descended(points[:, :size], euclidean, *adams, first, 0.5, 0.3, 0.4, min_aperture)
-        adam, least = kernels.Adam(0.9, 0.99, 0.1), np.full(7, min_aperture)
-        kernels.descend(points, gradients, moments, first, len(PARENT), 0.5, adam, step % 2, PARENT, 0.3, 0.4, least)
+        least = np.full(7, min_aperture)
+        kernels.descend(points, gradients, moments, first, len(PARENT), 0.5, ADAM, step % 2, PARENT, 0.3, 0.4, least)
         np.testing.assert_allclose(points[:, :size], expected, atol=1e-5)
         np.testing.assert_allclose(points[:, -1], BALL.padded(points[:, :size])[:, -1])
         assert not gradients[:, first:].any()
@@ -78,7 +79,7 @@ def test_descend_flat(kernels, seed, size):
     for step in range(3):
         gradients = random_gradients(seed + step, points, size)
         expected[1:6] -= 0.2 * adam.step(gradients.sum(0)[1:6, :size])
-        kernels.descend_flat(points, gradients, moments, 1, 6, 0.2, kernels.Adam(0.9, 0.99, 0.1), step % 2)
+        kernels.descend_flat(points, gradients, moments, 1, 6, 0.2, ADAM, step % 2)
         np.testing.assert_allclose(points, FLAT.padded(expected), atol=1e-5)
         assert not gradients[:, 1:6].any()
 

@@ -13,7 +13,7 @@ from gensim.utils import SaveLoad
 
 from gensim_hyperbolic import HyperbolicWord2Vec, PoincareGloVe, PoincareKeyedVectors, PoincareModel, wordnet
 from gensim_hyperbolic.core.spaces import SPACES
-from gensim_hyperbolic.training.methods import METHODS
+from gensim_hyperbolic.training import METHODS
 
 from ..text.topics import SENTENCES
 

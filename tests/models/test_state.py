@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_hyperbolic import PoincareModel, Relations, wordnet
-from gensim_hyperbolic.training.methods import METHODS
+from gensim_hyperbolic.training import METHODS
 from gensim_hyperbolic.training.state import State
 
 from .. import reference

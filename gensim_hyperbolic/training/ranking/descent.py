@@ -1,6 +1,7 @@
 """Adam on the gradient summed over many nodes, where each node carries its subtree along."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,7 +9,6 @@ from ...core import kernels
 from ...core.adjacency import Adjacency, inverse
 from ...core.ball import aperture_of
 from ...core.graph import Graph
-from ...core.padding import aligned_zeros
 from ...core.threads import ThreadPool, split
 from ..arguments import Settings
 from ..graph_method import GraphMethod
@@ -21,8 +21,7 @@ _ROOT_APERTURE = 0.999  # as good as the centre, but with a direction
 _SMALLEST_MOVE, _LARGEST_MOVE, _SMALLEST_CARRY = 2e4, 5e6, 1e5  # numbers in the shares and chunks that `split` makes
 
 
-@dataclass(frozen=True)
-class _Pass:
+class _Pass(NamedTuple):
     """Whose loss is summed, and which nodes move."""
 
     queries: np.ndarray
@@ -41,13 +40,12 @@ class Ranking(GraphMethod):
         return recipe_for(graph, settings).epochs
 
     def __init__(self, state: State, graph: Graph, settings: Settings) -> None:
-        super().__init__(state, graph, settings)
         self.recipe = recipe = recipe_for(graph, settings, state.frozen)
         nodes = order_nodes(graph, state.frozen, recipe.twig_height)
         nodes = with_two_hop_neighbours(nodes, recipe) if recipe.two_hop_share else nodes
-        self.load_points(nodes, settings.negative + recipe.hard_negatives)
+        super().__init__(state, graph, settings, nodes, settings.negative + recipe.hard_negatives)
         (count, stride), self._positions = self.points.shape, inverse(nodes.order)
-        self.gradients = aligned_zeros(self.workers, count, stride)
+        self.gradients = kernels.aligned_zeros(self.workers, count, stride)
         self.sources = np.array([kernels.active.NegativeSource[name] for name in recipe.negative_sources], np.uint8)
         self._moments = np.zeros((count, stride + 3), np.float32)
         self.hard_negatives = np.repeat(np.arange(count, dtype=np.int32)[:, None], recipe.hard_negatives, axis=1)
@@ -83,7 +81,7 @@ class Ranking(GraphMethod):
         children = self.ordering.children(stop) if self.graph.is_hierarchy else self.ordering.ancestors
         return _Pass(queries, weights[queries], self.shares(queries, self.workers), children, stop, moved)
 
-    def epoch_at(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
+    def epoch(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
         recipe, nodes = self.recipe, self.ordering
         trunk_before = self.points[nodes.first_free : nodes.first_twig].copy() if self.twig_pass else None
         try:
@@ -123,7 +121,7 @@ class Ranking(GraphMethod):
             batch.parent_weight, batch.chain_weight = recipe.parent_weight, recipe.chain_weight
 
     def _run(self, pool: ThreadPool, plan: _Pass, angular_rate: float, radial_rate: float) -> float:
-        seed, adam = self.next_seed(), kernels.active.Adam(self.recipe.beta1, self.recipe.beta2, self.recipe.epsilon)
+        seed, adam = self.next_seed(), np.array([self.recipe.beta1, self.recipe.beta2, self.recipe.epsilon], float)
 
         def add_gradients(worker: int, chunk: slice) -> float:
             return kernels.active.add_gradients(

@@ -1,16 +1,17 @@
 """GloVe's epochs: count the corpus once, then fit the counts."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from ...core import kernels
+from ...core.checks import one_of
 from ...core.threads import ThreadPool
 from ..state import State
-from .cooccurrence import count_cooccurrences
+from .cooccurrence import checked_max_pairs, count_cooccurrences
 from .corpus import Corpus
-from .word_method import WORD_CHUNK, WordMethod, new_seed
-from .word_settings import MAX_NORM, WordSettings
+from .word_method import MAX_NORM, WORD_CHUNK, WordMethod, WordSettings, new_seed
 
 H_FUNCTIONS = ("square", "cosh_square")
 
@@ -23,26 +24,32 @@ _NOISE_POWER = 0.5  # flatter than word2vec's, since it is the rare words that h
 _LONGEST_CHUNK = 1 << 16  # pairs; chunks are shuffled, so there must be many
 
 
+class GloveSettings(WordSettings):
+    def __init__(self, model: Any) -> None:
+        super().__init__(model, fewest_negatives=0)
+        self.by_cosh = one_of("h", model.h, H_FUNCTIONS) == "cosh_square"
+        self.max_pairs = checked_max_pairs(model.max_pairs, self.window)
+
+
 class Glove(WordMethod):
-    FEWEST_NEGATIVES, FIRST_NORM = 0, 0.1  # d^2 has no slope where all points coincide
+    settings_of, FIRST_NORM = GloveSettings, 0.1  # d^2 has no slope where all points coincide
     WORD_STATE = ("bias", "point_gradient_squares", "bias_gradient_squares")
 
-    def __init__(self, state: State, corpus: Corpus, settings: WordSettings, h: str, max_pairs: int) -> None:
-        super().__init__(state, corpus, settings)
-        self._by_cosh = h == "cosh_square"
+    def __init__(self, state: State, corpus: Corpus, settings: GloveSettings, tokens: int | None) -> None:
+        super().__init__(state, corpus, settings, tokens)
         random = np.random.default_rng(settings.seed)
         runs = self.vocabulary.runs(corpus, settings.sample, random)
-        self._pairs, counts = count_cooccurrences(runs, settings.window, max_pairs, new_seed(random))
+        self._pairs, counts = count_cooccurrences(runs, settings.window, settings.max_pairs, new_seed(random))
         self._targets, self._weights = np.log(counts), np.minimum(1, counts / _FULL_WEIGHT) ** 0.75
 
-    def epoch(self, pool: ThreadPool, start: float, stop: float) -> float:
+    def epoch(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
         settings, random = self.settings, self.epoch_random()
         noise = self.vocabulary.noise(_NOISE_POWER, random)
         cost = 4 * (1 + 2 * settings.negative) * self.points.shape[1]
         length = min(_LONGEST_CHUNK, math.ceil(WORD_CHUNK / cost))
         firsts = random.permutation(np.arange(0, len(self._pairs), length)).tolist()
         workers, seed = min(settings.workers, len(firsts)), new_seed(random)
-        shared = self.points, self.word_state, noise, settings.negative, self._by_cosh, settings.alpha, MAX_NORM
+        shared = self.points, self.word_state, noise, settings.negative, settings.by_cosh, alpha, MAX_NORM
         steppers = [kernels.active.Glove(*shared) for _ in range(workers)]
 
         def fit(worker: int, first: int) -> float:

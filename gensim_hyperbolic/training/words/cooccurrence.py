@@ -22,6 +22,10 @@ _CHUNK = 1 << 20  # slots or pairs handled between two chances for Ctrl-C
 _SAMPLE = 1 << 16  # slots that show the median weight
 
 
+def checked_window(window: Any) -> int:
+    return whole_number("window", window, 1, 1000)
+
+
 def checked_max_pairs(max_pairs: Any, window: int) -> int:
     """The half that is left of a full table must have room for one more window."""
     return whole_number("max_pairs", max_pairs, 4 * window, _MOST_PAIRS)

@@ -10,8 +10,7 @@ from ...core.threads import ThreadPool
 from ..state import State
 from .corpus import Corpus
 from .vocabulary import NO_PAIRS
-from .word_method import WORD_CHUNK, WordMethod, new_seed
-from .word_settings import MAX_NORM, WordSettings
+from .word_method import MAX_NORM, WORD_CHUNK, WordMethod, WordSettings, new_seed
 
 _NOISE_POWER = 0.75  # word2vec's
 _LEAST_RATE = 0.002  # times alpha, so that the end of the corpus still counts
@@ -22,19 +21,18 @@ Chunk = tuple[np.ndarray, int, int, float, int]  # the kernel's arguments
 
 
 class SkipGram(WordMethod):
-    FEWEST_NEGATIVES, FIRST_NORM, WORD_STATE = 1, 0.01, ("bias",)
+    FIRST_NORM, WORD_STATE = 0.01, ("bias",)
 
     def __init__(self, state: State, corpus: Corpus, settings: WordSettings, tokens: int | None) -> None:
-        """`tokens` is the length of the corpus, by which the rate falls, if it is known."""
-        super().__init__(state, corpus, settings)
-        self._tokens = tokens or sum(len(run) for run, _ in corpus.batches())
+        super().__init__(state, corpus, settings, tokens)
+        self._tokens = tokens or sum(len(run) for run, _ in corpus.batches())  # by which the rate falls
 
-    def epoch(self, pool: ThreadPool, start: float, stop: float) -> float:
+    def epoch(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
         settings, random = self.settings, self.epoch_random()
         noise = self.vocabulary.noise(_NOISE_POWER, random)
         shared = self.points, self.word_state[:, 0], noise, settings.window, settings.negative, MAX_NORM
         steppers = [kernels.active.SkipGram(*shared) for _ in range(settings.workers)]
-        chunks, reading = self._chunks(random, start, stop), threading.Lock()
+        chunks, reading = self._chunks(random, alpha, start, stop), threading.Lock()
 
         def take_turn(worker: int, _: int) -> tuple[float, int] | None:
             with reading:
@@ -50,7 +48,7 @@ class SkipGram(WordMethod):
             raise ValueError(NO_PAIRS)
         return float(loss / contexts)
 
-    def _chunks(self, random: np.random.Generator, start: float, stop: float) -> Iterator[Chunk]:
+    def _chunks(self, random: np.random.Generator, alpha: float, start: float, stop: float) -> Iterator[Chunk]:
         settings, done = self.settings, 0
         cost = 2 * settings.window * (1 + settings.negative) * self.points.shape[1]
         for run, read in self.vocabulary.runs(self.corpus, settings.sample, random):
@@ -58,5 +56,5 @@ class SkipGram(WordMethod):
             seed = new_seed(random)
             for first in range(0, len(run), length):
                 time = start + (stop - start) * min(1, (done + read * first / len(run)) / self._tokens)
-                yield run, first, min(len(run), first + length), settings.alpha * max(_LEAST_RATE, 1 - time), seed
+                yield run, first, min(len(run), first + length), alpha * max(_LEAST_RATE, 1 - time), seed
             done += read

@@ -1,18 +1,36 @@
 """What the text models' training shares: a working copy of the points, and of the numbers kept beside them."""
 
-from typing import ClassVar
+from numbers import Real
+from typing import Any, ClassVar
 
 import numpy as np
 
+from ...core.checks import brief, number_between, whole_number
 from ...core.spaces import BALL
+from ...core.threads import worker_count
 from ...keyedvectors.access import rows_of, writable_vectors
 from ..loop import Method
 from ..state import State
+from .cooccurrence import checked_window
 from .corpus import Corpus
 from .vocabulary import Vocabulary
-from .word_settings import MAX_NORM, WordSettings
 
+MAX_NORM = 1 - 1e-5  # as in Nickel and Kiela (2017); words need no more depth
+_MOST_NEGATIVES = 100
 WORD_CHUNK = 3e7  # numbers read between two chances for Ctrl-C: about 50 ms
+
+
+class WordSettings:
+    """Read from a model's attributes, which users may change between calls."""
+
+    def __init__(self, model: Any, fewest_negatives: int = 1) -> None:
+        if isinstance(model.sample, bool) or not isinstance(model.sample, Real) or not 0 <= float(model.sample) < 1e18:
+            raise ValueError(f"sample must be a number of at least 0, not {brief(model.sample)}")
+        self.size, self.sample, self.workers = model.vector_size, float(model.sample), worker_count(model.workers)
+        self.alpha, self.seed = number_between("alpha", model.alpha, 0, 100), whole_number("seed", model.seed, 0)
+        self.window, self.min_count = checked_window(model.window), whole_number("min_count", model.min_count, 0)
+        self.negative = whole_number("negative", model.negative, fewest_negatives, _MOST_NEGATIVES)
+        self.epochs = whole_number("epochs", model.epochs, 0)
 
 
 def new_seed(random: np.random.Generator) -> int:
@@ -24,7 +42,7 @@ def _clipped(vectors: np.ndarray) -> np.ndarray:
 
 
 class WordMethod(Method):
-    FEWEST_NEGATIVES: ClassVar[int]
+    settings_of: ClassVar[type[WordSettings]] = WordSettings
     FIRST_NORM: ClassVar[float]  # about that of each point in the random start
     # Kept as attributes of the vectors, so that they follow their words through sorting, adding and saving.
     WORD_STATE: ClassVar[tuple[str, ...]]
@@ -34,7 +52,8 @@ class WordMethod(Method):
         points = np.random.default_rng(settings.seed).uniform(-1, 1, (count, settings.size))
         return points * cls.FIRST_NORM * (3 / settings.size) ** 0.5
 
-    def __init__(self, state: State, corpus: Corpus, settings: WordSettings) -> None:
+    def __init__(self, state: State, corpus: Corpus, settings: WordSettings, tokens: int | None) -> None:
+        """`tokens` is the length of the corpus, if it is known."""
         self.state, self.corpus, self.settings, self.workers = state, corpus, settings, settings.workers
         self.vocabulary = Vocabulary(list(state.kv.index_to_key), np.maximum(1, self._attribute("count")))
         self.points = BALL.padded(_clipped(np.asarray(state.kv.vectors, np.float64)))

@@ -8,10 +8,9 @@ import numpy as np
 from ...core import kernels
 from ...core.checks import whole_number
 from ...core.relations import Relations
-from .cooccurrence import MAX_PAIRS, checked_max_pairs, count_cooccurrences
+from .cooccurrence import MAX_PAIRS, checked_max_pairs, checked_window, count_cooccurrences
 from .corpus import Corpus
 from .vocabulary import count_words
-from .word_settings import checked_window
 
 _WEIGHT_POWER = 0.25  # as in Dhingra et al. (2018)
 _LEAST_INFORMATION = 1.0  # or every rare word would be tied to "the" and "of"

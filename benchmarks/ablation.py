@@ -1,0 +1,166 @@
+"""What each part of the default recipe is worth: the scores with that part switched off, or its number halved.
+
+Every run has one worker and the seed 0, so a change of score comes from the part alone. Two other seeds show how
+large a change means nothing. A cell is empty where the part plays no role, and the vectors stay the same.
+"""
+
+import contextlib
+import functools
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numpy as np
+from common import parent_share, parser, print_header, print_row, reconstruction
+
+from gensim_hyperbolic import LinkPredictionEvaluation, PoincareModel, read_relations, wordnet
+from gensim_hyperbolic.core import tree_layout
+from gensim_hyperbolic.training import graph_method, ordering
+from gensim_hyperbolic.training.ranking import descent, recipe
+
+PARENT_SAMPLE = 2000
+
+
+@dataclass(frozen=True)
+class Change:
+    fields: dict[str, Callable[[Any], Any]] = field(default_factory=dict)  # of the recipe, each from its own value
+    constant: tuple[Any, str, float] | None = None  # a module, a name in it, and the value
+    arguments: dict[str, Any] = field(default_factory=dict)  # of the model
+    halves_negatives: bool = False
+
+
+def half(value: Any) -> Any:
+    return value // 2 if isinstance(value, int) and value % 2 == 0 else value / 2
+
+
+def halved(name: str) -> tuple[str, Change]:
+    return f"`{name}` halved", Change({name: half})
+
+
+def set_to(name: str, value: Any) -> tuple[str, Change]:
+    return f"`{name}` = {value}", Change({name: lambda _: value})
+
+
+def constant(module: Any, name: str, value: float) -> tuple[str, Change]:
+    return f"`{name}` = {value:g}", Change(constant=(module, name, value))
+
+
+def without_source(source: str) -> tuple[str, Change]:
+    def uniform_instead(sources: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple("UNIFORM" if one == source else one for one in sources)
+
+    return f"No `{source}` negatives", Change({"negative_sources": uniform_instead})
+
+
+SHARED = [
+    ("**The defaults**", Change()),
+    *((f"Seed {seed}", Change(arguments={"seed": seed})) for seed in (1, 2)),
+    *map(halved, ("epochs", "trunk_passes", "angular_rate", "radial_rate")),
+    set_to("warm_up_passes", 1),
+    ("No `decay`", Change({"decay": lambda _: np.inf})),
+    set_to("beta1", 0),
+    set_to("beta2", 0.999),
+    halved("epsilon"),
+    ("`inverse_temperatures` halved", Change({"inverse_temperatures": lambda values: tuple(v // 2 for v in values)})),
+    set_to("rank_weight", (0, 0)),
+    set_to("chain_weight", 0),
+    set_to("descendant_volume", 0),
+    constant(graph_method, "MIN_DERIVATIVE", 0),
+    ("`negative` halved", Change(halves_negatives=True)),
+    halved("hard_negatives"),
+    ("Only `UNIFORM` negatives", Change({"negative_sources": lambda sources: ("UNIFORM",) * len(sources)})),
+    *(without_source(source) for source in dict.fromkeys(recipe.Recipe.negative_sources) if source != "UNIFORM"),
+]
+FOR_HIERARCHIES = [
+    set_to("parent_weight", 0),
+    set_to("offset_weight", 0),
+    set_to("twig_height", -1),
+    ("`twig_height` one less", Change({"twig_height": lambda height: max(-1, height - 1)})),
+    set_to("twig_passes", 1),
+    set_to("twig_steps", 0),
+    set_to("twig_power", 0),
+    halved("twig_radial_rate"),
+    constant(recipe, "EASY_LINKS", np.inf),
+    ("A random start", Change(arguments={"init": "random"})),
+    constant(tree_layout, "LEAF_MARGIN", tree_layout.LEAF_MARGIN / 2),
+    constant(tree_layout, "INWARD", 0),
+    constant(tree_layout, "TOP_HALF_ANGLE", tree_layout.TOP_HALF_ANGLE / 2),
+    constant(tree_layout, "TRIES", 1),
+    constant(ordering, "SMALL_GRAPH", 0),
+]
+FOR_NETWORKS = [
+    set_to("degree_power", 0),
+    set_to("two_hop_share", 0),
+    *map(halved, ("two_hop_share", "two_hop_weight")),
+    constant(recipe, "EASY_DEGREE", recipe.EASY_DEGREE / 2),
+    constant(recipe, "LEAST_EDGE_WEIGHT", 1),
+    constant(recipe, "LEAST_EDGE_WEIGHT", 0),
+]
+TABLES = {"hierarchies": SHARED + FOR_HIERARCHIES, "networks": SHARED + FOR_NETWORKS}
+
+
+def trained(relations: Any, options: dict[str, Any], change: Change) -> PoincareModel:
+    def changed_recipe(*arguments: Any) -> recipe.Recipe:
+        usual = recipe.recipe_for(*arguments)
+        return replace(usual, **{name: alter(getattr(usual, name)) for name, alter in change.fields.items()})
+
+    patched = mock.patch.object(*change.constant) if change.constant else contextlib.nullcontext()
+    with patched, mock.patch.object(descent, "recipe_for", changed_recipe):
+        model = PoincareModel(relations, **{"size": 10} | options | change.arguments)
+        model.negative //= 2 if change.halves_negatives else 1
+        return model.train()
+
+
+@functools.cache
+def pairs_of(source: str | Path, directed: bool) -> Any:
+    if not directed:
+        return LinkPredictionEvaluation.split(source, directed=False)
+    return read_relations(source) if isinstance(source, Path) else wordnet.relations(source, closure=False)
+
+
+def score(table: str, row: int, source: str | Path, options: dict[str, Any]) -> tuple[int, str]:
+    """A fingerprint of the vectors, and the cell."""
+    change = TABLES[table][row][1]
+    if table == "networks":
+        edges, held_out = pairs_of(source, False)
+        model = trained(edges, options | {"directed": False}, change)
+        predicted = LinkPredictionEvaluation(edges, held_out, model.kv, directed=False, workers=1).evaluate()["MAP"]
+        cell = f"{reconstruction(edges, model.kv, directed=False, workers=1)[1]:.3f} / {predicted:.3f}"
+    else:
+        model = trained(pairs_of(source, True), options, change)
+        rank, precision = reconstruction(model.train_data, model.kv, workers=1)
+        cell = f"{rank:,.{2 if rank < 10 else 0}f} / {precision:.4f}"
+        if source == "entity.n.01" and not options:
+            cell += f" / {parent_share(model, PARENT_SAMPLE):.0%}"
+    return int(model.kv.vectors.view(np.uint64).sum()), cell
+
+
+def print_table(table: str, columns: dict[str, tuple[str | Path, dict[str, Any]]], pool: ProcessPoolExecutor) -> None:
+    rows = [[pool.submit(score, table, row, *one) for one in columns.values()] for row in range(len(TABLES[table]))]
+    print_header("Change", *columns)
+    usual = [run.result()[0] for run in rows[0]]
+    for (name, _), runs in zip(TABLES[table], rows, strict=True):
+        results = zip((run.result() for run in runs), usual, strict=True)
+        print_row(name, *(cell if mark != same or runs is rows[0] else "" for (mark, cell), same in results))
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument("--ontology", type=Path, help="a large OBO file to add, such as the Gene Ontology")
+    arguments = options.parse_args()
+    hierarchies: dict[str, tuple[str | Path, dict[str, Any]]] = {"Nouns": ("entity.n.01", {})}
+    if arguments.ontology:
+        hierarchies[f"`{arguments.ontology.name}`"] = arguments.ontology, {}
+    hierarchies["`pato.obo`, 5-D"] = arguments.data / "pato.obo", {"size": 5}
+    hierarchies["Nouns, 2-D"] = "entity.n.01", {"size": 2}
+    hierarchies["Mammals, flat, 20-D"] = "mammal.n.01", {"size": 20, "geometry": "euclidean"}
+    with ProcessPoolExecutor() as pool:
+        print_table("hierarchies", hierarchies, pool)
+        print_table("networks", {name: (arguments.data / f"{name}.txt", {}) for name in ("CA-GrQc", "CA-HepPh")}, pool)
+
+
+if __name__ == "__main__":
+    main()
