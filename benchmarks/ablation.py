@@ -32,12 +32,9 @@ class Change:
     halves_negatives: bool = False
 
 
-def half(value: Any) -> Any:
-    return value // 2 if isinstance(value, int) and value % 2 == 0 else value / 2
-
-
 def halved(name: str) -> tuple[str, Change]:
-    return f"`{name}` halved", Change({name: half})
+    is_count = recipe.Recipe.__annotations__[name] is int
+    return f"`{name}` halved", Change({name: lambda value: value // 2 if is_count else value / 2})
 
 
 def set_to(name: str, value: Any) -> tuple[str, Change]:
@@ -83,7 +80,7 @@ FOR_HIERARCHIES = [
     set_to("twig_steps", 0),
     set_to("twig_power", 0),
     halved("twig_radial_rate"),
-    constant(recipe, "EASY_LINKS", np.inf),
+    ("No easing for many second parents", Change(constant=(recipe, "EASY_LINKS", 1e12))),
     ("A random start", Change(arguments={"init": "random"})),
     constant(tree_layout, "LEAF_MARGIN", tree_layout.LEAF_MARGIN / 2),
     constant(tree_layout, "INWARD", 0),

@@ -22,20 +22,27 @@ cdef inline int32_t random_entry(const int64_t* starts, const int32_t* targets, 
     return targets[starts[row] + random_below(state, length)] if length else row
 
 
+cdef inline Py_ssize_t least(const double* values, Py_ssize_t count, Py_ssize_t place) noexcept nogil:
+    """The place of the least value; of equal ones, `place` or else the first."""
+    cdef Py_ssize_t i
+    cdef double value = values[place]
+    for i in range(count):
+        place, value = i if values[i] < value else place, min(value, values[i])
+    return place
+
+
 cdef inline void keep_nearest(Batch batch, int32_t* hard_negatives, Py_ssize_t slots) noexcept nogil:
     """Write the batch's nearest negatives to `hard_negatives`, and the node itself to any slot left over."""
-    cdef Py_ssize_t j, slot, worst = 0, filled = min(slots, batch.count - batch.positives)
+    cdef Py_ssize_t j, slot, worst, filled = min(slots, batch.count - batch.positives)
     cdef double* kept = &batch.scores[batch.positives]
     for slot in range(slots):
         hard_negatives[slot] = batch.members[batch.positives + slot] if slot < filled else batch.node
-    for slot in range(filled):
-        worst = slot if kept[slot] < kept[worst] else worst
+    worst = least(kept, filled, 0)
     for j in range(batch.positives + filled, batch.count):
         if batch.scores[j] > kept[worst]:
             kept[worst] = batch.scores[j]
             hard_negatives[worst] = batch.members[j]
-            for slot in range(filled):
-                worst = slot if kept[slot] < kept[worst] else worst
+            worst = least(kept, filled, worst)
 
 
 def add_gradients(Batch batch, const int32_t[::1] nodes, const double[::1] node_weights, double[:, ::1] gradient,
@@ -69,10 +76,8 @@ def add_gradients(Batch batch, const int32_t[::1] nodes, const double[::1] node_
                 elif source == UNIFORM:
                     drawn = random_below(&state, candidates)
                 else:
-                    if source == CHILD:
-                        near = u
-                    elif source == SIBLING:
-                        near = batch.members[0]
+                    if source == CHILD or source == SIBLING:
+                        near = u if source == CHILD else batch.members[0]
                     elif source == CHILD_OF_ANCESTOR:
                         near = batch.members[random_below(&state, batch.positives)]
                     drawn = random_entry(&child_starts[0], child_list, near, &state)
@@ -104,11 +109,12 @@ cdef inline void sum_gradients(double[:, :, ::1] gradients, Py_ssize_t owner, in
 cdef inline double update_moments(const double* adam, float* moment, double* row, Py_ssize_t stride) noexcept nogil:
     """Fold a gradient into Adam's moments, put the mean gradient in its place, and return the bias correction."""
     cdef Py_ssize_t k
-    moment[stride] += (1 - adam[BETA2]) * (dot(row, row, stride) - moment[stride])
-    moment[stride + 1] += (1 - adam[BETA2]) * (row[stride - 1] * row[stride - 1] - moment[stride + 1])
-    moment[stride + 2] += (1 - adam[BETA2]) * (1 - moment[stride + 2])
+    cdef double share1 = 1 - adam[BETA1], share2 = 1 - adam[BETA2]  # read once, so that the loop vectorises
+    moment[stride] += share2 * (dot(row, row, stride) - moment[stride])
+    moment[stride + 1] += share2 * (row[stride - 1] * row[stride - 1] - moment[stride + 1])
+    moment[stride + 2] += share2 * (1 - moment[stride + 2])
     for k in range(stride):
-        row[k] = moment[k] + (1 - adam[BETA1]) * (row[k] - moment[k])
+        row[k] = moment[k] + share1 * (row[k] - moment[k])
         moment[k] = row[k]
     return 1 / moment[stride + 2]
 

@@ -57,6 +57,8 @@ def spread_children(double[:, ::1] directions, double[::1] half_angles, double[:
                     needed = half_angles[u] + half_angles[nodes[j]] + 1e-100
                     apart = squared_difference(&trial[0], &directions[nodes[j], 0], stride)
                     clearance = min(clearance, apart / (needed * needed))
+                    if clearance <= best:
+                        break
                 if clearance > best:
                     best = clearance
                     copy_row(own, &trial[0], stride)

@@ -6,7 +6,7 @@
 # Nearby their logarithm falls as cosh d does. Far off it falls as 8 d, so that no one pair can pull without limit.
 
 cdef enum:
-    GROUP = 64  # about this many pairs share one step of the centre word
+    GROUP = 64  # about this many pairs share one step of the centre word, so that they vectorise
 cdef double BIAS_RATE = 0.3  # times that of the points: a bias stands for a word's frequency, and so moves slowly
 
 

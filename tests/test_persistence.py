@@ -138,12 +138,16 @@ def test_a_newer_format_asks_for_an_upgrade(mammal_model, tmp_path, monkeypatch)
 
 
 class Annotated(PoincareModel):
-    pass
+    def __getstate__(self):
+        state = super().__getstate__()
+        state["note"] = "saved"
+        return state
 
 
 def test_a_subclass_survives(tmp_path):
     Annotated(TINY).save(tmp_path / "model")
-    assert type(Annotated.load(tmp_path / "model")) is Annotated
+    loaded = Annotated.load(tmp_path / "model")
+    assert (type(loaded), loaded.note) == (Annotated, "saved")
 
 
 def test_format_1_opens_whole():

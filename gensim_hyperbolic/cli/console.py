@@ -16,14 +16,10 @@ def printable(text: Any) -> str:
     return str(text).translate(_ESCAPES)
 
 
-def print_row(*cells: Any) -> None:
-    print(*map(printable, cells), sep="\t")
-
-
 def print_scored(kv: PoincareKeyedVectors, *keys: Key, score: float | None = None) -> None:
     """A row of keys, their score, and their labels if the vectors have any."""
     labels = [kv.labels.get(key, "") for key in keys] if kv.labels else []
-    print_row(*keys, *([] if score is None else [f"{score:.4f}"]), *labels)
+    print(*map(printable, [*keys, *([] if score is None else [f"{score:.4f}"]), *labels]), sep="\t")
 
 
 def print_facts(facts: dict[str, Any]) -> None:

@@ -71,10 +71,8 @@ def find_key(kv: PoincareKeyedVectors, text: str) -> Key:
     """The key that is written so, or else the one with this label."""
     if text in kv:
         return text
-    written_alike = (
-        key for key in kv.index_to_key if not isinstance(key, str) and text.encode() in (key, str(key).encode())
-    )
-    key = next(written_alike, None)
+    others = (key for key in kv.index_to_key if not isinstance(key, str))
+    key = next((key for key in others if text.encode() in (key, str(key).encode())), None)
     return kv.key_for_label(text) if key is None else key
 
 

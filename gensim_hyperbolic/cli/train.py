@@ -16,7 +16,7 @@ from . import inputs
 from .console import ProgressBar, print_facts
 
 _ALL_SCORED = 20_000  # nodes; a bigger graph is scored on a sample
-_SAMPLE = 5000
+_SAMPLE = 5000  # enough for MAP to two or three digits
 _MODEL_OPTIONS = ("size", "alpha", "negative", "workers", "burn_in", "dtype", "seed", "geometry", "method", "init")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-_LARGEST_NORM = 1 - 1e-15
+_LARGEST_NORM = 1 - 1e-15  # a few roundings short of 1
 
 
 def _squared_norm(x: np.ndarray) -> np.ndarray:

@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-_MOST_TASKS = 256
-_SMALLEST_TASK = 64
-_VALUES_HELD = 2
+_MOST_TASKS = 256  # enough to balance a cluster, and few enough for its scheduler
+_SMALLEST_TASK = 64  # fewer items take less time than sending them
+_VALUES_HELD = 2  # so that two jobs can share a cluster
 _held: OrderedDict[str, Any] = OrderedDict()  # in each worker process
 
 

@@ -10,7 +10,7 @@ from .adjacency import Adjacency, gather, inverse, starts_of
 from .checks import flag, whole_number
 from .relations import Relations
 
-CLOSURE_LIMIT = 100_000_000
+CLOSURE_LIMIT = 100_000_000  # pairs; about ten gigabytes in training
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from ..core.checks import brief, float_type, whole_number
 from ..core.relations import Key
 from ..core.spaces import as_rows, space_named
-from ..storage import FORMAT_VERSION, Saveable, current_fields
+from ..storage import Saveable, pack, unpack
 from .access import UnknownKeyError, is_one_key, rows_of, set_arrays, space_of, writable_vectors
 from .calibration import Calibration
 
@@ -153,15 +153,13 @@ class VectorStore(Saveable, KeyedVectors):
         part.labels = {key: label for key, label in self.labels.items() if key in part.key_to_index}
         return part
 
-    def __getstate__(self) -> tuple[int, dict[str, Any]]:
+    def __getstate__(self) -> dict[str, Any]:
         attributes = {name: value for name, value in vars(self).items() if name not in _HELD_APART}
-        calibration = self._calibration and dict(vars(self._calibration))
-        return FORMAT_VERSION, {"attributes": attributes, "geometry": self.geometry, "calibration": calibration}
+        return pack(attributes, geometry=self.geometry, calibration=self._calibration and vars(self._calibration))
 
-    def __setstate__(self, saved: Any) -> None:
-        fields = current_fields(saved)
-        self.__dict__.update(fields["attributes"])
-        self._geometry = fields["geometry"]
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        attributes, fields = unpack(saved)
+        self.__dict__.update(attributes, _geometry=fields["geometry"])
         self._calibration = fields["calibration"] and Calibration(**fields["calibration"])
         self.key_to_index = {key: row for row, key in enumerate(self.index_to_key) if key is not None}
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from ..core.checks import brief
 from ..keyedvectors import PoincareKeyedVectors
-from ..storage import FORMAT_VERSION, Saveable, current_fields
+from ..storage import Saveable, pack, unpack
 from ..training.loop import Method, run_epochs
 from ..training.state import State
 
@@ -69,13 +69,13 @@ class Model(Saveable):
             self._derived[name] = sources, make()
         return self._derived[name][1]
 
-    def __getstate__(self) -> tuple[int, dict[str, Any]]:
+    def __getstate__(self) -> dict[str, Any]:
         attributes = {name: value for name, value in vars(self).items() if name not in ("_state", "_derived")}
-        return FORMAT_VERSION, {"attributes": attributes | {"callbacks": ()}} | self._state.to_fields()
+        return pack(attributes | {"callbacks": ()}, **self._state.to_fields())
 
-    def __setstate__(self, saved: Any) -> None:
-        fields = current_fields(saved)
-        self.__dict__.update(fields.pop("attributes"), _derived={}, _state=State.from_fields(**fields))
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        attributes, fields = unpack(saved)
+        self.__dict__.update(attributes, _derived={}, _state=State.from_fields(**fields))
 
 
 def _checked_callbacks(callbacks: Any) -> tuple[Any, ...]:

@@ -10,7 +10,7 @@ from ..core.graph import Graph
 from ..core.spaces import Space
 from ..keyedvectors.calibration import Calibration
 
-_CANDIDATES = 48  # near nodes tried for each node, beside its ancestors
+_CANDIDATES = 48  # near nodes tried for each node, beside its ancestors; further ones have next to no vote
 _BLOCK = 1 << 13  # nodes searched at once, which bounds the memory
 _FEWEST_VOTERS = 20  # with fewer, a vote would suggest the same few parents for every node
 Links = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -21,17 +21,13 @@ class LinkJudge:
 
     def __init__(self, graph: Graph, points: np.ndarray, calibration: Calibration, space: Space) -> None:
         self._graph, self._points, self._calibration, self._space = graph, points, calibration, space
-        self._links = graph.direct_links()
+        self._links, self._radii = graph.direct_links(), space.radii(points)
 
     @cached_property
     def _ballots(self) -> csr_array | None:
         """The parents of each node that has several, or None if too few have for a vote."""
         is_voter = (self._links.lengths > 1) & self._graph.is_hierarchy
         return self._links.where(is_voter[self._links.sources]).matrix() if is_voter.sum() >= _FEWEST_VOTERS else None
-
-    @cached_property
-    def _radii(self) -> np.ndarray:
-        return self._space.radii(self._points)
 
     def doubtful(self, node: int | None, count: int) -> Links:
         """The least probable direct links, of one node or of all."""

@@ -27,7 +27,7 @@ from .hierarchy import Hierarchy
 from .link_hints import LinkJudge, Links
 
 logger = logging.getLogger(__name__)
-_DEFAULT_SIZE = 50
+_DEFAULT_SIZE = 50  # gensim's
 _GENSIM_ARGUMENTS = "size negative workers epsilon burn_in burn_in_alpha init_range dtype seed"
 
 

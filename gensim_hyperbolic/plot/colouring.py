@@ -14,7 +14,7 @@ _PALETTE = (
 )  # fmt: skip
 _LARGEST_BRANCH = 0.3  # a branch with a greater share of the nodes is coloured by its own branches
 _SMALLEST_BRANCH = 0.02  # unless none of those has this share
-_FEWEST_NODES = 5
+_FEWEST_NODES = 5  # a smaller branch would be a speck of colour
 _NEAREST = 60
 
 

@@ -19,7 +19,7 @@ from .projection import polar
 from .scene import Scene
 
 _SCRIPTS = ("data.js", "disk.js", "interest.js", "view.js", "painter.js", "pointer.js", "search.js", "panel.js")
-_LAYOUT_NORM = 1 - 1e-13
+_LAYOUT_NORM = 1 - 1e-13  # as deep as the page's doubles can follow
 
 
 def save_explorer(

@@ -11,7 +11,7 @@ from ..core.spaces import BALL
 from ..core.threads import worker_count
 from .scene import Scene
 
-_NEIGHBOURS_TRIED = 12
+_NEIGHBOURS_TRIED = 12  # one of them is nearly always further in; for the rest, all are scanned
 _INNER_WIDTH = 0.2  # against a leaf's: it parts families, and keeps a chain of only children off one ray
 _CENTRE_SHARE = 0.75  # of the circle, for the subtree of the centre
 _FADING = 0.6  # each further ancestor's other descendants get this much of the room of the last

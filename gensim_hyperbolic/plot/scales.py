@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 Scale = Callable[[np.ndarray], np.ndarray]
-_OUTERMOST = 0.985
+_OUTERMOST = 0.985  # so that the farthest dots clear the rim
 _MAGNIFIED = 0.75  # how much of the scale may magnify the middle, where the big subtrees and their labels are
 _VOID_CUT = 0.7  # how much is cut from an empty stretch around the centre
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 _LABELS = 50
 _FEWEST_NODES = 4
-_MANY_NODES = 10_000
+_MANY_NODES = 10_000  # from here t-SNE takes minutes, so it is given less effort
 _OUTLIER = 1.3  # times the radius that holds nearly all of the map
 
 

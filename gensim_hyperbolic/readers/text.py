@@ -22,7 +22,7 @@ from ..core.files import is_compressed, local_path
 LINE_LIMIT = 1_000_000
 COMMENT_MARKS = "#%"
 _BLOCK = 1 << 16
-_SAMPLE_LINES = 1000
+_SAMPLE_LINES = 1000  # enough to tell a layout, however long the file
 _SAMPLE_CHARACTERS = 4 * LINE_LIMIT
 
 _SAVE_AS_CSV = "save the table as CSV (UTF-8) and read that"

@@ -1,4 +1,4 @@
-"""Brings what earlier formats saved up to the present fields."""
+"""The fields that are saved, and how those of earlier formats become them."""
 
 import sys
 from types import ModuleType, SimpleNamespace
@@ -17,18 +17,24 @@ for _name in ("relations", "training.settings", "models.word2vec", "models.glove
 sys.modules[framing.RESTORING_MODULE] = framing
 
 
-def current_fields(saved: Any) -> dict[str, Any]:
-    """`saved` is (version, fields), or in format 1 the object's attributes."""
-    version, fields = (1, _from_format_1(dict(saved))) if isinstance(saved, dict) else saved
+def pack(attributes: dict[str, Any], **fields: Any) -> dict[str, Any]:
+    """For `__getstate__`: public and users' attributes under their own names, and the rest as named fields."""
+    return attributes | {"_format": (framing.FORMAT_VERSION, fields)}
+
+
+def unpack(saved: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What `pack` would now be given, from the state of any format."""
+    attributes = dict(saved)
+    version, fields = attributes.pop("_format", None) or (1, _take_format_1(attributes))
     framing.check_version(version, "this pickle")
-    return fields
+    return attributes, fields
 
 
-def _from_format_1(attributes: dict[str, Any]) -> dict[str, Any]:
+def _take_format_1(attributes: dict[str, Any]) -> dict[str, Any]:
     if "_geometry" in attributes:
-        geometry, calibration = attributes.pop("_geometry"), attributes.pop("_calibration", None)
-        return {"attributes": attributes, "geometry": geometry, "calibration": calibration and vars(calibration)}
-    fields = {"attributes": attributes, "kv": attributes.pop("kv"), "links": None}
+        calibration = attributes.pop("_calibration", None)
+        return {"geometry": attributes.pop("_geometry"), "calibration": calibration and vars(calibration)}
+    fields = {"kv": attributes.pop("kv"), "links": None}
     if "_losses" in attributes:
         return fields | {"epochs": len(attributes["_losses"]), "losses": attributes.pop("_losses")}
     links, progress, frozen = attributes.pop("train_data"), vars(attributes.pop("_progress")), attributes.pop("_frozen")

@@ -20,7 +20,7 @@ Loaded = TypeVar("Loaded", bound="Saveable")
 
 
 class Saveable(SaveLoad):
-    """gensim's `save` and `load`, for a class whose `__getstate__` gives the format's version and named fields."""
+    """gensim's `save` and `load`, for a class whose `__getstate__` calls `pack`."""
 
     _PROPERTIES_SAVED: ClassVar[tuple[str, ...]] = ()
 

@@ -8,7 +8,7 @@ from ..keyedvectors.calibration import Calibration, features, fit
 from .arguments import Settings
 
 SAMPLE = 4000  # true pairs: ample for five coefficients, and a few milliseconds
-_RANDOM_WEIGHT = 10.0  # each true pair stands beside ten random pairs and one near relative
+_RANDOM_WEIGHT = 10.0  # each true pair stands beside ten random pairs and one near relative, a usual mix of questions
 
 
 def draw_pairs(graph: Graph, seed: int, count: int = SAMPLE) -> tuple[np.ndarray, np.ndarray]:
@@ -23,9 +23,8 @@ def draw_pairs(graph: Graph, seed: int, count: int = SAMPLE) -> tuple[np.ndarray
         # Siblings, uncles and great-uncles; every fourth is a cousin, and every fourth a child.
         relatives = _any_of(children, ancestors, random)
         relatives[1::4] = _any_of(children, relatives[1::4], random)
-        relatives[3::4] = np.where(
-            children.lengths[nodes[3::4]], _any_of(children, nodes[3::4], random), relatives[3::4]
-        )
+        some = nodes[3::4]
+        relatives[3::4] = np.where(children.lengths[some], _any_of(children, some, random), relatives[3::4])
     else:
         relatives = _any_of(rows, ancestors, random)
     return nodes, np.column_stack([ancestors, random.integers(len(graph), size=count), relatives])

@@ -14,7 +14,7 @@ _SOURCES: tuple[str, ...] = ("HARD_NEGATIVE_OF_MEMBER", "CHILD", "ANCESTOR_OF_ME
 _SOURCES += ("HARD_NEGATIVE_OF_MEMBER", "CHILD_OF_ANCESTOR", "UNIFORM", "CHILD_OF_MEMBER")
 EASY_LINKS = 3000  # links to second parents that ten dimensions hold with ease; WordNet's nouns have fewer
 EASY_DEGREE = 7  # likewise, the mean degree of a network
-LEAST_EDGE_WEIGHT = 1 / 8  # about CA-HepPh's, the densest network that the weight was chosen on
+LEAST_EDGE_WEIGHT = 1 / 8  # just below CA-HepPh's, the densest network that the weight was chosen on
 
 
 @dataclass(frozen=True)
@@ -31,15 +31,15 @@ class Recipe:
     angular_rate: float = 5.0  # times alpha; untangling takes long turns
     radial_rate: float = 1.0  # times alpha; the layout's radii are nearly right, and say what is general
     twig_radial_rate: float = 3.0  # twigs take few steps, and so long ones
-    warm_up_passes: int = 10  # full steps would wreck the layout before there are moments and hard negatives
+    warm_up_passes: int = 10  # to spare the layout until Adam has moments; it makes no measured difference
     decay: float = 1.5  # the rate falls to 0 over the last 1 / this of the schedule, so that points settle
-    beta1: float = 0.9  # Adam's usual
-    beta2: float = 0.99  # the usual 0.999 would remember more steps than a run has
+    beta1: float = 0.9  # Adam's usual; momentum carries a node on to a far second parent
+    beta2: float = 0.99  # a run has only hundreds of steps; the usual 0.999 does as well
     epsilon: float = 0.1  # large, so that the tiny gradient of a well-placed node is not scaled up to a full step
     offset_weight: float = 0.5  # a node far from its parent's direction takes longer steps, to reach a second parent
-    descendant_volume: float = 3.0  # kept beyond a node for each descendant, which the rim would otherwise crush
+    descendant_volume: float = 3.0  # kept between a node and the rim for each descendant; binds only in 2-D
     inverse_temperatures: tuple[int, ...] = (4, 8)  # a sharp softmax heeds only the negatives that spoil a rank
-    rank_weight: tuple[float, float] = (0.3, -0.3)  # badly ranked pairs count more, for mean rank; then less, for MAP
+    rank_weight: tuple[float, float] = (0.3, -0.3)  # meant to trade mean rank for MAP late on; helps only networks
     parent_weight: float = 0.5  # so that `closest_parent` is a direct parent
     chain_weight: float = 0.25  # so that neighbours read from the parent upward
     hard_negatives: int = 12  # kept by each node, as uniform negatives soon teach nothing

@@ -12,12 +12,12 @@ from ...core.checks import whole_number
 from .vocabulary import NO_PAIRS
 
 logger = logging.getLogger(__name__)
-MAX_PAIRS = 20_000_000
+MAX_PAIRS = 20_000_000  # keeps the table under a gigabyte
 
 _MOST_PAIRS = 2_000_000_000  # the kernel finds a slot with 32 bits
 _SLOT = np.dtype([("key", np.uint64), ("weight", np.float64)])
 _SLOTS_PER_PAIR = 1.5  # probes grow long in a fuller table
-_FIRST_CAPACITY = 1 << 16
+_FIRST_CAPACITY = 1 << 16  # so that a small corpus takes little memory
 _CHUNK = 1 << 20  # slots or pairs handled between two chances for Ctrl-C
 _SAMPLE = 1 << 16  # slots that show the median weight
 

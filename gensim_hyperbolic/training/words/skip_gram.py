@@ -21,7 +21,7 @@ Chunk = tuple[np.ndarray, int, int, float, int]  # the kernel's arguments
 
 
 class SkipGram(WordMethod):
-    FIRST_NORM, WORD_STATE = 0.01, ("bias",)
+    FIRST_NORM, WORD_STATE = 0.01, ("bias",)  # near the origin, where words pass each other freely
 
     def __init__(self, state: State, corpus: Corpus, settings: WordSettings, tokens: int | None) -> None:
         super().__init__(state, corpus, settings, tokens)

@@ -16,7 +16,7 @@ from .corpus import Corpus
 from .vocabulary import Vocabulary
 
 MAX_NORM = 1 - 1e-5  # as in Nickel and Kiela (2017); words need no more depth
-_MOST_NEGATIVES = 100
+_MOST_NEGATIVES = 100  # bounds one word's step, and so the wait for Ctrl-C
 WORD_CHUNK = 3e7  # numbers read between two chances for Ctrl-C: about 50 ms
 
 
