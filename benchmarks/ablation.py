@@ -96,7 +96,7 @@ FOR_NETWORKS = [
     constant(recipe, "LEAST_EDGE_WEIGHT", 1),
     constant(recipe, "LEAST_EDGE_WEIGHT", 0),
 ]
-TABLES = {"hierarchies": SHARED + FOR_HIERARCHIES, "networks": SHARED + FOR_NETWORKS}
+CHANGES = {"hierarchy": dict(SHARED + FOR_HIERARCHIES), "network": dict(SHARED + FOR_NETWORKS)}
 
 
 def trained(relations: Any, options: dict[str, Any], change: Change) -> PoincareModel:
@@ -118,28 +118,30 @@ def pairs_of(source: str | Path, directed: bool) -> Any:
     return read_relations(source) if isinstance(source, Path) else wordnet.relations(source, closure=False)
 
 
-def score(table: str, row: int, source: str | Path, options: dict[str, Any]) -> tuple[int, str]:
+def score(name: str, kind: str, source: str | Path, options: dict[str, Any]) -> tuple[int, str]:
     """A fingerprint of the vectors, and the cell."""
-    change = TABLES[table][row][1]
-    if table == "networks":
+    if (change := CHANGES[kind].get(name)) is None:
+        return 0, ""
+    if kind == "network":
         edges, held_out = pairs_of(source, False)
         model = trained(edges, options | {"directed": False}, change)
         predicted = LinkPredictionEvaluation(edges, held_out, model.kv, directed=False, workers=1).evaluate()["MAP"]
-        cell = f"{reconstruction(edges, model.kv, directed=False, workers=1)[1]:.3f} / {predicted:.3f}"
+        cell = f"{reconstruction(edges, model.kv, directed=False, workers=1)[1]:.3f}/{predicted:.3f}"
     else:
         model = trained(pairs_of(source, True), options, change)
         rank, precision = reconstruction(model.train_data, model.kv, workers=1)
-        cell = f"{rank:,.{2 if rank < 10 else 0}f} / {precision:.4f}"
+        cell = f"{rank:,.{2 if rank < 10 else 0}f}/{precision:.4f}"
         if source == "entity.n.01" and not options:
-            cell += f" / {parent_share(model, PARENT_SAMPLE):.0%}"
+            cell += f"/{parent_share(model, PARENT_SAMPLE):.0%}"
     return int(model.kv.vectors.view(np.uint64).sum()), cell
 
 
-def print_table(table: str, columns: dict[str, tuple[str | Path, dict[str, Any]]], pool: ProcessPoolExecutor) -> None:
-    rows = [[pool.submit(score, table, row, *one) for one in columns.values()] for row in range(len(TABLES[table]))]
+def print_table(columns: dict[str, tuple[str, str | Path, dict[str, Any]]], pool: ProcessPoolExecutor) -> None:
+    names = dict.fromkeys(name for changes in CHANGES.values() for name in changes)
+    rows = [[pool.submit(score, name, *column) for column in columns.values()] for name in names]
     print_header("Change", *columns)
     usual = [run.result()[0] for run in rows[0]]
-    for (name, _), runs in zip(TABLES[table], rows, strict=True):
+    for name, runs in zip(names, rows, strict=True):
         results = zip((run.result() for run in runs), usual, strict=True)
         print_row(name, *(cell if mark != same or runs is rows[0] else "" for (mark, cell), same in results))
 
@@ -148,15 +150,15 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("--ontology", type=Path, help="a large OBO file to add, such as the Gene Ontology")
     arguments = options.parse_args()
-    hierarchies: dict[str, tuple[str | Path, dict[str, Any]]] = {"Nouns": ("entity.n.01", {})}
+    columns: dict[str, tuple[str, str | Path, dict[str, Any]]] = {"Nouns": ("hierarchy", "entity.n.01", {})}
     if arguments.ontology:
-        hierarchies[f"`{arguments.ontology.name}`"] = arguments.ontology, {}
-    hierarchies["`pato.obo`, 5-D"] = arguments.data / "pato.obo", {"size": 5}
-    hierarchies["Nouns, 2-D"] = "entity.n.01", {"size": 2}
-    hierarchies["Mammals, flat, 20-D"] = "mammal.n.01", {"size": 20, "geometry": "euclidean"}
+        columns[f"`{arguments.ontology.name}`"] = "hierarchy", arguments.ontology, {}
+    columns["`pato.obo`, 5-D"] = "hierarchy", arguments.data / "pato.obo", {"size": 5}
+    columns["Nouns, 2-D"] = "hierarchy", "entity.n.01", {"size": 2}
+    columns["Mammals, flat, 20-D"] = "hierarchy", "mammal.n.01", {"size": 20, "geometry": "euclidean"}
+    columns |= {name: ("network", arguments.data / f"{name}.txt", {}) for name in ("CA-GrQc", "CA-HepPh")}
     with ProcessPoolExecutor() as pool:
-        print_table("hierarchies", hierarchies, pool)
-        print_table("networks", {name: (arguments.data / f"{name}.txt", {}) for name in ("CA-GrQc", "CA-HepPh")}, pool)
+        print_table(columns, pool)
 
 
 if __name__ == "__main__":

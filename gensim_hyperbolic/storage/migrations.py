@@ -34,7 +34,7 @@ def _take_format_1(attributes: dict[str, Any]) -> dict[str, Any]:
     if "_geometry" in attributes:
         calibration = attributes.pop("_calibration", None)
         return {"geometry": attributes.pop("_geometry"), "calibration": calibration and vars(calibration)}
-    fields = {"kv": attributes.pop("kv"), "links": None}
+    fields: dict[str, Any] = {"kv": attributes.pop("kv"), "links": None}
     if "_losses" in attributes:
         return fields | {"epochs": len(attributes["_losses"]), "losses": attributes.pop("_losses")}
     links, progress, frozen = attributes.pop("train_data"), vars(attributes.pop("_progress")), attributes.pop("_frozen")
