@@ -1,5 +1,6 @@
 # The starting layout's one loop: turn each child away from its parent's direction.
 
+cdef Py_ssize_t SIGNAL_WORK = 100_000  # coordinates placed between two chances for Ctrl-C
 cdef Py_ssize_t SIBLINGS_CHECKED = 256  # so that a node with very many children takes linear time
 
 
@@ -35,6 +36,9 @@ def spread_children(double[:, ::1] directions, double[::1] half_angles, double[:
     cdef uint64_t state
     with nogil:
         for i in range(nodes.shape[0]):
+            if i % (1 + SIGNAL_WORK // stride) == 0:
+                with gil:
+                    PyErr_CheckSignals()
             u, parent = nodes[i], parents[i]
             own, above = &directions[u, 0], &directions[parent, 0]
             margin = margins[i] * max(0, min(1, slack[parent] / margins_below[i]))

@@ -119,9 +119,9 @@ cdef class SortedPoints:
             flags[self.places[targets[j]]] = value
 
     def nearest(self, const double[:, ::1] points, const int64_t[::1] skips, int64_t[:, ::1] rows,
-                double[:, ::1] found, bint flat):
-        """As the function `nearest`, for many points."""
-        cdef Py_ssize_t i, band, low, high, tile, count = rows.shape[1]
+                double[:, ::1] found, bint flat, int64_t widest):
+        """As the function `nearest`, for many points. In each band it reads up to `widest` places to either side."""
+        cdef Py_ssize_t i, band, low, middle, high, tile, count = rows.shape[1]
         cdef const double* point
         cdef double own_denominator = 1
         with nogil:
@@ -130,13 +130,13 @@ cdef class SortedPoints:
                 clear_heap(&found[i, 0], &rows[i, 0], count)
                 for band in range(self.band_factors.shape[0]):
                     # Work outward from the middle of the window, which narrows as nearer points turn up.
-                    low = high = self.place_in_band(band, point[0])
-                    while (high < self.band_starts[band + 1]
+                    low = middle = high = self.place_in_band(band, point[0])
+                    while (high < self.band_starts[band + 1] and high - middle < widest
                            and self.columns[0, high] - point[0] <= self.half_window(band, found[i, 0])):
                         tile = min(TILE, self.band_starts[band + 1] - high)
                         self.collect(point, high, tile, skips[i], &found[i, 0], &rows[i, 0], count)
                         high += tile
-                    while (low > self.band_starts[band]
+                    while (low > self.band_starts[band] and middle - low < widest
                            and point[0] - self.columns[0, low - 1] <= self.half_window(band, found[i, 0])):
                         tile = min(TILE, low - self.band_starts[band])
                         low -= tile

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
 from .core.checks import brief, one_of
 from .core.extras import import_extra
+from .core.keys import warn_of_twins
 from .keyedvectors import PoincareKeyedVectors
 from .keyedvectors.access import as_list, space_of
 
@@ -16,6 +18,11 @@ import_extra("sklearn", "sklearn")
 from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
 
 __all__ = ["PoincareVectorizer"]
+
+
+def _refuse_sparse(X: Any) -> None:
+    if issparse(X):
+        raise ValueError("X must hold keys, which a sparse matrix does not")
 
 
 class PoincareVectorizer(TransformerMixin, BaseEstimator):
@@ -47,26 +54,33 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> "PoincareVectorizer":
         """Check the arguments, and return the transformer."""
         self._checked_vectors()
+        _refuse_sparse(X)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """A row of `vector_size` features for each sample. In a table, each row is a bag."""
         kv = self._checked_vectors()
+        _refuse_sparse(X)
+        if hasattr(X, "__array__") and not isinstance(X, np.ndarray):  # a DataFrame iterates over its names
+            X = np.asarray(X, object)
         if isinstance(X, str | bytes | Set | Mapping) or not isinstance(X, Iterable):
             raise ValueError(f"X must be a list of keys, or of lists of keys, not {brief(X)}")
-        samples = np.asarray(X, object) if hasattr(X, "columns") else X  # a DataFrame iterates over its names
-        bags = [self._rows(kv, sample, number) for number, sample in enumerate(samples, 1)]
+        ignored: set[Any] = set()
+        bags = [self._rows(kv, sample, number, ignored) for number, sample in enumerate(X, 1)]
+        warn_of_twins(ignored, kv.key_to_index, "the first is ignored as unknown", 3)
         centres = np.zeros((len(bags), kv.vector_size))
         for centre, rows in zip(centres, bags, strict=True):
             if rows:
                 centre[:] = kv.vectors[rows[0]] if len(rows) == 1 else space_of(kv).centroid(kv.vectors[rows])
         return space_of(kv).coordinates("tangent", centres)
 
-    def _rows(self, kv: PoincareKeyedVectors, sample: Any, number: int) -> list[int]:
+    def _rows(self, kv: PoincareKeyedVectors, sample: Any, number: int, ignored: set[Any]) -> list[int]:
         """Sorted, so that the order of a bag, which for a set varies between runs, cannot change the last digit."""
         try:
             keys = as_list(kv, sample)
             rows = [kv.get_index(key) for key in keys if self.unknown == "error" or key in kv.key_to_index]
+            if len(rows) < len(keys):
+                ignored.update(key for key in keys if key not in kv.key_to_index)
         except TypeError:
             raise ValueError(f"sample {number} is neither a key nor a list of keys: {brief(sample)}") from None
         if not rows and self.unknown == "error":
@@ -75,6 +89,13 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
+
+    def __sklearn_tags__(self) -> Any:
+        """Samples are keys of any type in bags of any length, so nothing about X is learnt or checked."""
+        tags = super().__sklearn_tags__()
+        tags.requires_fit, tags.no_validation = False, True
+        tags.input_tags.string = tags.input_tags.allow_nan = True
+        return tags
 
     def __sklearn_clone__(self) -> "PoincareVectorizer":
         """Share the vectors, which are never changed, in place of copying them for each fold."""

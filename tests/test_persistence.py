@@ -1,4 +1,5 @@
 import io
+import itertools
 import pickle
 import subprocess
 import sys
@@ -78,6 +79,48 @@ def test_changing_a_mapped_model_leaves_its_file_alone(saved, mmap):
     model.build_vocab([("puppy", "dog.n.01")], update=True)
     assert model.train(1).kv.closest_parent("puppy") == "dog.n.01"
     assert saved.read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows refuses to replace an open file")
+@pytest.mark.parametrize("mmap", [None, "r", "c", "r+"])
+def test_a_load_is_of_one_model_whenever_another_is_saved_over_it(tmp_path, mmap):
+    """The other save comes after each number of calls, in turn, from the start of the load."""
+    first, second = PoincareModel(TINY, size=3).train(1), PoincareModel([*TINY, ("yak", "cat")], size=7).train(1)
+    seen = set()
+    for moment in range(0, 400, 3):
+        first.save(tmp_path / "model")
+        second.save(tmp_path / "next")
+        calls = itertools.count()
+        sys.setprofile(
+            lambda *_, at=moment, calls=calls: next(calls) == at and (tmp_path / "next").replace(tmp_path / "model")
+        )
+        try:
+            loaded = PoincareModel.load(tmp_path / "model", mmap=mmap)
+        finally:
+            sys.setprofile(None)
+        twin = first if loaded.size == 3 else second
+        assert np.array_equal(loaded.kv.vectors, twin.kv.vectors)
+        assert list(loaded.train_data) == list(twin.train_data)
+        seen.add(loaded.size)
+    assert seen == {3, 7}
+
+
+def test_a_damaged_byte_gives_a_model_or_an_error_never_a_traceback_of_pickle(tmp_path):
+    PoincareModel(TINY, size=2).train(1).save(tmp_path / "model")
+    whole, refused = (tmp_path / "model").read_bytes(), 0
+    for place in range(45, 1000, 3):
+        (tmp_path / "model").write_bytes(whole[:place] + b"\xff" + whole[place + 1 :])
+        try:
+            PoincareModel.load(tmp_path / "model")
+        except ValueError as error:
+            refused += "damaged" in str(error)
+    assert refused > 100
+
+
+def test_a_file_uri_may_be_escaped(mammal_model, tmp_path):
+    mammal_model.kv.save((tmp_path / "a b é").as_uri())
+    assert len(PoincareKeyedVectors.load(tmp_path / "a b é")) == 1182
+    assert len(PoincareKeyedVectors.load(f"file://localhost{tmp_path}/a%20b é")) == 1182
 
 
 def test_a_compressed_file_cannot_be_mapped(mammal_model, tmp_path):

@@ -1,18 +1,18 @@
 """The `gensim-hyperbolic` command: it parses, calls and prints. Each module adds its commands in `register`."""
 
 import argparse
+import contextlib
 import logging
-import os
 import sys
 import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from .. import __version__
+from ..core.files import descriptor_of
 from . import ask, evaluate, export, plot, train, words
-from .console import printable
+from .console import PROGRAM, ForgivingStream, printable, say
 
-_PROGRAM = "gensim-hyperbolic"
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
@@ -25,7 +25,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog=_PROGRAM, description="Embed hierarchies in hyperbolic space.")
+    parser = _Parser(prog=PROGRAM, description="Embed hierarchies in hyperbolic space.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for module in (train, words, ask, evaluate, export, plot):
@@ -35,26 +35,30 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _say(kind: str, message: Any) -> None:
-    print(f"{_PROGRAM}: {kind}: {printable(message)}", file=sys.stderr)
-
-
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = _parser().parse_args(argv)
-    if arguments.verbose:
-        logging.basicConfig(level=logging.INFO, format="%(message)s")
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: _say("warning", message)
-            arguments.run(arguments)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit fails again
-        return _PIPE_CLOSED
-    except KeyboardInterrupt:
-        _say("error", "interrupted")
-        return _INTERRUPTED
-    except (ValueError, KeyError, OSError, ImportError, NotImplementedError, MemoryError) as error:
-        _say("error", str(error) or type(error).__name__)
-        return 1
+    output = ForgivingStream(sys.stdout)
+    with contextlib.redirect_stderr(ForgivingStream(sys.stderr)), contextlib.redirect_stdout(output):
+        arguments = _parser().parse_args(argv)
+        if arguments.verbose:
+            logging.basicConfig(level=logging.INFO, format="%(message)s")
+        written = filter(None, (vars(arguments).get(name) for name in ("output", "held_out")))
+        try:
+            # Where a file goes to stdout, what is said about it must not.
+            with (
+                warnings.catch_warnings(),
+                contextlib.redirect_stdout(sys.stderr if 1 in map(descriptor_of, written) else output),
+            ):
+                warnings.showwarning = lambda message, *_, **__: say("warning", message)
+                arguments.run(arguments)
+            output.flush()
+            if output.error:
+                raise output.error
+        except BrokenPipeError:
+            return _PIPE_CLOSED
+        except KeyboardInterrupt:
+            say("error", "interrupted")
+            return _INTERRUPTED
+        except (ValueError, KeyError, OSError, ImportError, NotImplementedError, MemoryError) as error:
+            say("error", str(error) or type(error).__name__)
+            return 1
     return 0

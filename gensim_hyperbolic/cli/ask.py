@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .console import print_scored
-from .inputs import find_key, load_saved
+from .inputs import find_key, input_path, load_saved
 
 _RANKINGS = {
     "similar": ("most_similar", "the nearest nodes, with their distances"),
@@ -13,7 +13,7 @@ _RANKINGS = {
     "likely-ancestors": ("likely_ancestors", "the most probable ancestors, from the vectors"),
 }
 _LINKS = {
-    "missing-links": ("missing_links", "the most probable pairs that the relations lack"),
+    "missing-links": ("missing_links", "the best-scored pairs that the relations lack"),
     "doubtful-links": ("doubtful_links", "the least probable links that the relations hold"),
 }
 _KEY_HELP = "a key or a label"
@@ -22,7 +22,7 @@ _KEY_HELP = "a key or a label"
 def register(commands: Any) -> None:
     def add(name: str, help: str, run: Callable[[argparse.Namespace], None], method: str = "") -> Any:
         parser = commands.add_parser(name, help=help)
-        parser.add_argument("model", metavar="MODEL")
+        parser.add_argument("model", type=input_path, metavar="MODEL")
         parser.set_defaults(run=run, method=method)
         if method:
             parser.add_argument("-n", "--topn", type=int, default=10, metavar="N", help="how many (default: 10)")
@@ -54,8 +54,8 @@ def _is_a(arguments: argparse.Namespace) -> None:
 def _links(arguments: argparse.Namespace) -> None:
     kv, model = load_saved(arguments.model, needs_relations=True)
     key = None if arguments.key is None else find_key(kv, arguments.key)
-    for child, parent, probability in getattr(model, arguments.method)(key, arguments.topn):
-        print_scored(kv, child, parent, score=probability)
+    for child, parent, score in getattr(model, arguments.method)(key, arguments.topn):
+        print_scored(kv, child, parent, score=score)
 
 
 def _hierarchy(arguments: argparse.Namespace) -> None:

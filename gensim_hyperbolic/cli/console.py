@@ -1,19 +1,53 @@
 """Printing, and the progress bar."""
 
+import io
+import os
+import sys
 from typing import Any
 
 from gensim.models.callbacks import CallbackAny2Vec
 from tqdm import tqdm
 
-from ..core.relations import Key
+from ..core.keys import Key
 from ..keyedvectors import PoincareKeyedVectors
 
+PROGRAM = "gensim-hyperbolic"
 _ESCAPES = {code: repr(chr(code))[1:-1] for code in (*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029)}
 
 
 def printable(text: Any) -> str:
     """Users' text with control characters spelt out, so that it cannot break a row or steer the terminal."""
     return str(text).translate(_ESCAPES)
+
+
+def say(kind: str, message: Any) -> None:
+    print(f"{PROGRAM}: {kind}: {printable(message)}", file=sys.stderr)
+
+
+class ForgivingStream:
+    """Stands in for stdout or stderr, so that printing never stops the work. A fault is kept in `error`."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream or io.StringIO()  # None if it was closed from the start
+        self.error: OSError | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        encoding = self._stream.encoding or "utf-8"
+        self._try(self._stream.write, text.encode(encoding, "backslashreplace").decode(encoding))
+        return len(text)
+
+    def flush(self) -> None:
+        self._try(self._stream.flush)
+
+    def _try(self, action: Any, *arguments: str) -> None:
+        try:
+            action(*arguments)
+        except OSError as error:
+            self.error = self.error or error
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())  # or the flush at exit fails again
 
 
 def print_scored(kv: PoincareKeyedVectors, *keys: Key, score: float | None = None) -> None:

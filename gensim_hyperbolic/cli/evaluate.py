@@ -10,11 +10,19 @@ from .console import print_facts
 
 def register(commands: Any) -> None:
     parser = commands.add_parser("evaluate", help="score a saved model: by default, its reconstruction")
-    parser.add_argument("model", metavar="MODEL")
-    parser.add_argument("source", metavar="FILE", nargs="?", help=f"in place of the model's: {inputs.SOURCE_HELP}")
+    parser.add_argument("model", type=inputs.input_path, metavar="MODEL")
+    parser.add_argument(
+        "source",
+        type=inputs.input_path,
+        metavar="FILE",
+        nargs="?",
+        help=f"in place of the model's: {inputs.SOURCE_HELP}",
+    )
     task = parser.add_mutually_exclusive_group()
-    task.add_argument("--held-out", metavar="FILE", help="score the prediction of these links")
-    task.add_argument("--hyperlex", metavar="FILE", help="score lexical entailment on these rated word pairs")
+    task.add_argument("--held-out", type=inputs.input_path, metavar="FILE", help="score the prediction of these links")
+    task.add_argument(
+        "--hyperlex", type=inputs.input_path, metavar="FILE", help="score lexical entailment on these rated word pairs"
+    )
     parser.add_argument("--pos", choices=("n", "v"), help="with --hyperlex: only the nouns, or the verbs")
     parser.add_argument("--sample", type=int, metavar="N", help="score only this many nodes")
     parser.add_argument("--workers", type=int, help="threads (default: all)")

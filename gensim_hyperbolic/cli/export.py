@@ -7,6 +7,7 @@ from ..core.spaces import COORDINATES
 from ..evaluation import LinkPredictionEvaluation
 from . import inputs
 from .console import print_facts
+from .outputs import check_output
 
 
 def register(commands: Any) -> None:
@@ -15,28 +16,30 @@ def register(commands: Any) -> None:
     relations.set_defaults(run=_relations)
 
     split = commands.add_parser("split", help="hold out pairs for link prediction")
-    split.add_argument("--held-out", required=True, metavar="FILE", help="where to write the held-out pairs")
+    split.add_argument(
+        "--held-out", type=inputs.output_path, required=True, metavar="FILE", help="where to write the held-out pairs"
+    )
     split.add_argument("--share", type=float, default=0.1, help="the share to hold out (default: 0.1)")
     split.add_argument("--seed", type=int, default=0)
     inputs.add_graph_options(split)
     split.set_defaults(run=_split)
     for parser in (relations, split):
-        parser.add_argument("source", metavar="FILE", help=inputs.SOURCE_HELP)
+        parser.add_argument("source", type=inputs.input_path, metavar="FILE", help=inputs.SOURCE_HELP)
         inputs.add_reader_options(parser)
 
     export = commands.add_parser("export", help="write the vectors as a table, or in word2vec's format")
-    export.add_argument("model", metavar="MODEL")
+    export.add_argument("model", type=inputs.input_path, metavar="MODEL")
     export.add_argument(
         "--format", choices=("tsv", "word2vec", "word2vec-binary"), help="by default tsv for .tsv, else word2vec"
     )
     export.add_argument("--coordinates", choices=COORDINATES, help="for tsv; by default the ball's")
     export.set_defaults(run=_export)
     for parser in (relations, split, export):
-        parser.add_argument("-o", "--output", required=True, metavar="FILE")
+        parser.add_argument("-o", "--output", type=inputs.output_path, required=True, metavar="FILE")
 
 
 def _relations(arguments: argparse.Namespace) -> None:
-    inputs.check_output(arguments.output, arguments.source)
+    check_output(arguments.output, arguments.source)
     relations = inputs.read_source(arguments.source, arguments, closed_wordnet=arguments.closure)
     relations.save(arguments.output)
     print_facts({"pairs": len(relations), "saved": arguments.output})
@@ -45,8 +48,8 @@ def _relations(arguments: argparse.Namespace) -> None:
 def _split(arguments: argparse.Namespace) -> None:
     if arguments.output == arguments.held_out:
         raise ValueError("the training pairs and the held-out pairs need a file each")
-    for output in (arguments.output, arguments.held_out):
-        inputs.check_output(output, arguments.source)
+    check_output(arguments.output, arguments.source)
+    check_output(arguments.held_out, arguments.source, arguments.output)
     relations = inputs.read_source(arguments.source, arguments)
     train, held_out = LinkPredictionEvaluation.split(
         relations, arguments.share, arguments.seed, **inputs.graph_options(arguments)
@@ -57,7 +60,7 @@ def _split(arguments: argparse.Namespace) -> None:
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    inputs.check_output(arguments.output, arguments.model)
+    check_output(arguments.output, arguments.model)
     kv, _ = inputs.load_saved(arguments.model)
     suffixes = arguments.output.lower().split(".")[1:]
     format = arguments.format or ("tsv" if "tsv" in suffixes[-2:] else "word2vec")

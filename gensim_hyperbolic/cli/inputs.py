@@ -1,21 +1,30 @@
-"""What the commands are given: relations, saved models, keys and output paths."""
+"""What the commands are given: relations, saved models, keys and paths."""
 
 import argparse
-import errno
-import os
+from functools import partial
 from typing import Any
 
 from .. import wordnet
-from ..core.files import local_path
+from ..core.files import STDIN, STDOUT
 from ..core.graph import CLOSURE_LIMIT
-from ..core.relations import Key, Relations
+from ..core.keys import Key
+from ..core.relations import Relations
 from ..keyedvectors import PoincareKeyedVectors
 from ..models.poincare import PoincareModel
 from ..readers import read_relations
 from ..storage import converted, load_any
 
-SOURCE_HELP = "a file or URI, or wordnet:nouns, wordnet:verbs or wordnet:SYNSET"
+SOURCE_HELP = "a file or URI, - for stdin, or wordnet:nouns, wordnet:verbs or wordnet:SYNSET"
 _READER_OPTIONS = ("format", "child", "parent", "label", "weight", "header", "delimiter", "encoding", "relations")
+
+
+def _path(stream: str, text: str) -> str:
+    if not text:
+        raise argparse.ArgumentTypeError("a file's name cannot be empty")
+    return stream if text == "-" else text
+
+
+input_path, output_path = partial(_path, STDIN), partial(_path, STDOUT)
 
 
 def add_reader_options(parser: argparse.ArgumentParser) -> None:
@@ -74,17 +83,3 @@ def find_key(kv: PoincareKeyedVectors, text: str) -> Key:
     others = (key for key in kv.index_to_key if not isinstance(key, str))
     key = next((key for key in others if text.encode() in (key, str(key).encode())), None)
     return kv.key_for_label(text) if key is None else key
-
-
-def check_output(output: str, *inputs: str) -> None:
-    """Fail before the work, not after it, and never write over an input."""
-    local = local_path(output)
-    if local is None:
-        return
-    if os.path.isdir(local):
-        raise IsADirectoryError(errno.EISDIR, "the output is a folder", output)
-    if not os.path.isdir(os.path.dirname(local) or "."):
-        raise FileNotFoundError(errno.ENOENT, "the output's folder does not exist", output)
-    existing = [path for path in map(local_path, inputs) if path and os.path.exists(path)]
-    if os.path.exists(local) and any(os.path.samefile(path, local) for path in existing):
-        raise ValueError(f"the output {output} is also the input; choose another name")

@@ -11,6 +11,7 @@ from ..core.files import replacing
 from ..core.spaces import BALL
 from . import inputs
 from .console import print_facts
+from .outputs import check_output
 
 _PICTURES, _PAGES = ("png", "svg", "pdf", "jpg", "jpeg"), ("html", "htm")
 _DOTS_PER_INCH = 150
@@ -20,9 +21,17 @@ _PICTURE_OPTIONS = ("disk", "tsne", "true_scale", "highlight", "labels", "label_
 
 def register(commands: Any) -> None:
     parser = commands.add_parser("plot", help="draw a saved model, or write a page to explore it")
-    parser.add_argument("model", metavar="MODEL")
-    parser.add_argument("source", metavar="FILE", nargs="?", help=f"in place of the model's: {inputs.SOURCE_HELP}")
-    parser.add_argument("-o", "--output", required=True, metavar="FILE", help=".png, .svg, .pdf, .jpg or .html")
+    parser.add_argument("model", type=inputs.input_path, metavar="MODEL")
+    parser.add_argument(
+        "source",
+        type=inputs.input_path,
+        metavar="FILE",
+        nargs="?",
+        help=f"in place of the model's: {inputs.SOURCE_HELP}",
+    )
+    parser.add_argument(
+        "-o", "--output", type=inputs.output_path, required=True, metavar="FILE", help=".png, .svg, .pdf, .jpg or .html"
+    )
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument("--disk", action="store_true", help="the disk, which is the default for a hierarchy")
     kind.add_argument("--tsne", action="store_true", help="a t-SNE map")
@@ -43,7 +52,7 @@ def _plot(arguments: argparse.Namespace) -> None:
     format = os.path.splitext(arguments.output)[1][1:].lower()
     if format not in _PICTURES + _PAGES:
         raise ValueError(f"the output must end in .png, .svg, .pdf, .jpg or .html, which {arguments.output} does not")
-    inputs.check_output(arguments.output, arguments.model, *filter(None, [arguments.source]))
+    check_output(arguments.output, arguments.model, arguments.source)
     kv, model = inputs.load_saved(arguments.model)
     relations = inputs.read_source(arguments.source, arguments) if arguments.source else model and model.train_data
     options: dict[str, Any] = {"directed": arguments.directed and (model is None or model.directed)}

@@ -14,6 +14,7 @@ from ..models.poincare import PoincareModel, plan_of
 from ..training import METHODS
 from . import inputs
 from .console import ProgressBar, print_facts
+from .outputs import check_output, saved_after
 
 _ALL_SCORED = 20_000  # nodes; a bigger graph is scored on a sample
 _SAMPLE = 5000  # enough for MAP to two or three digits
@@ -22,7 +23,7 @@ _MODEL_OPTIONS = ("size", "alpha", "negative", "workers", "burn_in", "dtype", "s
 
 def register(commands: Any) -> None:
     train = commands.add_parser("train", help="train a model on a hierarchy or a network")
-    train.add_argument("-o", "--output", metavar="MODEL", help="where to save the model")
+    train.add_argument("-o", "--output", type=inputs.output_path, metavar="MODEL", help="where to save the model")
     train.add_argument("--size", type=int, help="dimensions (default: 50; 10 is enough for most hierarchies)")
     train.add_argument("--epochs", type=int, help="by default chosen from the graph")
     train.add_argument("--workers", type=int, help="threads (default: 1, which is repeatable)")
@@ -39,7 +40,7 @@ def register(commands: Any) -> None:
     inspect = commands.add_parser("inspect", help="say what a file holds, without training")
     inspect.set_defaults(run=_inspect)
     for parser in (train, inspect):
-        parser.add_argument("source", metavar="FILE", help=inputs.SOURCE_HELP)
+        parser.add_argument("source", type=inputs.input_path, metavar="FILE", help=inputs.SOURCE_HELP)
         inputs.add_reader_options(parser)
         inputs.add_graph_options(parser)
 
@@ -60,18 +61,16 @@ def _inspect(arguments: argparse.Namespace) -> None:
 
 def _train(arguments: argparse.Namespace) -> None:
     if arguments.output:
-        inputs.check_output(arguments.output, arguments.source)
+        check_output(arguments.output, arguments.source)
     relations, graph_options = inputs.read_source(arguments.source, arguments), inputs.graph_options(arguments)
     started = time.perf_counter()
     model = PoincareModel(relations, **inputs.given(arguments, *_MODEL_OPTIONS), **graph_options)
     graph, epochs = plan_of(model)
     _describe(relations, graph)
     epochs = epochs if arguments.epochs is None else arguments.epochs
-    model.train(epochs, callbacks=[ProgressBar(epochs)] if sys.stderr.isatty() else [])
-    print_facts({"trained": f"{epochs} epochs in {time.perf_counter() - started:.1f} s"})
-    if arguments.output:
-        model.save(arguments.output)
-        print_facts({"saved": arguments.output})
+    with saved_after(model, arguments.output):
+        model.train(epochs, callbacks=[ProgressBar(epochs)] if sys.stderr.isatty() else [])
+        print_facts({"trained": f"{epochs} epochs in {time.perf_counter() - started:.1f} s"})
 
     sample = _SAMPLE if len(model.kv) > _ALL_SCORED else None
     scores = ReconstructionEvaluation(relations, model.kv, **graph_options).evaluate(sample)

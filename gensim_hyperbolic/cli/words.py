@@ -11,6 +11,7 @@ from ..training.words.adagrad import H_FUNCTIONS
 from ..training.words.word_network import cooccurrence_relations
 from . import inputs
 from .console import ProgressBar, print_facts
+from .outputs import check_output, saved_after
 
 _SIZE, _EPOCHS, _RELATIONS_EPOCHS = 20, 5, 50
 # The tuned method seeks to keep every edge, which no space can do for words.
@@ -26,8 +27,12 @@ _OWN_OPTIONS = {
 
 def register(commands: Any) -> None:
     parser = commands.add_parser("words", help="train word vectors on a text file")
-    parser.add_argument("source", metavar="FILE", help="UTF-8, a sentence on each line, spaces between tokens")
-    parser.add_argument("-o", "--output", metavar="MODEL", required=True, help="where to save the model")
+    parser.add_argument(
+        "source", type=inputs.input_path, metavar="FILE", help="UTF-8, a sentence on each line, spaces between tokens"
+    )
+    parser.add_argument(
+        "-o", "--output", type=inputs.output_path, metavar="MODEL", required=True, help="where to save the model"
+    )
     parser.add_argument("--model", choices=_OWN_OPTIONS, default="word2vec", help="(default: word2vec)")
     parser.add_argument("--size", type=int, default=_SIZE, help=f"dimensions (default: {_SIZE})")
     parser.add_argument("--epochs", type=int, help=f"(default: {_EPOCHS}, or {_RELATIONS_EPOCHS} for relations)")
@@ -51,19 +56,24 @@ def _words(arguments: argparse.Namespace) -> None:
     for name in inputs.given(arguments, *(name for names in _OWN_OPTIONS.values() for name in names)):
         if name not in own:
             raise ValueError(f"--{name.replace('_', '-')} does not apply to --model {arguments.model}")
-    inputs.check_output(arguments.output, source)
+    check_output(arguments.output, source)
     counting, started = inputs.given(arguments, *_COUNTING, *own), time.perf_counter()
     training = inputs.given(arguments, *_TRAINING) | {"vector_size": arguments.size}
     training["callbacks"] = [ProgressBar(epochs)] if sys.stderr.isatty() else []
     if arguments.model == "relations":
         relations = cooccurrence_relations(corpus_file=source, **counting)
-        model: Any = PoincareModel(relations, **_FOR_RELATIONS | training).train(epochs)
-        facts = {"pairs": len(relations)}
+        model: Any = PoincareModel(relations, **_FOR_RELATIONS | training)
+        facts, corpus = {"pairs": len(relations)}, {}
     else:
-        kind = PoincareGloVe if arguments.model == "glove" else HyperbolicWord2Vec
-        model = kind(corpus_file=source, epochs=epochs, **counting, **training)
-        facts = {"tokens": model.corpus_total_words}
+        model = (PoincareGloVe if arguments.model == "glove" else HyperbolicWord2Vec)(
+            epochs=epochs, **counting, **training
+        )
+        model.build_vocab(corpus_file=source)
+        facts, corpus = (
+            {"tokens": model.corpus_total_words},
+            {"corpus_file": source, "total_words": model.corpus_total_words},
+        )
     print_facts(facts | {"words": len(model.kv)})
-    print_facts({"trained": f"{epochs} epochs in {time.perf_counter() - started:.1f} s"})
-    model.save(arguments.output)
-    print_facts({"saved": arguments.output})
+    with saved_after(model, arguments.output):
+        model.train(epochs=epochs, **corpus)
+        print_facts({"trained": f"{epochs} epochs in {time.perf_counter() - started:.1f} s"})

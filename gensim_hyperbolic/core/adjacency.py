@@ -23,6 +23,10 @@ class Adjacency:
         codes = codes[np.diff(codes, prepend=-1) != 0]
         return cls(starts_of(np.bincount(codes >> 32, minlength=count)), codes.astype(np.int32))
 
+    @classmethod
+    def empty(cls, count: int) -> "Adjacency":
+        return cls(np.zeros(count + 1, np.int64), np.empty(0, np.int32))
+
     def __len__(self) -> int:
         return len(self.starts) - 1
 

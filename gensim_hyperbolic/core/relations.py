@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,8 @@ import numpy as np
 from . import kernels
 from .checks import brief
 from .files import replacing
+from .keys import Key, is_missing
 
-Key = Hashable
 _BLOCK = 1 << 16
 _UNWRITABLE = re.compile("[\r\n\0\ud800-\udfff]")
 _NEEDS_QUOTES = re.compile('^[#%\ufeff]|["\t]')  # or it would be read as a comment or a byte-order mark, or be split
@@ -74,10 +74,6 @@ class Relations(Sequence):
                 file.write("".join(f"{cells[child]}\t{cells[parent]}\n" for child, parent in block))
 
 
-def key_text(key: Key) -> str:
-    return key.decode(errors="backslashreplace") if isinstance(key, bytes) else str(key)
-
-
 def _as_cell(key: Key) -> str:
     if isinstance(key, int) and not isinstance(key, bool):
         return str(key)
@@ -118,7 +114,8 @@ def _checked_pair(row: Any, number: int) -> tuple[Key, Key]:
     is_ordered = isinstance(row, Iterable) and not isinstance(row, str | bytes | Set | Mapping)
     pair = tuple(row) if is_ordered else ()
     if len(pair) != 2:
-        raise ValueError(f"row {number} is not a (child, parent) pair: {brief(row)}")
+        weighted = "; for weights, pass pandas.DataFrame(rows, columns=['child', 'parent', 'weight'])"
+        raise ValueError(f"row {number} is not a (child, parent) pair: {brief(row)}" + weighted * (len(pair) == 3))
     try:
         hash(pair)
     except TypeError:
@@ -128,7 +125,7 @@ def _checked_pair(row: Any, number: int) -> tuple[Key, Key]:
 
 def _refuse_missing_keys(relations: Relations) -> None:
     for node, key in enumerate(relations.nodes):
-        if key is None or (isinstance(key, float) and key != key):
+        if is_missing(key):
             row = int(np.argmax((relations.pairs == node).any(axis=1)))
             raise ValueError(f"row {row + 1} has {key} for a key: {brief(relations[row])}; a root needs no row")
 

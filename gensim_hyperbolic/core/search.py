@@ -12,6 +12,7 @@ from .threads import LARGEST_CHUNK, ThreadPool, split
 
 _SCANS_PER_INDEX = 48  # sorting the points costs about as much as this many plain scans
 _THREAD_WORK = 1e6  # less than this is not worth a thread
+Found = tuple[np.ndarray, np.ndarray]
 
 
 class Index:
@@ -41,15 +42,15 @@ class Index:
         numbers = self.vectors.size
         return split(np.full(queries, numbers), workers, _THREAD_WORK, max(LARGEST_CHUNK, 4 * numbers))
 
-    def nearest(self, points: np.ndarray, skips: np.ndarray, count: int, workers: int) -> tuple[np.ndarray, np.ndarray]:
-        """As `Space.nearest`, for many points, each with a row to skip or -1."""
+    def nearest(self, points: np.ndarray, skips: np.ndarray, count: int, workers: int, widest: int = 2**62) -> Found:
+        """As `Space.nearest`, for many points, each with a row to skip or -1. Exact unless `widest` cuts it short."""
         points = self.space.queries(points, self.vectors.shape[1])
         rows, found = np.empty((len(points), count), np.int64), np.empty((len(points), count))
         index = self._sorted if count and len(points) > _SCANS_PER_INDEX else None
 
         def search(_: int, chunk: slice) -> None:
             if index is not None:
-                index.nearest(points[chunk], skips[chunk], rows[chunk], found[chunk], self.space.is_flat)
+                index.nearest(points[chunk], skips[chunk], rows[chunk], found[chunk], self.space.is_flat, widest)
                 return
             for i in range(chunk.start, chunk.stop):
                 rows[i], found[i] = self.space.nearest(points[i], self.vectors, count, skips[i])

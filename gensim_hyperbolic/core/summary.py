@@ -7,6 +7,7 @@ import numpy as np
 
 from .checks import brief
 from .graph import Graph
+from .keys import warn_of_twins
 from .relations import Relations
 
 logger = logging.getLogger(__name__)
@@ -31,8 +32,21 @@ def report(relations: Relations, graph: Graph) -> None:
         logger.info("dropped %(repeats)d repeats and %(self-pairs)d self-pairs", counts)
     if "closure" in counts:
         logger.info("closing the hierarchy added %d pairs", counts["closure"] - counts["pairs"])
-    for doubt in _doubts(relations, graph, counts) if graph.directed else ():
-        warnings.warn(doubt, stacklevel=4)
+    types = set(map(type, relations.nodes))
+    if len(types) > 1:
+        warn_of_twins(reversed(relations.nodes), set(relations.nodes), "they are two nodes", 4)
+    fractions = (
+        [key for key in relations.nodes if type(key) is float and not key.is_integer()] if float in types else []
+    )
+    if 2 * len(fractions) > len(graph):
+        warnings.warn(
+            f"numbers such as {fractions[0]} do not look like keys; each row must be a (child, parent) pair, not a "
+            "point or distances, and codes such as 1.10 must be strings",
+            stacklevel=4,
+        )
+    elif graph.directed:
+        for doubt in _doubts(relations, graph, counts):
+            warnings.warn(doubt, stacklevel=4)
 
 
 def _is_root(graph: Graph) -> np.ndarray:
@@ -52,7 +66,8 @@ def _doubts(relations: Relations, graph: Graph, counts: dict[str, int]) -> list[
     if 2 * roots > len(graph):
         doubts.append(
             f"{roots:,} of {len(graph):,} nodes are roots, so the pairs may be upside down: the child comes "
-            "first; to swap a table's columns, name them with child= and parent= (--child, --parent)"
+            "first, so for a networkx graph pass graph.reverse(), and for a table set child= and parent= "
+            "(--child, --parent)"
         )
     elif closure > 2 * pairs and _is_tangled(graph):
         doubts.append(

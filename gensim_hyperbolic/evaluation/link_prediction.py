@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..core.checks import number_between, whole_number
 from ..core.graph import CLOSURE_LIMIT, build_graph
+from ..core.keys import warn_of_twins
 from ..core.relations import Relations, joined
 from ..keyedvectors import as_vectors
 from ..readers import read_relations
@@ -50,6 +51,9 @@ class LinkPredictionEvaluation:
         is_implied = trained.ancestors.find(held_out.sources, held_out.targets) >= 0
 
         rows = np.array([kv.key_to_index.get(key, -1) for key in both.nodes])
+        warn_of_twins(
+            (both.nodes[node] for node in np.flatnonzero(rows < 0)), kv.key_to_index, "the first is unseen", 2
+        )
         self._held_out, self._not_implied, self._trained, self._known = (
             renumbered(pairs, rows, len(kv))
             for pairs in (held_out, held_out.where(~is_implied), trained.given, whole.ancestors)

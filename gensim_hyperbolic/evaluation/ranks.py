@@ -47,10 +47,10 @@ def rank_pairs(
     else:
         tasks = [(nodes[part],) for part in task_slices(len(nodes))]
         nearer = np.concatenate(map_shared(executor, _count_task, (index, targets, known), tasks))
-    return float(nearer.mean()) + 1, float(_average_precisions(nearer, targets.lengths[nodes]).mean())
+    return float(nearer.mean()) + 1, float(average_precisions(nearer, targets.lengths[nodes]).mean())
 
 
-def _average_precisions(nearer: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+def average_precisions(nearer: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     firsts = starts_of(lengths)[:-1]
     found = np.arange(1, len(nearer) + 1) - np.repeat(firsts, lengths)
     return np.add.reduceat(found / (found + nearer), firsts) / lengths
@@ -63,4 +63,4 @@ def rank_in_distances(distances: ArrayLike, targets: Sequence[int], known: Seque
         raise ValueError("the distances hold NaN")
     candidates = np.sort(np.delete(distances, [*targets, *known]))
     nearer = np.searchsorted(candidates, distances[list(targets)], side="right")
-    return (nearer + 1).tolist(), float(_average_precisions(np.sort(nearer), np.array([len(nearer)]))[0])
+    return (nearer + 1).tolist(), float(average_precisions(np.sort(nearer), np.array([len(nearer)]))[0])

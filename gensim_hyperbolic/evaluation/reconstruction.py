@@ -5,7 +5,6 @@ from concurrent.futures import Executor
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.adjacency import Adjacency
@@ -62,7 +61,7 @@ class ReconstructionEvaluation:
         self, max_n: int | None = None, *, executor: Executor | None = None
     ) -> tuple[float, float]:
         """As `evaluate`, as a pair."""
-        nothing = Adjacency(np.zeros_like(self._ancestors.starts), np.empty(0, np.int32))
+        nothing = Adjacency.empty(len(self._ancestors))
         return rank_pairs(self.embedding, self._ancestors, nothing, max_n, self._workers, executor)
 
     @staticmethod

@@ -8,7 +8,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from ..core.checks import brief, did_you_mean, near_matches
-from ..core.relations import Key
+from ..core.keys import Key, twin_of
 from ..core.search import Index
 from ..core.spaces import SPACES, OutsideError, Space
 
@@ -22,7 +22,8 @@ class UnknownKeyError(KeyError):
 
     def __str__(self) -> str:
         (key,) = self.args
-        matches = [match for names in self._names for match in near_matches(str(key), names)]
+        matches = [twin for names in self._names if (twin := twin_of(key, set(names))) is not None]
+        matches += [match for names in self._names for match in near_matches(str(key), names)]
         return f"Key {brief(key)} not present{did_you_mean(list(dict.fromkeys(matches))[:5])}"
 
     def __reduce__(self) -> tuple:

@@ -1,5 +1,6 @@
 """Probabilities from a pair's distance and two radii, by logistic regression."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,12 +28,16 @@ class Calibration:
 
 
 def calibration_of(kv: Any, required: bool = True) -> Calibration:
-    if required and not kv._calibration:  # noqa: SLF001
+    """Fitted now, if that was put off."""
+    if callable(found := kv._calibration):  # noqa: SLF001
+        set_calibration(kv, found := found())
+    if required and not found:
         raise ValueError("these vectors hold no probabilities: PoincareModel.train fits them, and save keeps them")
-    return kv._calibration  # noqa: SLF001
+    return found
 
 
-def set_calibration(kv: Any, calibration: Calibration) -> None:
+def set_calibration(kv: Any, calibration: Calibration | Callable[[], Calibration]) -> None:
+    """A function puts the fit off until it is needed."""
     kv._calibration = calibration  # noqa: SLF001
 
 

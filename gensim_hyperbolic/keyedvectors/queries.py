@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ..core import search
 from ..core.checks import brief, one_of, whole_number
 from ..core.executors import map_shared, task_slices
-from ..core.relations import Key
+from ..core.keys import Key, warn_of_twins
 from ..core.spaces import BALL, COORDINATES, vector_distance, vector_distance_batch
 from ..core.threads import worker_count
 from .access import as_list, index_of, is_one_key, naming_keys, rows_of, space_of
@@ -163,6 +163,9 @@ class VectorQueries(VectorStore):
         if shares.shape != (len(items),):
             raise ValueError("keys and weights must have the same length")
         kept = [i for i, item in enumerate(items) if not ignore_missing or not is_one_key(self, item) or item in self]
+        if len(kept) < len(items):
+            unknown = (item for item in items if is_one_key(self, item) and item not in self)
+            warn_of_twins(unknown, self.key_to_index, "the first is left out", 2)
         if not kept:
             raise ValueError("cannot take the mean of no known keys")
         points, _ = self._locate_all([items[i] for i in kept])

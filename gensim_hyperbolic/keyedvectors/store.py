@@ -9,11 +9,11 @@ from gensim.models import KeyedVectors
 from numpy.typing import ArrayLike, DTypeLike
 
 from ..core.checks import brief, float_type, whole_number
-from ..core.relations import Key
+from ..core.keys import Key, warn_of_twins
 from ..core.spaces import as_rows, space_named
 from ..storage import Saveable, pack, unpack
 from .access import UnknownKeyError, is_one_key, rows_of, set_arrays, space_of, writable_vectors
-from .calibration import Calibration
+from .calibration import Calibration, calibration_of
 
 _HELD_APART = ("key_to_index", "_geometry", "_calibration")
 Store = TypeVar("Store", bound="VectorStore")
@@ -25,7 +25,7 @@ class VectorStore(Saveable, KeyedVectors):
     vectors: np.ndarray
     expandos: dict[str, np.ndarray]
     next_index: int
-    _calibration: Calibration | None = None
+    _calibration: Any = None  # read through `calibration_of`
 
     def __init__(
         self, vector_size: int, vector_count: int = 0, dtype: DTypeLike = np.float64, *, geometry: str = "poincare"
@@ -146,7 +146,9 @@ class VectorStore(Saveable, KeyedVectors):
         self: Store, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
     ) -> Store:
         """New vectors of this class and geometry, for those of the keys that are known."""
-        known = [key for key in dict.fromkeys(keys) if key in self]
+        wanted = dict.fromkeys(keys)
+        known = [key for key in wanted if key in self]
+        warn_of_twins((key for key in wanted if key not in self), self.key_to_index, "the first is left out", 2)
         rows = rows_of(self, known)
         part = set_arrays(copy.copy(self), known, np.array(self.vectors[rows]))
         part.expandos = {name: np.array(values[rows]) for name, values in self.expandos.items() if copy_vecattrs}
@@ -155,7 +157,8 @@ class VectorStore(Saveable, KeyedVectors):
 
     def __getstate__(self) -> dict[str, Any]:
         attributes = {name: value for name, value in vars(self).items() if name not in _HELD_APART}
-        return pack(attributes, geometry=self.geometry, calibration=self._calibration and vars(self._calibration))
+        calibration = calibration_of(self, required=False)
+        return pack(attributes, geometry=self.geometry, calibration=calibration and vars(calibration))
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         attributes, fields = unpack(saved)

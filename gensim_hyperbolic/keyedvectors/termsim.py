@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gensim.similarities import TermSimilarityIndex
 
-from ..core.relations import Key
+from ..core.keys import Key
 from .vectors import PoincareKeyedVectors
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.relations import Key
+from ..core.keys import Key
 from ..storage import converted
 from .access import is_one_key, naming_keys, set_arrays, space_of
 from .calibration import calibration_of

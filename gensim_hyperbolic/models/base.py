@@ -1,7 +1,9 @@
 """What every model shares: its state, callbacks and saving."""
 
+import contextlib
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
 from ..core.checks import brief
@@ -11,6 +13,7 @@ from ..training.loop import Method, run_epochs
 from ..training.state import State
 
 _EVENTS = ("on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end")
+_BYTES_A_NUMBER = 32  # the vectors, their working copy, Adam's moments and the copies on the way back
 
 
 class Model(Saveable):
@@ -22,6 +25,7 @@ class Model(Saveable):
     def __init__(self, seed: int | None, callbacks: Any) -> None:
         self.seed, self.callbacks = secrets.randbits(32) if seed is None else seed, _checked_callbacks(callbacks)
         self._derived: dict[str, tuple[Any, Any]] = {}
+        self._turn = threading.RLock()  # threads that change one model take turns
 
     @property
     def kv(self) -> PoincareKeyedVectors:
@@ -70,12 +74,24 @@ class Model(Saveable):
         return self._derived[name][1]
 
     def __getstate__(self) -> dict[str, Any]:
-        attributes = {name: value for name, value in vars(self).items() if name not in ("_state", "_derived")}
+        attributes = {name: value for name, value in vars(self).items() if name not in ("_state", "_derived", "_turn")}
         return pack(attributes | {"callbacks": ()}, **self._state.to_fields())
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         attributes, fields = unpack(saved)
-        self.__dict__.update(attributes, _derived={}, _state=State.from_fields(**fields))
+        self.__dict__.update(attributes, _derived={}, _turn=threading.RLock(), _state=State.from_fields(**fields))
+
+
+@contextlib.contextmanager
+def explaining_memory(points: int, size: int, workers: int) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError as error:
+        gigabytes = points * size * (_BYTES_A_NUMBER + 8 * workers) / 1e9
+        raise MemoryError(
+            f"out of memory: training {points:,} points of size {size:,} needs about {gigabytes:.1f} GB, beside their "
+            "pairs; use a smaller size (10 to 50 is enough for most), or fewer workers"
+        ) from error
 
 
 def _checked_callbacks(callbacks: Any) -> tuple[Any, ...]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..core.adjacency import Adjacency
 from ..core.graph import Graph
-from ..core.relations import Key
+from ..core.keys import Key
 from ..keyedvectors.access import UnknownKeyError
 
 

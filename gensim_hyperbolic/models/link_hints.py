@@ -11,13 +11,14 @@ from ..core.spaces import Space
 from ..keyedvectors.calibration import Calibration
 
 _CANDIDATES = 48  # near nodes tried for each node, beside its ancestors; further ones have next to no vote
+_WIDEST_SCAN = 2048  # points to either side; in a star all are about as near, and an exact search would be quadratic
 _BLOCK = 1 << 13  # nodes searched at once, which bounds the memory
 _FEWEST_VOTERS = 20  # with fewer, a vote would suggest the same few parents for every node
 Links = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 class LinkJudge:
-    """Methods return the children, parents and probabilities of some pairs."""
+    """Methods return the children, parents and scores of some pairs."""
 
     def __init__(self, graph: Graph, points: np.ndarray, calibration: Calibration, space: Space) -> None:
         self._graph, self._points, self._calibration, self._space = graph, points, calibration, space
@@ -35,7 +36,7 @@ class LinkJudge:
         return self._ranked(self._judged(self._links.sources[kept], self._links.targets[kept]), count, 1)
 
     def missing(self, node: int | None, count: int, workers: int) -> Links:
-        """The most probable absent pairs. For one node all others are tried; for all, the nearest of each."""
+        """The best absent pairs. For one node all others are tried; for all, the nearest of each."""
         total = len(self._points)
         if node is not None:
             others = np.delete(np.arange(total), node)
@@ -45,23 +46,25 @@ class LinkJudge:
         width = min(total - 1, _CANDIDATES + int(np.median(self._graph.ancestors.lengths)))
         for start in range(0, total, _BLOCK):
             nodes = np.arange(start, min(total, start + _BLOCK))
-            found.append(self._suggested(nodes, *index.nearest(self._points[nodes], nodes, width, workers), count))
-        children, parents, chances = map(np.concatenate, zip(*found, strict=True))
-        return self._ranked((children, parents, chances), count, -1)
+            found.append(
+                self._suggested(nodes, *index.nearest(self._points[nodes], nodes, width, workers, _WIDEST_SCAN), count)
+            )
+        children, parents, scores = map(np.concatenate, zip(*found, strict=True))
+        return self._ranked((children, parents, scores), count, -1)
 
     def _suggested(self, nodes: np.ndarray, near: np.ndarray, distances: np.ndarray, count: int) -> Links:
         """Each node has a row of other nodes in `near`, and of their `distances`."""
         if self._ballots is None:
-            children, parents, chances = self._judged(np.repeat(nodes, near.shape[1]), near.ravel())
+            children, parents, scores = self._judged(np.repeat(nodes, near.shape[1]), near.ravel())
         else:
-            children, parents, chances = self._voted(nodes, near, distances)
+            children, parents, scores = self._voted(nodes, near, distances)
         rows = self._graph.ancestors
         absent = (children != parents) & (rows.find(children, parents) < 0) & (rows.find(parents, children) < 0)
-        return self._ranked((children[absent], parents[absent], chances[absent]), count, -1)
+        return self._ranked((children[absent], parents[absent], scores[absent]), count, -1)
 
     def _judged(self, children: np.ndarray, parents: np.ndarray) -> Links:
-        chances = self._calibration.probabilities(self._points[children], self._points[parents], self._space)
-        return children, parents, chances
+        scores = self._calibration.probabilities(self._points[children], self._points[parents], self._space)
+        return children, parents, scores
 
     def _voted(self, nodes: np.ndarray, near: np.ndarray, distances: np.ndarray) -> Links:
         """The share of a node's kin that have each parent beside another one.
@@ -79,9 +82,9 @@ class LinkJudge:
         return np.repeat(nodes, np.diff(shares.indptr)), shares.indices, shares.data
 
     def _ranked(self, links: Links, count: int, sign: int) -> Links:
-        children, parents, chances = links
-        best = np.arange(len(chances))
+        children, parents, scores = links
+        best = np.arange(len(scores))
         if not self._calibration.directed:  # list each edge once
             _, best = np.unique(np.sort([children, parents], axis=0), axis=1, return_index=True)
-        best = best[np.argsort(sign * chances[best], kind="stable")[:count]]
-        return children[best], parents[best], chances[best]
+        best = best[np.argsort(sign * scores[best], kind="stable")[:count]]
+        return children[best], parents[best], scores[best]

@@ -14,7 +14,8 @@ from numpy.typing import DTypeLike
 from ..core import summary
 from ..core.checks import one_of, whole_number
 from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
-from ..core.relations import Key, Relations, joined
+from ..core.keys import Key
+from ..core.relations import Relations, joined
 from ..keyedvectors import as_vectors, from_arrays
 from ..keyedvectors.access import as_list, check_points, rows_of, space_of
 from ..keyedvectors.calibration import calibration_of
@@ -22,7 +23,8 @@ from ..readers import read_relations
 from ..training import METHODS
 from ..training.arguments import Settings
 from ..training.state import State
-from .base import Model
+from .base import Model, explaining_memory
+from .fit_check import poor_fit
 from .hierarchy import Hierarchy
 from .link_hints import LinkJudge, Links
 
@@ -149,9 +151,7 @@ class PoincareModel(Model):
         return self._derive("hierarchy", sources, lambda: Hierarchy(self._state.nodes, self._graph(self.train_data)))
 
     def _graph(self, links: Relations | None) -> Graph:
-        if links is None:
-            raise ValueError("the model has no pairs, as train_data was removed; set it to train or to ask about them")
-        options = self.closure, self.closure_limit, self.directed
+        links, options = _present(links), (self.closure, self.closure_limit, self.directed)
         # By their content, since users can write to the arrays.
         content = [zlib.crc32(np.ascontiguousarray(links.pairs).data), zlib.crc32(np.array(links.weights, float).data)]
         graph = self._derive("graph", (links, content, options), lambda: build_graph(links, *options))
@@ -182,7 +182,8 @@ class PoincareModel(Model):
             if self._state.frozen.any():
                 self._state.epochs = 0
         else:
-            points = self._method().first_points(graph, settings).astype(settings.dtype, copy=False)
+            with explaining_memory(len(graph), settings.size, settings.workers):
+                points = self._method().first_points(graph, settings).astype(settings.dtype, copy=False)
             self._state = State(from_arrays(links.nodes, points, self.geometry)).reindexed(links)
         self.kv.expandos["count"] = counts = np.zeros(len(self.kv), np.int64)
         counts[self._state.rows()] = np.bincount(links.pairs.ravel(), minlength=len(graph))
@@ -193,19 +194,22 @@ class PoincareModel(Model):
 
         Without it every vector starts again, as in gensim.
         """
-        links, settings = joined(self.train_data, read_relations(relations)), self._settings()
-        if self.losses and not update:
-            warnings.warn("build_vocab resets all trained vectors; to keep them, pass update=True", stacklevel=2)
-        self._take_up(links, settings, update)
+        with self._turn:
+            links, settings = joined(_present(self.train_data), read_relations(relations)), self._settings()
+            if self.losses and not update:
+                warnings.warn("build_vocab resets all trained vectors; to keep them, pass update=True", stacklevel=2)
+            self._take_up(links, settings, update)
 
     def freeze(self) -> "PoincareModel":
         """Fix the present vectors, bit for bit. Nodes that are added later still train. Returns the model."""
-        self._state.frozen = np.ones_like(self._state.frozen)
+        with self._turn:
+            self._state.frozen = np.ones(len(self._state.frozen), bool)
         return self
 
     def unfreeze(self) -> "PoincareModel":
         """Let all vectors train again. Returns the model."""
-        self._state.frozen, self._state.epochs = np.zeros_like(self._state.frozen), len(self.losses)
+        with self._turn:
+            self._state.frozen, self._state.epochs = np.zeros(len(self._state.frozen), bool), len(self.losses)
         return self
 
     def train(
@@ -220,16 +224,27 @@ class PoincareModel(Model):
         """Train, going on from any earlier call, and return the model. Ctrl-C leaves it usable.
 
         `epochs=None` picks the number. `callbacks` replaces the model's for this call. gensim's other three
-        arguments have no effect.
+        arguments have no effect. A full run that fits poorly gives a warning.
         """
-        settings, graph, free = self._settings(), self._graph(self.train_data), np.sum(~self._state.frozen)
-        epochs = self._method().default_epochs(graph, settings) if epochs is None else whole_number("epochs", epochs, 0)
-        if not free:
-            warnings.warn("all vectors are frozen, so there is nothing to train; add nodes, or unfreeze", stacklevel=2)
-            return self
-        logger.info("training %d nodes in %d dimensions for %d epochs", free, self.size, epochs)
-        self._run(lambda: self._method()(self._state, self._graph(self.train_data), settings), epochs, callbacks)
+        with self._turn:
+            settings, graph = self._settings(), self._graph(self.train_data)
+            usual = self._method().default_epochs(graph, settings)
+            epochs = usual if epochs is None else whole_number("epochs", epochs, 0)
+            if self._state.frozen.all():
+                message = "all vectors are frozen, so there is nothing to train; add nodes, or unfreeze"
+                warnings.warn(message, stacklevel=2)
+                return self
+            self._train(settings, epochs, callbacks)
+            calibration_of(self.kv, required=False)  # now, before the user can change the vectors
+            is_checked = epochs >= usual and self._method().promises_fit(settings)
+            if is_checked and (fault := poor_fit(self._state, self._graph(self.train_data), settings)):
+                warnings.warn(fault, stacklevel=2)
         return self
+
+    def _train(self, settings: Settings, epochs: int, callbacks: Sequence[Any] | None) -> None:
+        logger.info("training %d nodes in %d dimensions for %d epochs", np.sum(~self._state.frozen), self.size, epochs)
+        with explaining_memory(len(self.kv), settings.size, settings.workers):
+            self._run(lambda: self._method()(self._state, self._graph(self.train_data), settings), epochs, callbacks)
 
     def infer_vector(self, parents: Any, epochs: int | None = None) -> np.ndarray:
         """The point that a new node with these parents would get. The model does not change."""
@@ -241,10 +256,16 @@ class PoincareModel(Model):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # about the pairs, and given when they came
             trial.freeze().build_vocab([(newcomer, parent) for parent in keys], update=True)
-        return np.array(trial.train(epochs).kv[newcomer])
+        epochs = plan_of(trial)[1] if epochs is None else whole_number("epochs", epochs, 0)
+        trial._train(self._settings(), epochs, None)  # noqa: SLF001
+        return np.array(trial.kv[newcomer])
 
     def missing_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
-        """The most probable (child, parent, probability) that the pairs do not imply, for one child or for all."""
+        """The best (child, parent, score) that the pairs do not imply, for one child or for all.
+
+        A score is from 0 to 1, and ranks the suggestions. It is no probability: where many nodes have several
+        parents, it is a share of the votes of the child's kin.
+        """
         judge, node = self._judge(key)
         return _named(self._state.nodes, judge.missing(node, whole_number("topn", topn, 0), self._settings().workers))
 
@@ -270,6 +291,12 @@ class PoincareModel(Model):
         model.kv = as_vectors(found.kv)
         model.dtype, model._state.burnt_in = model.kv.vectors.dtype.type, True
         return model.train(0)
+
+
+def _present(links: Relations | None) -> Relations:
+    if links is None:
+        raise ValueError("the model has no pairs, as train_data was removed; set it to train or to ask about them")
+    return links
 
 
 def _named(nodes: list[Key], links: Links) -> list[tuple[Key, Key, float]]:

@@ -18,7 +18,7 @@ from ..training.words.corpus import Corpus
 from ..training.words.skip_gram import SkipGram
 from ..training.words.vocabulary import count_words
 from ..training.words.word_method import WordMethod
-from .base import Model
+from .base import Model, explaining_memory
 
 logger = logging.getLogger(__name__)
 Text = TypeVar("Text", bound="WordModel")
@@ -44,12 +44,14 @@ class WordModel(Model):
         corpus = Corpus(corpus_iterable, corpus_file)
         if self.losses:
             warnings.warn("build_vocab resets all trained vectors; to go on with more text, call train", stacklevel=2)
-        self._build_vocab(corpus)
+        with self._turn:
+            self._build_vocab(corpus)
 
     def _build_vocab(self, corpus: Corpus) -> None:
         settings = self._METHOD.settings_of(self)
         vocabulary, self.corpus_total_words = count_words(corpus, settings.min_count)
-        points = self._METHOD.first_points(len(vocabulary), settings)
+        with explaining_memory(len(vocabulary), settings.size, 0):
+            points = self._METHOD.first_points(len(vocabulary), settings)
         self._state = State(from_arrays(vocabulary.words, points))
         self.kv.expandos["count"], self.corpus_count = vocabulary.counts, corpus.sentence_count
 
@@ -72,7 +74,8 @@ class WordModel(Model):
             raise ValueError("the model has no vocabulary; call build_vocab first")
         tokens = None if total_words is None else whole_number("total_words", total_words, 1)
         epochs = whole_number("epochs", self.epochs if epochs is None else epochs, 0)
-        self._train(Corpus(corpus_iterable, corpus_file), tokens, epochs, callbacks)
+        with self._turn:
+            self._train(Corpus(corpus_iterable, corpus_file), tokens, epochs, callbacks)
         return self
 
     def _train(self, corpus: Corpus, tokens: int | None, epochs: int, callbacks: Sequence[Any] | None) -> None:
@@ -81,7 +84,8 @@ class WordModel(Model):
             raise ValueError(f"the model's vectors must stay a point of the {settings.size}-ball for each word")
         check_points(self.kv)
         logger.info("training %d words in %d dimensions for %d epochs", len(self.kv), settings.size, epochs)
-        self._run(lambda: self._METHOD(self._state, corpus, settings, tokens), epochs, callbacks)
+        with explaining_memory(len(self.kv), settings.size, 0):
+            self._run(lambda: self._METHOD(self._state, corpus, settings, tokens), epochs, callbacks)
 
 
 class HyperbolicWord2Vec(WordModel):

@@ -7,7 +7,7 @@ import numpy as np
 from .. import geometry
 from ..core.checks import flag
 from ..core.extras import import_extra
-from ..core.relations import Key
+from ..core.keys import Key
 from . import curves, scales
 from .colouring import colour
 from .naming import Wishes, caption

@@ -12,7 +12,7 @@ import numpy as np
 
 from .. import geometry
 from ..core.files import replacing
-from ..core.relations import Key, key_text
+from ..core.keys import Key, key_text
 from ..core.tree_layout import lay_out
 from .colouring import colour
 from .projection import polar

@@ -8,7 +8,8 @@ import numpy as np
 
 from ..core.checks import brief
 from ..core.graph import Graph, build_graph
-from ..core.relations import Key, Relations, key_text
+from ..core.keys import Key, key_text
+from ..core.relations import Relations
 from ..core.spaces import BALL
 from ..keyedvectors import PoincareKeyedVectors, as_vectors, from_arrays
 from ..keyedvectors.access import as_list, check_points, is_one_key, rows_of, space_of

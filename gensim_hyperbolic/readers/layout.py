@@ -78,13 +78,14 @@ def _stripped(cells: list[str]) -> list[str]:
 
 def _first_rows(text: TextFile, delimiter: str, width: int | None) -> list[Row]:
     rows: list[Row] = []
+    sample = text.sample  # read here, so that a fault of the file itself is not suppressed
     # The sample may end inside a quoted cell. If the quote is a real fault, reading the whole file reports it.
     with contextlib.suppress(ValueError):
-        for number, cells in Splitter(text, delimiter, width).rows(text.sample):
+        for number, cells in Splitter(text, delimiter, width).rows(sample):
             if any(map(str.strip, cells)):
                 rows.append((number, _stripped(cells)))
     if not rows and width:
-        list(Splitter(text, delimiter, width).rows(text.sample))
+        list(Splitter(text, delimiter, width).rows(sample))
     return rows
 
 

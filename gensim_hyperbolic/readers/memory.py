@@ -3,13 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Set
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from ..core.checks import brief
-from ..core.relations import Key, Relations, from_pairs
+from ..core.keys import Key, is_missing
+from ..core.relations import Relations, from_pairs
 from .columns import Choice, Choices, ColumnError, choose_columns
 from .result import assemble
 from .table import ROOT_ROWS
@@ -107,7 +107,7 @@ def read_mapping(mapping: Mapping) -> Relations:
 def _parents(child: Key, value: Any) -> list[Key]:
     if isinstance(value, Mapping):
         raise ValueError(f"{brief(child)} maps to a mapping; give each child its parent or a list of parents")
-    if value is None or (isinstance(value, str) and not value) or (isinstance(value, Real) and value != value):
+    if (isinstance(value, str) and not value) or (not isinstance(value, Iterable) and is_missing(value)):
         return []
     # Where the children are tuples, a tuple is a key too, unless it is a tuple of such keys.
     is_tuple_key = type(value) is type(child) is tuple and not all(isinstance(part, tuple) for part in value)

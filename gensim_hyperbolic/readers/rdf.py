@@ -11,6 +11,7 @@ from xml.sax import SAXParseException
 
 from ..core.checks import brief
 from ..core.extras import import_extra
+from ..core.files import is_from_stream
 from ..core.relations import Relations
 from .links import IS_A, plain_name, unknown_relation
 from .result import assemble
@@ -65,6 +66,8 @@ def _parse(text: TextFile, syntax: str, **source: Any) -> Any:
     except (OSError, EOFError, MemoryError):
         raise
     except Exception as error:  # rdflib reports bad input with many types, among them IndexError and AssertionError
+        if is_from_stream(error):
+            raise
         line, reason = _explained(error, source.get("data", ""))
         raise text.error(f"this is not valid {syntax}: {reason[:100]}", line) from None
 

@@ -4,7 +4,8 @@ import logging
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..core.relations import Key, Relations, from_pairs
+from ..core.keys import Key
+from ..core.relations import Relations, from_pairs
 
 logger = logging.getLogger(__name__)
 

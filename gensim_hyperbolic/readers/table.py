@@ -9,7 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..core.checks import brief, flag
-from ..core.relations import Key, Relations
+from ..core.keys import Key
+from ..core.relations import Relations
 from . import doubts
 from .cells import MARK_NAMES, Splitter
 from .columns import Choice, Choices

@@ -3,21 +3,17 @@
 import codecs
 import contextlib
 import functools
-import gzip
 import io
 import itertools
-import lzma
 import os
-import re
 import warnings
-import zlib
 from collections.abc import Iterator
 from typing import Any
 
 import smart_open
 
 from ..core.checks import brief
-from ..core.files import is_compressed, local_path
+from ..core.files import is_compressed, local_path, naming_damage, shown_name
 
 LINE_LIMIT = 1_000_000
 COMMENT_MARKS = "#%"
@@ -131,29 +127,23 @@ def open_text(path: str | os.PathLike, encoding: str) -> Iterator[TextFile]:
     name = os.fsdecode(path)
     source = local_path(name)
     if source is None:
-        source, name = name, re.sub(r"(?<=://)[^/]*@|\?.*", "", name)  # messages must not show passwords or tokens
+        source, name = name, shown_name(name)
     elif not os.path.exists(source):
         shown = name if 0 < len(name) < 1000 and name.isprintable() else brief(name)
         raise NoSuchFile(f"{shown}: there is no such file; relations are a file's path or (child, parent) pairs")
     elif os.path.isdir(source):
         raise ValueError(f"{name}: this is a folder; name a file in it")
-    try:
-        opened: Any = smart_open.open(source, "rb")
-    except NotImplementedError:
-        raise ValueError(f"{name}: smart_open does not know this kind of URI") from None
-    try:
+    with naming_damage(source):
+        try:
+            opened: Any = smart_open.open(source, "rb")
+        except NotImplementedError:
+            raise ValueError(f"{name}: smart_open does not know this kind of URI") from None
         with opened as raw, io.BufferedReader(raw, _BLOCK) as stream:
             text = TextFile(name, stream, encoding)
             try:
                 yield text
             except UnicodeError:
                 raise text.error(text.not_text()) from None
-    except (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile):
-        raise ValueError(f"{name}: this is cut short, or not compressed as its extension says") from None
-    except OSError as error:
-        if error.errno is None:  # as from bz2, which names no file
-            raise OSError(f"{name}: {error}") from error
-        raise
 
 
 def _codec(encoding: str) -> str:

@@ -5,11 +5,13 @@
 The inner pickle names our classes by their public names and holds their fields as plain data, so code can move.
 """
 
+import contextlib
 import io
 import os
 import pickle
 import struct
 import sys
+from collections.abc import Iterator
 from typing import IO, Any
 
 import numpy as np
@@ -84,24 +86,37 @@ def write(obj: Any, file: IO[bytes]) -> None:
 
 def read(file: IO[bytes], name: str, mmap: Any) -> Any:
     """The object in a file that has been read up to the end of OPENING."""
-    check_version(_VERSION.unpack(file.read(_VERSION.size))[1], name)
+    with unpickling():
+        version = _VERSION.unpack(file.read(_VERSION.size))[1]
+    check_version(version, name)
     pieces: list[np.ndarray] = []
-    while (head := file.read(2)).startswith(pickle.SHORT_BINBYTES):
-        file.read(head[-1] + 2)
-        (length,) = _LENGTH.unpack(file.read(_LENGTH.size))
-        if mmap is None:
-            raw = bytearray()
-            while len(raw) < length and (block := file.read(min(_BLOCK, length - len(raw)))):
-                raw += block
-            pieces.append(np.frombuffer(raw, np.uint8))
-        elif file.tell() + length <= os.path.getsize(name):
-            pieces.append(np.memmap(name, np.uint8, mmap, file.tell(), length))
-            file.seek(length, os.SEEK_CUR)
-        else:
+    mapped = None if mmap is None else np.memmap(file, np.uint8, mmap)
+    if mapped is not None:
+        file.seek(len(OPENING) + _VERSION.size)
+    with unpickling():
+        while (head := file.read(2)).startswith(pickle.SHORT_BINBYTES):
+            file.read(head[-1] + 2)
+            (length,) = _LENGTH.unpack(file.read(_LENGTH.size))
+            if mapped is None:
+                raw = bytearray()
+                while len(raw) < length and (block := file.read(min(_BLOCK, length - len(raw)))):
+                    raw += block
+                pieces.append(np.frombuffer(raw, np.uint8))
+            else:
+                pieces.append(mapped[file.tell() :][:length])
+                file.seek(len(pieces[-1]), os.SEEK_CUR)
+        if head + file.read(2) != _CLOSING or not pieces:
             raise EOFError
-    if head + file.read(2) != _CLOSING or not pieces:
-        raise EOFError
-    return _Unpickler(pieces[0].tobytes(), pieces[1:]).load()
+        return _Unpickler(pieces[0].tobytes(), pieces[1:]).load()
+
+
+@contextlib.contextmanager
+def unpickling() -> Iterator[None]:
+    """Damaged bytes raise many types of error. Those of a class that cannot be found are left as they are."""
+    try:
+        yield
+    except (pickle.UnpicklingError, struct.error, ValueError, TypeError, LookupError, OverflowError) as error:
+        raise EOFError from error
 
 
 def check_version(version: int, name: str) -> None:

@@ -4,8 +4,6 @@ import contextlib
 import copy
 import os
 import pickle
-import struct
-import zlib
 from collections.abc import Iterable
 from typing import IO, Any, ClassVar, TypeVar
 
@@ -13,7 +11,7 @@ import smart_open
 from gensim.utils import SaveLoad
 
 from ..core.checks import one_of
-from ..core.files import is_compressed, local_path, replacing
+from ..core.files import is_compressed, local_path, naming_damage, replacing, shown_name
 from . import framing
 
 Loaded = TypeVar("Loaded", bound="Saveable")
@@ -75,16 +73,15 @@ def load_any(fname: str | os.PathLike, mmap: str | None = None) -> Any:
         one_of("mmap", mmap, ("r", "c", "r+"))
         if local_path(fname) is None or is_compressed(fname):
             raise ValueError(f"{name} cannot be mapped: mmap needs an uncompressed local file")
-    try:
-        with smart_open.open(name, "rb") as file:
+    with naming_damage(name):
+        # The name is opened once, as another process may save over it at any moment.
+        with smart_open.open(name, "rb") if mmap is None else open(name, "r+b" if mmap == "r+" else "rb") as file:
             opening = file.read(len(framing.OPENING))
             if opening == framing.OPENING:
-                return framing.read(file, name, mmap)
+                return framing.read(file, shown_name(name), mmap)
         if framing.OPENING.startswith(opening):
             raise EOFError
         if opening.startswith(pickle.PROTO):
-            with contextlib.suppress(AttributeError):  # a pickle of something that gensim did not save
+            with framing.unpickling(), contextlib.suppress(AttributeError):  # a pickle that gensim did not save
                 return SaveLoad.load(name, mmap)
-    except (EOFError, pickle.UnpicklingError, struct.error, zlib.error) as error:
-        raise ValueError(f"{name} is truncated or damaged") from error
-    raise ValueError(f"{name} is not a saved model or saved vectors")
+    raise ValueError(f"{shown_name(name)} is not a saved model or saved vectors")

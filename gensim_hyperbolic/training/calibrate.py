@@ -4,11 +4,14 @@ import numpy as np
 
 from ..core.adjacency import Adjacency
 from ..core.graph import Graph
+from ..core.threads import LARGEST_CHUNK
 from ..keyedvectors.calibration import Calibration, features, fit
 from .arguments import Settings
+from .state import State
 
 SAMPLE = 4000  # true pairs: ample for five coefficients, and a few milliseconds
 _RANDOM_WEIGHT = 10.0  # each true pair stands beside ten random pairs and one near relative, a usual mix of questions
+_REVERSED_WEIGHT = 4  # and its own reverse; those are easy, so one in four is drawn to stand for all
 
 
 def draw_pairs(graph: Graph, seed: int, count: int = SAMPLE) -> tuple[np.ndarray, np.ndarray]:
@@ -37,16 +40,21 @@ def _any_of(rows: Adjacency, nodes: np.ndarray, random: np.random.Generator) -> 
     return picked
 
 
-def calibrate(graph: Graph, vectors: np.ndarray, rows: np.ndarray, settings: Settings) -> Calibration:
-    """`rows` says where in `vectors` each node is."""
+def calibrate(state: State, graph: Graph, settings: Settings) -> Calibration:
     nodes, others = draw_pairs(graph, settings.seed)
-    weights = np.tile([1, _RANDOM_WEIGHT, 1], len(nodes))
-    nodes, others = np.repeat(nodes, 3), others.ravel()
-    entries = graph.ancestors.find(nodes, others)
+    lower, upper = np.repeat(nodes, 3), others.ravel()
+    weights, is_meant = np.tile([1, _RANDOM_WEIGHT, 1], len(nodes)), np.arange(len(lower)) % 3 == 0
+    if graph.is_hierarchy:  # in a shallow one, nothing else would show that a pair has a direction
+        some = slice(len(nodes) // _REVERSED_WEIGHT)
+        lower, upper = np.append(lower, others[some, 0]), np.append(upper, nodes[some])
+        weights = np.pad(weights, (0, len(lower) - len(weights)), constant_values=_REVERSED_WEIGHT)
+        is_meant = np.pad(is_meant, (0, len(lower) - len(is_meant)))
+    entries = graph.ancestors.find(lower, upper)
     is_true = entries >= 0
-    # A draw that was meant to be false and is not would skew the odds.
-    kept = (nodes != others) & (is_true == (np.arange(len(nodes)) % 3 == 0))
-    columns = features(vectors[rows[nodes[kept]]], vectors[rows[others[kept]]], settings.space, graph.directed)
+    kept = (lower != upper) & (is_true == is_meant)  # a draw that was meant to be false and is not would skew the odds
+    pairs, vectors = state.rows()[[lower[kept], upper[kept]]], state.kv.vectors
+    blocks = np.array_split(pairs, 1 + int(pairs.size * settings.size / LARGEST_CHUNK), axis=1)  # to bound the memory
+    columns = np.hstack([features(vectors[u], vectors[v], settings.space, graph.directed) for u, v in blocks])
     ancestor = fit(columns, is_true[kept], weights[kept])
     parent = fit(columns, (is_true & graph.direct[entries])[kept], weights[kept]) if graph.is_hierarchy else ancestor
     return Calibration(ancestor, parent, graph.directed)

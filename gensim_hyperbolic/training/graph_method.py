@@ -2,6 +2,7 @@
 
 import logging
 from abc import abstractmethod
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..core.graph import Graph
 from ..core.spaces import Space
 from ..core.threads import LARGEST_CHUNK, ThreadPool, split
 from ..keyedvectors.access import writable_vectors
-from ..keyedvectors.calibration import calibration_of, set_calibration
+from ..keyedvectors.calibration import set_calibration
 from . import start
 from .arguments import Settings
 from .calibrate import calibrate
@@ -39,11 +40,16 @@ class GraphMethod(Method):
     @abstractmethod
     def default_epochs(graph: Graph, settings: Settings) -> int: ...
 
+    @staticmethod
+    def promises_fit(settings: Settings) -> bool:
+        """Whether a poor reconstruction is worth a warning. That of a baseline is no news."""
+        return False
+
     def __init__(self, state: State, graph: Graph, settings: Settings, ordering: Ordering, negatives: int) -> None:
         """A subclass takes the first three, and says in what order to train and how many negatives a node meets."""
         self.state, self.graph, self.settings = state, graph, settings
-        self.ordering, self._negatives, self._rows = ordering, negatives, state.rows()
-        self.points = self.settings.space.padded(self.state.kv.vectors.take(self._rows[ordering.order], axis=0))
+        self.ordering, self._negatives = ordering, negatives
+        self.points = self.settings.space.padded(self.state.kv.vectors.take(state.rows()[ordering.order], axis=0))
         self.workers, rows = len(self.shares(ordering.queries, self.settings.workers)), ordering.ancestors
         shared = self.points, rows.starts, rows.targets, ordering.roles, ordering.weights
         capacity = int(rows.lengths.max()) + negatives
@@ -65,11 +71,6 @@ class GraphMethod(Method):
         self.state.burnt_in = True
 
     def write_back(self) -> None:
-        free = slice(self.ordering.first_free, None)
-        writable_vectors(self.state.kv)[self._rows[self.ordering.order[free]]] = self.points[free, : self.settings.size]
-
-    def finish(self) -> None:
-        self.write_back()
-        kv = self.state.kv
-        if not self.state.frozen.any() or not calibration_of(kv, required=False):
-            set_calibration(kv, calibrate(self.graph, kv.vectors, self._rows, self.settings))
+        state, free = self.state, slice(self.ordering.first_free, None)
+        writable_vectors(state.kv)[state.rows()[self.ordering.order[free]]] = self.points[free, : self.settings.size]
+        set_calibration(state.kv, partial(calibrate, state, self.graph, self.settings))

@@ -32,21 +32,17 @@ class Method(ABC):
     def write_back(self) -> None:
         """Put the working copy in the state."""
 
-    def finish(self) -> None:
-        """Called however the run ends."""
-        self.write_back()
-
 
 def run_epochs(method: Method, epochs: int, notify: Callable[[str], None], is_watched: bool) -> None:
     """`notify` gets the names of gensim's events. If anything watches those, the state is kept up to date for it."""
     # A later call takes up the tail of a schedule as long as all calls together, so it never starts afresh.
-    state, total, logged = method.state, method.state.epochs + epochs, time.monotonic()
+    state, done, logged = method.state, method.state.epochs, time.monotonic()
     try:
         with ThreadPool(method.workers) as pool:
             method.burn_in(pool)
             for epoch in range(1, epochs + 1):
                 notify("on_epoch_begin")
-                stretch = state.epochs / total, (state.epochs + 1) / total
+                stretch = (done + epoch - 1) / (done + epochs), (done + epoch) / (done + epochs)
                 state.losses.append(method.epoch(pool, method.settings.alpha, *stretch))
                 state.epochs += 1
                 if epochs <= _ALWAYS_LOGGED or epoch == epochs or time.monotonic() > logged + _SECONDS_BETWEEN_LOGS:
@@ -56,4 +52,4 @@ def run_epochs(method: Method, epochs: int, notify: Callable[[str], None], is_wa
                     method.write_back()
                     notify("on_epoch_end")
     finally:
-        method.finish()
+        method.write_back()

@@ -57,6 +57,15 @@ def test_the_index_finds_what_a_scan_finds(kernels, seed, size, space, count, wo
     np.testing.assert_allclose(found, [scan[1] for scan in scans], rtol=1e-6)
 
 
+def test_a_narrowed_search_reads_only_so_many_points_to_either_side(kernels):
+    vectors = np.column_stack([np.arange(1000) * 1e-6, np.random.default_rng(0).normal(size=1000)])
+    index, skip = Index(vectors, SPACES["euclidean"]), np.full(50, -1)
+    rows, _ = index.nearest(vectors[[500] * 50], skip, 5, 1, widest=128)
+    assert (
+        rows[0].tolist() == (372 + np.argsort(reference.distances(vectors[500], vectors[372:628], True))[:5]).tolist()
+    )
+
+
 @given(seed=reference.seeds, size=sizes, space=spaces)
 def test_count_nearer_counts_ties(kernels, seed, size, space):
     vectors, random = reference.ball_points(seed, 200, size, widest=12), np.random.default_rng(seed)

@@ -4,6 +4,7 @@ import gzip
 import logging
 import pickle
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from gensim.models.callbacks import CallbackAny2Vec
 from gensim.utils import SaveLoad
 
 from gensim_hyperbolic import HyperbolicWord2Vec, PoincareGloVe, PoincareKeyedVectors, PoincareModel, wordnet
-from gensim_hyperbolic.core.spaces import SPACES
+from gensim_hyperbolic.core.spaces import SPACES, Space
 from gensim_hyperbolic.training import METHODS
 
 from ..text.topics import SENTENCES
@@ -141,6 +142,32 @@ def test_a_run_that_is_stopped_keeps_its_epochs_and_goes_on(case):
     assert not np.array_equal(model.kv.vectors, start)
     model.callbacks = ()
     assert len(case.train(model, 2).losses) == 3
+
+
+def test_threads_that_train_one_model_take_turns(case):
+    model = trained(case)
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(case.train, [model] * 3, [2] * 3))
+    expected = trained(case)
+    for _ in range(3):
+        case.train(expected, 2)
+    assert np.array_equal(model.kv.vectors, expected.kv.vectors)
+
+
+def test_a_callback_may_sort_the_vectors(case):
+    class Sorter(CallbackAny2Vec):
+        def on_epoch_end(self, model):
+            model.wv.sort_by_descending_frequency()
+
+    kv, expected = trained(case, callbacks=[Sorter()]).kv, trained(case).kv
+    assert np.array_equal(kv[expected.index_to_key], expected.vectors)
+
+
+def test_a_lack_of_memory_says_how_much_is_needed(case, monkeypatch):
+    model = case.make(vector_size=1000)
+    monkeypatch.setattr(Space, "padded", lambda *_: np.empty(2**60, np.uint8))
+    with pytest.raises(MemoryError, match=r"size 1,000 needs about 0\.0 GB.*smaller size"):
+        case.train(model, 1)
 
 
 def test_a_file_names_no_module_of_ours_but_the_one_that_opens_it(case, tmp_path):

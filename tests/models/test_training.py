@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 import warnings
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation, read_rela
 from .. import reference
 
 TINY = [("dog", "mammal"), ("cat", "mammal")]
+MISSING = [pd.NA, pd.NaT, np.float32("nan"), np.datetime64("NaT"), Decimal("NaN")]
 
 
 def precision(model, **options):
@@ -186,7 +188,7 @@ def test_a_real_network(shared_data):
 
 
 def test_upside_down_pairs_are_noticed(mammals):
-    with pytest.warns(UserWarning, match="upside down.*child= and parent="):
+    with pytest.warns(UserWarning, match=r"upside down.*graph\.reverse\(\).*child= and parent="):
         PoincareModel([(parent, child) for child, parent in mammals], size=2)
 
 
@@ -225,6 +227,8 @@ def test_weights_count_by_their_ratios(mammals):
         ([], "no relations"),
         ([("a", "a")], "all are self-pairs"),
         ([("a", "b"), ("a", "b", "c")], "row 2 is not a"),
+        ([("a", "b", 2.0)], "for weights, pass pandas.DataFrame"),
+        *(([("a", "b"), ("b", missing)], "row 2 has .* for a key") for missing in MISSING),
         (["ab", "cd"], "row 1 is not a"),
         ([("a", None)], "None for a key"),
         ([("a", ["b"])], "unhashable"),

@@ -10,6 +10,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from gensim_hyperbolic import HyperbolicWord2Vec, PoincareKeyedVectors, geometry
 from gensim_hyperbolic.sklearn import PoincareVectorizer
@@ -29,6 +30,17 @@ def vectors(geometry="poincare"):
 def test_a_key_gives_its_tangent_coordinates_and_a_bag_those_of_its_centroid():
     features = PoincareVectorizer(vectors()).fit_transform(["far", ["near", "far"], {"far"}, ("a", "b"), 7])
     np.testing.assert_allclose(features, [[4, 0], [2, 0], [4, 0], [0, -RADIUS], [-RADIUS, 0]], atol=1e-12)
+
+
+@parametrize_with_checks([PoincareVectorizer(vectors())])
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+def test_a_key_of_another_type_is_named():
+    with pytest.warns(UserWarning, match="'7' and 7 are different keys.*ignored") as caught:
+        PoincareVectorizer(vectors()).transform([["far", "7"]])
+    assert caught[0].filename == __file__
 
 
 def test_a_repeated_key_counts_each_time():

@@ -14,7 +14,7 @@ from ..arguments import Settings
 from ..graph_method import GraphMethod
 from ..ordering import IS_TWO_HOP, order_nodes
 from ..state import State
-from .recipe import defaults, recipe_for
+from .recipe import defaults, promises_fit, recipe_for
 from .two_hop import with_two_hop_neighbours
 
 _ROOT_APERTURE = 0.999  # as good as the centre, but with a direction
@@ -33,7 +33,7 @@ class _Pass(NamedTuple):
 
 
 class Ranking(GraphMethod):
-    defaults = staticmethod(defaults)
+    defaults, promises_fit = staticmethod(defaults), staticmethod(promises_fit)
 
     @staticmethod
     def default_epochs(graph: Graph, settings: Settings) -> int:

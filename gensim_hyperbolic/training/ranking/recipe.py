@@ -66,6 +66,10 @@ def defaults(size: int, space: Space, directed: bool) -> dict[str, Any]:
     return {"negative": negative, "epsilon": 1e-14 if size == 2 else 1e-12, "burn_in": 0, "init": "layout"}
 
 
+def promises_fit(settings: Settings) -> bool:
+    return not settings.space.is_flat
+
+
 def recipe_for(graph: Graph, settings: Settings, frozen: np.ndarray | None = None) -> Recipe:
     if not graph.is_hierarchy:
         # In a dense network the edges hold each other in place, so more can be spent on the two-hop neighbours.

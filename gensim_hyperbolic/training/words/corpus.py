@@ -1,14 +1,13 @@
 """Streams a corpus in pieces of bounded length, however long its sentences or lines are."""
 
 import os
-import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import smart_open
 
 from ...core.checks import brief
-from ...core.files import local_path
+from ...core.files import local_path, naming_damage
 
 LONGEST_PIECE = 20_000  # tokens; a longer sentence is cut, and no window spans the cut
 _LONGEST_READ = 2 * LONGEST_PIECE  # characters, since each token but the last has a space after it
@@ -28,7 +27,7 @@ class TextFile:
 
     def __iter__(self) -> Iterator[list[str]]:
         try:
-            with smart_open.open(self.name, encoding="utf-8-sig", newline=None) as file:
+            with naming_damage(self.name), smart_open.open(self.name, encoding="utf-8-sig", newline=None) as file:
                 unfinished = ""
                 while part := file.readline(_LONGEST_READ):
                     if "\0" in part:
@@ -41,8 +40,6 @@ class TextFile:
                 yield unfinished.split()
         except UnicodeError:
             raise ValueError(f"{self.name} is not UTF-8 text; save it as UTF-8") from None
-        except (EOFError, zlib.error):
-            raise ValueError(f"{self.name} is truncated or damaged") from None
 
 
 class Corpus:

@@ -10,7 +10,7 @@ from itertools import repeat
 import numpy as np
 
 from ...core.checks import brief
-from ...core.relations import Key
+from ...core.keys import Key, is_missing
 from .corpus import Corpus
 
 logger = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ def count_words(corpus: Corpus, min_count: int) -> tuple["Vocabulary", int]:
             counter.update(tokens)
     ranked = counter.most_common()  # ties keep the corpus's order
     for word, _ in ranked:
-        if word is None or (isinstance(word, float) and word != word):
+        if is_missing(word):
             raise ValueError(f"{corpus.name} has {brief(word)} for a token; leave missing values out")
     kept = {word: count for word, count in ranked if count >= min_count}
     if len(kept) < 2:

@@ -1,0 +1,115 @@
+"""Any run of training, freezing, growing, saving and mapping, checked against a dict of the links and a saved copy."""
+
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from gensim_hyperbolic import PoincareModel
+from gensim_hyperbolic.core.spaces import SPACES
+from gensim_hyperbolic.training import METHODS
+
+from ..compatibility.kinds import answers
+
+links = st.lists(st.tuples(st.integers(0, 11), st.integers(1, 4)), min_size=1, max_size=6).map(
+    lambda drawn: [(f"n{parent + step}", f"n{parent}") for parent, step in drawn]
+)
+
+
+class LifeCycle(RuleBasedStateMachine):
+    """`twin` gets every call that `model` gets, but is saved and loaded on the way."""
+
+    def __init__(self):
+        super().__init__()
+        self.folder, self.quiet = tempfile.TemporaryDirectory(), warnings.catch_warnings()
+        self.quiet.__enter__()
+        warnings.simplefilter("ignore", UserWarning)
+        self.path, self.file = Path(self.folder.name, "model"), None
+        self.parents, self.frozen, self.epochs = {}, {}, 0
+
+    def teardown(self):
+        self.quiet.__exit__(None, None, None)
+        self.folder.cleanup()
+
+    def note(self, pairs):
+        for child, parent in pairs:
+            self.parents.setdefault(child, set()).add(parent)
+            self.parents.setdefault(parent, set())
+
+    def ancestors(self, key):
+        return self.parents[key].union(*map(self.ancestors, self.parents[key]))
+
+    @initialize(
+        pairs=links,
+        size=st.sampled_from([2, 5]),
+        method=st.sampled_from(list(METHODS)),
+        geometry=st.sampled_from(list(SPACES)),
+        dtype=st.sampled_from([np.float32, np.float64]),
+    )
+    def make(self, pairs, **options):
+        self.both = [PoincareModel(pairs, burn_in=1, **options) for _ in range(2)]
+        self.note(pairs)
+
+    @rule(epochs=st.integers(0, 2))
+    def train(self, epochs):
+        for model in self.both:
+            model.train(epochs)
+        self.epochs += epochs * (len(self.frozen) < len(self.parents))
+
+    @rule(pairs=links)
+    def grow(self, pairs):
+        before = {key: self.both[0].kv[key].tobytes() for key in self.parents}
+        for model in self.both:
+            model.build_vocab(pairs, update=True)
+        self.note(pairs)
+        assert {key: self.both[0].kv[key].tobytes() for key in before} == before
+
+    @rule()
+    def freeze(self):
+        self.frozen = {key: model.freeze().kv[key].tobytes() for model in self.both for key in self.parents}
+
+    @precondition(lambda self: self.frozen)
+    @rule()
+    def unfreeze(self):
+        self.both, self.frozen = [model.unfreeze() for model in self.both], {}
+
+    @rule()
+    def sort(self):
+        for model in self.both:
+            model.kv.sort_by_descending_frequency()
+
+    @rule(closure=st.booleans())
+    def set_closure(self, closure):
+        for model in self.both:
+            model.closure = closure
+
+    @rule(mmap=st.sampled_from([None, "r", "c", "r+"]))
+    def save_and_load(self, mmap):
+        self.both[1].save(self.path)
+        self.both[1], self.file = PoincareModel.load(self.path, mmap=mmap), self.path.read_bytes()
+
+    @invariant()
+    def the_model_holds_the_links(self):
+        model = self.both[0]
+        assert sorted(model.kv.index_to_key) == sorted(self.parents)
+        assert len(model.losses) == self.epochs
+        for key, parents in self.parents.items():
+            assert set(model.hierarchy.ancestors(key)) == (self.ancestors(key) if model.closure else parents)
+            assert np.isfinite(model.kv.distances(key)).all()
+
+    @invariant()
+    def frozen_vectors_and_the_file_keep_every_bit(self):
+        assert {key: self.both[0].kv[key].tobytes() for key in self.frozen} == self.frozen
+        assert self.file is None or self.path.read_bytes() == self.file
+
+    @invariant()
+    def the_saved_copy_is_the_same(self):
+        assert answers(self.both[0]) == answers(self.both[1])
+
+
+TestLifeCycle = LifeCycle.TestCase
+TestLifeCycle.settings = settings(max_examples=50, stateful_step_count=14)
