@@ -38,7 +38,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
         return
     if arguments.source:
         relations = inputs.read_source(arguments.source, arguments)
-    elif model is None:
+    elif model is None or model.train_data is None:
         raise ValueError(f"{arguments.model} holds no relations; name a file of them after it")
     else:
         relations = model.train_data

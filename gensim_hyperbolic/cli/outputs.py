@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.files import check_writable, is_replaceable, local_path
+from ..core.files import check_writable, is_replaceable, local_path, shown_name
 from .console import print_facts, say
 
 _STOPS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
@@ -17,11 +17,17 @@ _STOPS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(sig
 
 def check_output(output: str, *others: str | None) -> None:
     """Fail before the work, not after it, and never write over one of the command's other files."""
-    check_writable(output)
-    local = local_path(output)
-    for other in filter(None, (local_path(one) for one in others if one)) if local else ():
-        is_linked = os.path.isfile(other) and os.path.isfile(str(local)) and os.path.samefile(other, str(local))
-        if is_linked or (is_replaceable(output) and os.path.realpath(other) == os.path.realpath(str(local))):
+    try:
+        check_writable(output)
+    except ImportError as error:
+        lacking = " ".join(str(error).split())
+        raise ImportError(
+            f"{shown_name(output)} needs a codec or a transport that smart_open lacks: {lacking}"
+        ) from None
+    local = local_path(output) or ""
+    for other in filter(None, (local_path(one) for one in others if one and local)):
+        is_linked = os.path.isfile(other) and os.path.isfile(local) and os.path.samefile(other, local)
+        if is_linked or (is_replaceable(output) and os.path.realpath(other) == os.path.realpath(local)):
             raise ValueError(f"the output {output} is also the input, or another output; choose another name")
 
 

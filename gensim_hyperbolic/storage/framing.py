@@ -60,6 +60,11 @@ class _Unpickler(pickle.Unpickler):
         super().__init__(io.BytesIO(state))
         self._arrays = arrays
 
+    def find_class(self, module: str, name: str) -> Any:
+        """NumPy 2 renamed the module that its pickles name, and a file may be opened under NumPy 1."""
+        is_numpy_1 = np.__version__.startswith("1.")
+        return super().find_class(module.replace("numpy._core", "numpy.core") if is_numpy_1 else module, name)
+
     def persistent_load(self, pid: Any) -> Any:
         if isinstance(pid, str):
             return public_class(pid)

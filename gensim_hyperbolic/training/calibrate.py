@@ -4,12 +4,12 @@ import numpy as np
 
 from ..core.adjacency import Adjacency
 from ..core.graph import Graph
-from ..core.threads import LARGEST_CHUNK
 from ..keyedvectors.calibration import Calibration, features, fit
 from .arguments import Settings
 from .state import State
 
 SAMPLE = 4000  # true pairs: ample for five coefficients, and a few milliseconds
+_BLOCK = 1 << 22  # numbers gathered at once, which bounds the memory and the wait for Ctrl-C
 _RANDOM_WEIGHT = 10.0  # each true pair stands beside ten random pairs and one near relative, a usual mix of questions
 _REVERSED_WEIGHT = 4  # and its own reverse; those are easy, so one in four is drawn to stand for all
 
@@ -52,8 +52,8 @@ def calibrate(state: State, graph: Graph, settings: Settings) -> Calibration:
     entries = graph.ancestors.find(lower, upper)
     is_true = entries >= 0
     kept = (lower != upper) & (is_true == is_meant)  # a draw that was meant to be false and is not would skew the odds
-    pairs, vectors = state.rows()[[lower[kept], upper[kept]]], state.kv.vectors
-    blocks = np.array_split(pairs, 1 + int(pairs.size * settings.size / LARGEST_CHUNK), axis=1)  # to bound the memory
+    pairs, vectors = state.rows()[np.array([lower, upper])[:, kept]], state.kv.vectors
+    blocks = np.array_split(pairs, 1 + pairs.size * settings.size // _BLOCK, axis=1)
     columns = np.hstack([features(vectors[u], vectors[v], settings.space, graph.directed) for u, v in blocks])
     ancestor = fit(columns, is_true[kept], weights[kept])
     parent = fit(columns, (is_true & graph.direct[entries])[kept], weights[kept]) if graph.is_hierarchy else ancestor

@@ -70,6 +70,7 @@ def test_frozen_nodes_stay_frozen(folder):
     assert np.array(model.kv.index_to_key)[has_moved].tolist() == ["puppy", "parrot", "thing"]
 
 
+@pytest.mark.skipif(np.__version__.startswith("1."), reason="NumPy 1 cannot open the plain pickles of NumPy 2")
 def test_plain_pickles_and_a_similarity_index_open(folder):
     model, pairs, glove = pickle.loads((folder / "plain.pickle").read_bytes())
     expected = recorded(folder, "labels-and-weights.model")

@@ -40,11 +40,11 @@ def test_a_node_flung_off_the_map_returns_to_its_neighbours():
 
 
 def test_euclidean_vectors_are_mapped_by_their_own_distances():
-    kv = from_arrays(range(12), np.repeat([[5.0, 0], [9, 9]], 6, axis=0), "euclidean")
+    kv = from_arrays(range(60), np.repeat([[5.0, 0], [9, 9]], 30, axis=0), "euclidean")
     ax = plot.tsne(kv, ax=Figure())
     assert "Euclidean distances" in ax.get_xlabel()
     nearest = KDTree(dots(ax)).query(dots(ax), 2)[1][:, 1]
-    assert ((nearest < 6) == (np.arange(12) < 6)).all()
+    assert ((nearest < 30) == (np.arange(60) < 30)).all()
 
 
 def test_a_seed_gives_one_map(ring_model):
