@@ -33,7 +33,7 @@ def report(relations: Relations, graph: Graph) -> None:
     if "closure" in counts:
         logger.info("closing the hierarchy added %d pairs", counts["closure"] - counts["pairs"])
     types = set(map(type, relations.nodes))
-    if len(types) > 1:
+    if len(types & {str, bytes, int, float}) > 1:
         warn_of_twins(reversed(relations.nodes), set(relations.nodes), "they are two nodes", 4)
     fractions = (
         [key for key in relations.nodes if type(key) is float and not key.is_integer()] if float in types else []

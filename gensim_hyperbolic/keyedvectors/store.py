@@ -148,7 +148,8 @@ class VectorStore(Saveable, KeyedVectors):
         """New vectors of this class and geometry, for those of the keys that are known."""
         wanted = dict.fromkeys(keys)
         known = [key for key in wanted if key in self]
-        warn_of_twins((key for key in wanted if key not in self), self.key_to_index, "the first is left out", 2)
+        if len(known) < len(wanted):
+            warn_of_twins((key for key in wanted if key not in self), self.key_to_index, "the first is left out", 2)
         rows = rows_of(self, known)
         part = set_arrays(copy.copy(self), known, np.array(self.vectors[rows]))
         part.expandos = {name: np.array(values[rows]) for name, values in self.expandos.items() if copy_vecattrs}

@@ -15,7 +15,6 @@ _LINKS = 1000
 _LEAST_MAP = 0.8  # real hierarchies and networks reach 0.87 or more in ten dimensions
 _MOST_MISJUDGED = 0.25  # ontologies that fit well still doubt up to a fifth of their links, those to far parents
 _FEW_LINKS = 100  # but so few are easy to fit, and a user expects each of them back
-_LEAST_FREE_SHARE = 0.2  # with fewer nodes free, sorting all the points would take much of the training's time
 _DEEP = 50  # levels; from about here the radii run out
 _WIDE_WEIGHTS = 1000  # pairs that are lighter than the heaviest by more than this are hardly trained
 
@@ -33,7 +32,7 @@ def _sample(total: int, count: int, settings: Settings) -> np.ndarray:
 def _poor_ranks(state: State, graph: Graph, settings: Settings) -> str | None:
     lengths = graph.ancestors.lengths
     nodes = np.flatnonzero(~state.frozen & (lengths > 0))
-    if not len(nodes) or np.mean(~state.frozen) < _LEAST_FREE_SHARE:
+    if not len(nodes):
         return None
     nodes = nodes[_sample(len(nodes), _NODES, settings)]
     index = Index(state.kv.vectors.take(state.rows(), axis=0), settings.space)

@@ -29,6 +29,7 @@ from .hierarchy import Hierarchy
 from .link_hints import LinkJudge, Links
 
 logger = logging.getLogger(__name__)
+_MOSTLY_FROZEN = 0.8  # past this a run is too quick to pay for a check, and calibration waits until it is needed
 _DEFAULT_SIZE = 50  # gensim's
 _GENSIM_ARGUMENTS = "size negative workers epsilon burn_in burn_in_alpha init_range dtype seed"
 
@@ -227,24 +228,24 @@ class PoincareModel(Model):
         arguments have no effect. A full run that fits poorly gives a warning.
         """
         with self._turn:
-            settings, graph = self._settings(), self._graph(self.train_data)
-            usual = self._method().default_epochs(graph, settings)
+            method, settings = self._method(), self._settings()
+            usual = method.default_epochs(self._graph(self.train_data), settings)
             epochs = usual if epochs is None else whole_number("epochs", epochs, 0)
             if self._state.frozen.all():
                 message = "all vectors are frozen, so there is nothing to train; add nodes, or unfreeze"
                 warnings.warn(message, stacklevel=2)
                 return self
-            self._train(settings, epochs, callbacks)
+            free = np.sum(~self._state.frozen)
+            logger.info("training %d nodes in %d dimensions for %d epochs", free, self.size, epochs)
+            with explaining_memory(len(self.kv), settings.size, settings.workers):
+                self._run(lambda: method(self._state, self._graph(self.train_data), settings), epochs, callbacks)
+            if self._state.frozen.mean() > _MOSTLY_FROZEN:
+                return self
             calibration_of(self.kv, required=False)  # now, before the user can change the vectors
-            is_checked = epochs >= usual and self._method().promises_fit(settings)
+            is_checked = epochs >= usual and method.promises_fit(settings)
             if is_checked and (fault := poor_fit(self._state, self._graph(self.train_data), settings)):
                 warnings.warn(fault, stacklevel=2)
         return self
-
-    def _train(self, settings: Settings, epochs: int, callbacks: Sequence[Any] | None) -> None:
-        logger.info("training %d nodes in %d dimensions for %d epochs", np.sum(~self._state.frozen), self.size, epochs)
-        with explaining_memory(len(self.kv), settings.size, settings.workers):
-            self._run(lambda: self._method()(self._state, self._graph(self.train_data), settings), epochs, callbacks)
 
     def infer_vector(self, parents: Any, epochs: int | None = None) -> np.ndarray:
         """The point that a new node with these parents would get. The model does not change."""
@@ -256,9 +257,7 @@ class PoincareModel(Model):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # about the pairs, and given when they came
             trial.freeze().build_vocab([(newcomer, parent) for parent in keys], update=True)
-        epochs = plan_of(trial)[1] if epochs is None else whole_number("epochs", epochs, 0)
-        trial._train(self._settings(), epochs, None)  # noqa: SLF001
-        return np.array(trial.kv[newcomer])
+            return np.array(trial.train(epochs).kv[newcomer])
 
     def missing_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
         """The best (child, parent, score) that the pairs do not imply, for one child or for all.

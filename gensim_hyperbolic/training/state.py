@@ -33,18 +33,21 @@ class State:
 
     def reindexed(self, links: Relations | None) -> "State":
         """The state for other links, with the same `kv`. Rows follow their keys, and a new node's are blank."""
-        nodes = [] if links is None else links.nodes
-        old = new = np.arange(len(self.nodes))
-        if nodes[: len(old)] != self.nodes:
+        nodes, count = [] if links is None else links.nodes, len(self.nodes)
+        new = None  # the new row of each old node, or -1; no array is needed if nodes were only added
+        if nodes[:count] != self.nodes:
             node_of = {key: node for node, key in enumerate(nodes)}
             new = np.array([node_of.get(key, -1) for key in self.nodes], np.int64)
-        is_kept = new >= 0
 
         def moved(values: np.ndarray) -> np.ndarray:
-            rows = np.zeros((len(nodes), *values.shape[1:]), values.dtype)
-            if values.dtype.kind == "i":  # a node stands in for any that it lacks
-                rows.T[:], values = np.arange(len(nodes)), np.where(is_kept[values], new[values], new[:, None])
-            rows[new[is_kept]] = values[is_kept]
+            rows, holds_nodes = np.zeros((len(nodes), *values.shape[1:]), values.dtype), values.dtype.kind == "i"
+            if holds_nodes:  # a node stands in for any that it lacks
+                rows.T[:] = np.arange(len(nodes))
+            if new is None:
+                rows[:count] = values
+            else:
+                renumbered = np.where(new[values] >= 0, new[values], new[:, None]) if holds_nodes else values
+                rows[new[new >= 0]] = renumbered[new >= 0]
             return rows
 
         optimiser = {name: moved(values) for name, values in self.optimiser.items()}

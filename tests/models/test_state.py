@@ -81,8 +81,14 @@ def test_a_copy_has_its_own_arguments_and_progress():
     assert np.array_equal(model.train(1).kv.vectors, kinds.graph().train(1).train(1).kv.vectors)
 
 
-@given(old=st.permutations(range(8)), new=st.lists(st.integers(0, 11), unique=True), seed=reference.seeds)
-def test_reindexed_rows_follow_their_keys(old, new, seed):
+@given(
+    old=st.permutations(range(8)),
+    new=st.lists(st.integers(0, 11), unique=True),
+    only_adds=st.booleans(),
+    seed=reference.seeds,
+)
+def test_reindexed_rows_follow_their_keys(old, new, only_adds, seed):
+    new = list(dict.fromkeys(old + new)) if only_adds else new
     random, no_pairs = np.random.default_rng(seed), np.empty((0, 2))
     frozen, numbers, nodes = random.random(8) < 0.5, random.random((8, 2)), random.integers(8, size=(8, 3))
     state = State(None, Relations(old, no_pairs), frozen, {"numbers": numbers, "nodes": nodes})

@@ -1,5 +1,6 @@
 """A model's answers are right, or a warning says why not."""
 
+import copy
 import random
 import warnings
 
@@ -77,6 +78,13 @@ def test_probabilities_follow_the_vectors_of_frozen_growth():
     believed, upturned = beliefs(model.train(), links[100:])
     assert believed > 0.97
     assert upturned < 0.01
+
+
+def test_probabilities_follow_a_small_growth_too(mammal_model):
+    model = copy.deepcopy(mammal_model).freeze()
+    model.build_vocab([(f"puppy {number}", "dog.n.01") for number in range(100)], update=True)
+    assert model.train().kv.is_a("puppy 0", "dog.n.01") > 0.5
+    assert model.kv.is_a("dog.n.01", "canine.n.02") != mammal_model.kv.is_a("dog.n.01", "canine.n.02")
 
 
 def test_a_checkpoint_answers_is_a_from_its_own_vectors(mammals, tmp_path):
