@@ -18,7 +18,7 @@ from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation, read_rela
 from .. import reference
 
 TINY = [("dog", "mammal"), ("cat", "mammal")]
-MISSING = [pd.NA, pd.NaT, np.float32("nan"), np.datetime64("NaT"), Decimal("NaN")]
+MISSING = [pd.NA, pd.NaT, np.float32("nan"), np.datetime64("NaT", "s"), Decimal("NaN")]
 
 
 def precision(model, **options):
