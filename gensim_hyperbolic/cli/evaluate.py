@@ -10,14 +10,7 @@ from .console import print_facts
 
 def register(commands: Any) -> None:
     parser = commands.add_parser("evaluate", help="score a saved model: by default, its reconstruction")
-    parser.add_argument("model", type=inputs.input_path, metavar="MODEL")
-    parser.add_argument(
-        "source",
-        type=inputs.input_path,
-        metavar="FILE",
-        nargs="?",
-        help=f"in place of the model's: {inputs.SOURCE_HELP}",
-    )
+    inputs.add_model_and_source(parser)
     task = parser.add_mutually_exclusive_group()
     task.add_argument("--held-out", type=inputs.input_path, metavar="FILE", help="score the prediction of these links")
     task.add_argument(

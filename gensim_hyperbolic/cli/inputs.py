@@ -27,6 +27,12 @@ def _path(stream: str, text: str) -> str:
 input_path, output_path = partial(_path, STDIN), partial(_path, STDOUT)
 
 
+def add_model_and_source(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=input_path, metavar="MODEL")
+    help = f"in place of the model's: {SOURCE_HELP}"
+    parser.add_argument("source", type=input_path, metavar="FILE", nargs="?", help=help)
+
+
 def add_reader_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading a file")
     group.add_argument("--format", help="the file's format, if its name and content do not tell")

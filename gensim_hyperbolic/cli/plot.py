@@ -21,14 +21,7 @@ _PICTURE_OPTIONS = ("disk", "tsne", "true_scale", "highlight", "labels", "label_
 
 def register(commands: Any) -> None:
     parser = commands.add_parser("plot", help="draw a saved model, or write a page to explore it")
-    parser.add_argument("model", type=inputs.input_path, metavar="MODEL")
-    parser.add_argument(
-        "source",
-        type=inputs.input_path,
-        metavar="FILE",
-        nargs="?",
-        help=f"in place of the model's: {inputs.SOURCE_HELP}",
-    )
+    inputs.add_model_and_source(parser)
     parser.add_argument(
         "-o", "--output", type=inputs.output_path, required=True, metavar="FILE", help=".png, .svg, .pdf, .jpg or .html"
     )

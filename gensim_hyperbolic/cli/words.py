@@ -65,14 +65,11 @@ def _words(arguments: argparse.Namespace) -> None:
         model: Any = PoincareModel(relations, **_FOR_RELATIONS | training)
         facts, corpus = {"pairs": len(relations)}, {}
     else:
-        model = (PoincareGloVe if arguments.model == "glove" else HyperbolicWord2Vec)(
-            epochs=epochs, **counting, **training
-        )
+        kind = PoincareGloVe if arguments.model == "glove" else HyperbolicWord2Vec
+        model = kind(epochs=epochs, **counting, **training)
         model.build_vocab(corpus_file=source)
-        facts, corpus = (
-            {"tokens": model.corpus_total_words},
-            {"corpus_file": source, "total_words": model.corpus_total_words},
-        )
+        facts = {"tokens": model.corpus_total_words}
+        corpus = {"corpus_file": source, "total_words": model.corpus_total_words}
     print_facts(facts | {"words": len(model.kv)})
     with saved_after(model, arguments.output):
         model.train(epochs=epochs, **corpus)

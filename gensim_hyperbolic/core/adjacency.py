@@ -42,6 +42,10 @@ class Adjacency:
         """The node whose row holds each entry of `targets`."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
 
+    def sources_of(self, entries: np.ndarray) -> np.ndarray:
+        """`sources[entries]`, without making all of `sources`."""
+        return np.searchsorted(self.starts, entries, side="right") - 1
+
     def find(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The entry that holds each pair, or -1."""
         entries = np.empty(len(sources), np.int64)

@@ -32,6 +32,11 @@ def local_path(path: str | os.PathLike) -> str | None:
     return literal if os.path.lexists(literal) else url2pathname(literal)
 
 
+def openable(path: str | os.PathLike) -> str:
+    """The name to give smart_open: a local file's own, or else the URI."""
+    return local_path(path) or os.fspath(path)
+
+
 def shown_name(path: str | os.PathLike) -> str:
     """For messages, which must not show passwords or tokens."""
     name = os.fsdecode(path)
@@ -89,7 +94,7 @@ def is_replaceable(path: str | os.PathLike) -> bool:
 @contextlib.contextmanager
 def replacing(path: str | os.PathLike, mode: str, **options: Any) -> Iterator[IO]:
     """Open `path` for writing. A local file takes its place only once it is complete."""
-    local = local_path(path) or os.fspath(path)
+    local = openable(path)
     if (descriptor := descriptor_of(path)) is not None:  # opening it by name would empty a file that it appends to
         if sys.stdout:
             sys.stdout.flush()

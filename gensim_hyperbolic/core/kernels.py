@@ -33,7 +33,12 @@ def aligned_zeros(*shape: int) -> np.ndarray:
     return spare[skipped : skipped + int(np.prod(shape))].reshape(shape)
 
 
-_build = os.environ.get(_OVERRIDE) or usable_builds()[-1]
-if _build not in usable_builds():
-    raise ImportError(f"{_OVERRIDE} is {_build!r}, but this machine can run only: {', '.join(usable_builds())}")
-active: Any = load(_build)
+def _choose() -> Any:
+    builds = usable_builds()
+    build = os.environ.get(_OVERRIDE) or builds[-1]
+    if build not in builds:
+        raise ImportError(f"{_OVERRIDE} is {build!r}, but this machine can run only: {', '.join(builds)}")
+    return load(build)
+
+
+active: Any = _choose()

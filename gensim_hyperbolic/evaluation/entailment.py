@@ -16,7 +16,7 @@ from scipy.stats import spearmanr
 
 from .. import wordnet
 from ..core.checks import brief, one_of
-from ..core.files import local_path, naming_damage
+from ..core.files import naming_damage, openable
 from ..core.keys import Key
 from ..keyedvectors import PoincareKeyedVectors, as_vectors
 from ..keyedvectors.access import space_of
@@ -140,7 +140,7 @@ def _from_triples(triples: Iterable[Any]) -> Iterator[Rating]:
 def _read_ratings(path: str | os.PathLike) -> Iterator[Rating]:
     name = os.fspath(path)
     try:
-        with naming_damage(name), smart_open.open(local_path(name) or name, encoding="utf-8-sig") as file:
+        with naming_damage(name), smart_open.open(openable(name), encoding="utf-8-sig") as file:
             lines = [(number, line.strip("\r\n ")) for number, line in enumerate(file, 1) if line.strip(",;\t\r\n ")]
     except UnicodeDecodeError:
         raise ValueError(f"{name} is not UTF-8 text") from None

@@ -14,6 +14,7 @@ from ..core.graph import CLOSURE_LIMIT, build_graph
 from ..core.keys import warn_of_twins
 from ..core.relations import Relations, joined
 from ..keyedvectors import as_vectors
+from ..keyedvectors.access import index_of
 from ..readers import read_relations
 from .ranks import as_sets, rank_in_distances, rank_pairs, renumbered
 
@@ -121,17 +122,18 @@ class LinkPredictionEvaluation:
             mean_rank_not_implied, MAP_not_implied: of the others, or NaN if there are none.
             unseen_nodes, unseen_pairs: nodes with no vector, and the held-out pairs left out for them.
         """
-        options = self._known, max_n, self._workers, executor
-        scores = apart = rank_pairs(self.embedding, self._held_out, *options)
+        index, options = index_of(as_vectors(self.embedding)), (self._known, max_n, self._workers, executor)
+        scores = apart = rank_pairs(index, self._held_out, *options)
         implied_share = 1 - len(self._not_implied.targets) / len(self._held_out.targets)
         if implied_share:
-            apart = rank_pairs(self.embedding, self._not_implied, *options) if implied_share < 1 else (np.nan, np.nan)
+            apart = rank_pairs(index, self._not_implied, *options) if implied_share < 1 else (np.nan, np.nan)
         names = ("mean_rank", "MAP", "implied_share", "mean_rank_not_implied", "MAP_not_implied")
         return dict(zip(names, (*scores, implied_share, *apart), strict=True)) | self._counts
 
     def evaluate_mean_rank_and_map(self, max_n: int | None = None) -> tuple[float, float]:
         """The first two scores of `evaluate`."""
-        return rank_pairs(self.embedding, self._held_out, self._known, max_n, self._workers, None)
+        index = index_of(as_vectors(self.embedding))
+        return rank_pairs(index, self._held_out, self._known, max_n, self._workers, None)
 
     @staticmethod
     def get_unknown_relation_ranks_and_avg_prec(

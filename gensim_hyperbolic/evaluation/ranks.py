@@ -11,8 +11,6 @@ from ..core.adjacency import Adjacency, starts_of
 from ..core.checks import whole_number
 from ..core.executors import map_shared, task_slices
 from ..core.threads import worker_count
-from ..keyedvectors import as_vectors
-from ..keyedvectors.access import index_of
 
 
 def renumbered(rows: Adjacency, numbers: np.ndarray, count: int) -> Adjacency:
@@ -34,10 +32,10 @@ def _count_task(shared: tuple[search.Index, Adjacency, Adjacency], nodes: np.nda
 
 
 def rank_pairs(
-    embedding: Any, targets: Adjacency, known: Adjacency, max_n: int | None, workers: int | None, executor: Any
+    index: search.Index, targets: Adjacency, known: Adjacency, max_n: int | None, workers: int | None, executor: Any
 ) -> tuple[float, float]:
     """Mean rank and MAP, over all nodes with targets or a fixed sample of `max_n`. `known` are no candidates."""
-    index, nodes = index_of(as_vectors(embedding)), np.flatnonzero(targets.lengths)
+    nodes = np.flatnonzero(targets.lengths)
     if len(targets) != len(index.vectors):
         raise ValueError("the vectors have changed in number since the evaluation was made; make a new one")
     if max_n is not None and whole_number("max_n", max_n, 1) < len(nodes):

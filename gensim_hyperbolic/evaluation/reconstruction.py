@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..core.adjacency import Adjacency
 from ..core.graph import CLOSURE_LIMIT, build_graph
 from ..keyedvectors import as_vectors
-from ..keyedvectors.access import rows_of
+from ..keyedvectors.access import index_of, rows_of
 from ..readers import read_relations
 from .ranks import as_sets, rank_in_distances, rank_pairs, renumbered
 
@@ -61,8 +61,8 @@ class ReconstructionEvaluation:
         self, max_n: int | None = None, *, executor: Executor | None = None
     ) -> tuple[float, float]:
         """As `evaluate`, as a pair."""
-        nothing = Adjacency.empty(len(self._ancestors))
-        return rank_pairs(self.embedding, self._ancestors, nothing, max_n, self._workers, executor)
+        index, nothing = index_of(as_vectors(self.embedding)), Adjacency.empty(len(self._ancestors))
+        return rank_pairs(index, self._ancestors, nothing, max_n, self._workers, executor)
 
     @staticmethod
     def get_positive_relation_ranks_and_avg_prec(

@@ -11,7 +11,7 @@ from gensim.models import KeyedVectors
 from numpy.typing import DTypeLike
 
 from ..core.checks import brief, float_type
-from ..core.files import local_path, naming_damage, replacing
+from ..core.files import naming_damage, openable, replacing
 from ..core.keys import key_text
 from ..core.spaces import BALL, OutsideError
 from .access import check_points, set_arrays, space_of
@@ -22,7 +22,7 @@ _LARGEST_SHIFT = 0.05  # the distance that rounding to float32 may move a point
 
 
 def _output(path: str | os.PathLike, append: bool) -> contextlib.AbstractContextManager[IO]:
-    return smart_open.open(local_path(path) or os.fspath(path), "ab") if append else replacing(path, "wb")
+    return smart_open.open(openable(path), "ab") if append else replacing(path, "wb")
 
 
 class VectorExchange(VectorQueries):
@@ -80,9 +80,7 @@ class VectorExchange(VectorQueries):
         """Read word2vec's format. The file does not record its geometry: for Euclidean vectors, say so."""
         options = fvocab and os.fspath(fvocab), binary, encoding, unicode_errors, limit, np.float64, no_header
         with naming_damage(fname):
-            kv = cls._adopt(
-                KeyedVectors.load_word2vec_format(local_path(fname) or os.fspath(fname), *options), geometry
-            )
+            kv = cls._adopt(KeyedVectors.load_word2vec_format(openable(fname), *options), geometry)
         if float_type(datatype) == np.float32:
             kv._check_float32("use datatype=numpy.float64")  # noqa: SLF001
             kv.vectors = kv.vectors.astype(np.float32)

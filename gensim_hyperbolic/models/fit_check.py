@@ -49,7 +49,7 @@ def _poor_probabilities(state: State, graph: Graph, settings: Settings) -> str |
     if not graph.is_hierarchy or not is_checked.any():
         return None
     entries = np.flatnonzero(is_checked)[_sample(int(is_checked.sum()), _LINKS, settings)]
-    links = np.array([np.searchsorted(given.starts, entries, side="right") - 1, given.targets[entries]])
+    links = np.array([given.sources_of(entries), given.targets[entries]])
     (children, parents), is_a = state.kv.vectors[state.rows()[links]], calibration_of(state.kv).probabilities
     doubted = np.mean(is_a(children, parents, settings.space) <= 0.5)
     upturned = np.mean(is_a(parents, children, settings.space) >= 0.5)

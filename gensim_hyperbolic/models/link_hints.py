@@ -22,13 +22,17 @@ class LinkJudge:
 
     def __init__(self, graph: Graph, points: np.ndarray, calibration: Calibration, space: Space) -> None:
         self._graph, self._points, self._calibration, self._space = graph, points, calibration, space
-        self._links, self._radii = graph.direct_links(), space.radii(points)
+        self._links = graph.direct_links()
 
     @cached_property
     def _ballots(self) -> csr_array | None:
         """The parents of each node that has several, or None if too few have for a vote."""
         is_voter = (self._links.lengths > 1) & self._graph.is_hierarchy
         return self._links.where(is_voter[self._links.sources]).matrix() if is_voter.sum() >= _FEWEST_VOTERS else None
+
+    @cached_property
+    def _radii(self) -> np.ndarray:
+        return self._space.radii(self._points)
 
     def doubtful(self, node: int | None, count: int) -> Links:
         """The least probable direct links, of one node or of all."""

@@ -17,10 +17,10 @@ _ROOTS_CHECKED = 1000
 
 
 def about_header(text: TextFile, relations: Relations, layout: Layout, first_line: int) -> None:
-    if not len(pairs := relations.pairs):
+    if not relations:
         return
     # Keys are numbered as they appear, so the first row's are the lowest.
-    first_stands_alone = len(relations) > 1 and pairs[1:].min() > pairs[0].max()
+    first_stands_alone = len(relations) > 1 and relations.pairs[1:].min() > relations.pairs[0].max()
     ends = layout.columns.child, layout.columns.parent
     if layout.header is None:
         if first_stands_alone:
@@ -34,12 +34,17 @@ def about_header(text: TextFile, relations: Relations, layout: Layout, first_lin
             f"{brief(tuple(layout.header))} was taken as the header, but rows below have one of its names as a key; "
             "set header=False (--no-header) to keep it, or header=True (--header) to skip it"
         )
-    elif first_stands_alone and len(relations) > 3 and (np.bincount(pairs.ravel()) == 1)[pairs].all(axis=1).sum() == 1:
+    elif first_stands_alone and len(relations) > 3 and _lone_pairs(relations) == 1:
         text.warn(
             f"{brief(relations[0])} is the only pair that links to nothing else, and may be part of the header; "
             "remove it, or set header=True (--header) to keep it",
             first_line,
         )
+
+
+def _lone_pairs(relations: Relations) -> int:
+    is_used_once = np.bincount(relations.pairs.ravel()) == 1
+    return int(is_used_once[relations.pairs].all(axis=1).sum())
 
 
 def about_comments(text: TextFile, splitter: Splitter) -> None:

@@ -11,7 +11,7 @@ import smart_open
 from gensim.utils import SaveLoad
 
 from ..core.checks import one_of
-from ..core.files import is_compressed, local_path, naming_damage, replacing, shown_name
+from ..core.files import is_compressed, local_path, naming_damage, openable, replacing, shown_name
 from . import framing
 
 Loaded = TypeVar("Loaded", bound="Saveable")
@@ -68,7 +68,7 @@ def converted(found: Any, kind: type[Loaded]) -> Loaded | None:
 
 def load_any(fname: str | os.PathLike, mmap: str | None = None) -> Any:
     """Whatever object a file of ours, or of gensim's, holds."""
-    name = local_path(fname) or os.fspath(fname)
+    name = openable(fname)
     if mmap is not None:
         one_of("mmap", mmap, ("r", "c", "r+"))
         if local_path(fname) is None or is_compressed(fname):

@@ -18,7 +18,7 @@ def draw_pairs(graph: Graph, seed: int, count: int = SAMPLE) -> tuple[np.ndarray
     """Nodes, and for each a row of three: a true ancestor, a random node and a near relative."""
     random, rows = np.random.default_rng(seed), graph.ancestors
     entries = random.integers(len(rows.targets), size=count)
-    nodes = np.searchsorted(rows.starts, entries, side="right") - 1
+    nodes = rows.sources_of(entries)
     ancestors = rows.targets[entries]
     if graph.is_hierarchy:
         linked = np.flatnonzero(graph.parent >= 0)

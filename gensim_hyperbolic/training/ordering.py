@@ -88,6 +88,6 @@ def _matters(graph: Graph, is_free: np.ndarray) -> np.ndarray:
     """Nodes with ancestors, of which the node itself, an ancestor or a child can move."""
     rows, matters = graph.ancestors, is_free.copy()
     if not is_free.all():
-        matters[np.searchsorted(rows.starts, np.flatnonzero(is_free[rows.targets]), side="right") - 1] = True
+        matters[rows.sources_of(np.flatnonzero(is_free[rows.targets]))] = True
         matters[graph.parent[is_free & (graph.parent >= 0)]] = True
     return matters & (rows.lengths > 0)
