@@ -1,15 +1,17 @@
 """Times `read_relations` on big tables against a bare csv.reader loop that fills a dict of keys.
 
-    python benchmarks/reading.py [--rows 5000000] [--repeats 3] [--memory]
+    python benchmarks/reading.py [--rows 5000000] [--repeats 3] [--memory] [--ncbi nodes.dmp]
 
 Times are the process's CPU seconds, the best of the repeats. The target is a ratio of at most 3.
 """
 
 import argparse
 import csv
+import shutil
 import tempfile
 import time
 import tracemalloc
+import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -50,6 +52,39 @@ def bare_loop(path: Path, delimiter: str) -> dict[str, int]:
     return index
 
 
+def bare_ncbi(path: Path, with_names: bool) -> dict[str, int]:
+    index: dict[str, int] = {}
+    with open(path, encoding="utf-8") as file:
+        for line in file:
+            child, parent, _ = line.split("\t|\t", 2)
+            index.setdefault(child, len(index))
+            index.setdefault(parent, len(index))
+    labels = {}
+    if with_names:
+        with open(path.with_name("names.dmp"), encoding="utf-8") as file:
+            for line in file:
+                key, name, _, kind = line.split("\t|\t")
+                if kind.startswith("scientific"):
+                    labels[key] = name
+    return index
+
+
+def time_ncbi(path: Path, repeats: int) -> None:
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # that the copy has no names beside it
+        alone = Path(shutil.copy(path, folder))
+        for name, nodes in (("nodes.dmp", alone), ("with names.dmp", path)):
+            compare(name, partial(bare_ncbi, nodes, nodes == path), partial(read_relations, nodes), repeats, False)
+
+
+def compare(name: str, bare: Callable[[], object], ours: Callable[[], object], repeats: int, memory: bool) -> None:
+    least, our_least = np.min([[seconds(bare), seconds(ours)] for _ in range(repeats)], axis=0)
+    notes = "" if our_least <= TARGET * least else "  over the target"
+    if memory:
+        notes += f"  peak MB: bare {peak_megabytes(bare):.0f}, ours {peak_megabytes(ours):.0f}"
+    print(f"{name:18}{least:8.2f}{our_least:8.2f}{our_least / least:7.2f}{notes}", flush=True)
+
+
 def seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
     work()
@@ -69,6 +104,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--memory", action="store_true", help="also trace peak memory, which is slow")
+    parser.add_argument("--ncbi", type=Path, help="also time this nodes.dmp, as in Debian's emboss-data")
     arguments = parser.parse_args()
     print(f"{arguments.rows:,} rows\n{'table':18}{'bare s':>8}{'ours s':>8}{'ratio':>7}")
     with tempfile.TemporaryDirectory() as folder:
@@ -76,11 +112,9 @@ def main() -> None:
         for name, (delimiter, header, form, rows_per_key) in TABLES.items():
             write_table(path, header, form, arguments.rows, rows_per_key)
             both = partial(bare_loop, path, delimiter), partial(read_relations, path)
-            bare, ours = np.min([[seconds(work) for work in both] for _ in range(arguments.repeats)], axis=0)
-            notes = "" if ours <= TARGET * bare else "  over the target"
-            if arguments.memory:
-                notes += "  peak MB: bare {:.0f}, ours {:.0f}".format(*map(peak_megabytes, both))
-            print(f"{name:18}{bare:8.2f}{ours:8.2f}{ours / bare:7.2f}{notes}", flush=True)
+            compare(name, *both, arguments.repeats, arguments.memory)
+    if arguments.ncbi:
+        time_ncbi(arguments.ncbi, arguments.repeats)
 
 
 if __name__ == "__main__":

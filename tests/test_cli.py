@@ -1,4 +1,7 @@
+import inspect
 import io
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -29,7 +32,7 @@ def test_train_says_what_it_read_and_how_well_it_did(command):
     assert [facts[name] for name in ("nodes", "pairs", "closure", "roots", "depth")] == ["5", "4", "6", "1", "2"]
     assert "repeats (1)" in facts["dropped"]
     assert (facts["MAP"], facts["mean rank"]) == ("1.0000", "1.00")
-    assert output.startswith(command("inspect", "codes.csv")[1])
+    assert output.startswith(command("inspect", "codes.csv")[1].partition("\n\n")[0])
     assert PoincareModel.load("codes.model").size == 5
 
 
@@ -137,3 +140,32 @@ def test_the_module_runs_and_sets_its_exit_status():
         [sys.executable, "-m", "gensim_hyperbolic", "inspect", "none"], capture_output=True, check=False
     )
     assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
+
+
+def test_inspect_shows_the_top_of_the_tree(command):
+    Path("shop.csv").write_text(
+        "Code,Name\n1,Home\n1.1,Pots\n1.2,\x1b[0m\n1.2.1,Deep\n" + "".join(f"1.{n},x\n" for n in (3, 4, 5))
+    )
+    status, output, errors = command("inspect", "shop.csv", "--code", "code")
+    assert (status, errors) == (0, "")
+    assert output.partition("\n\n")[2].splitlines() == [
+        "Home [1] (6 below)",
+        "  \\x1b[0m [1.2] (1 below)",
+        "    Deep [1.2.1]",
+        "  Pots [1.1]",
+        "  x [1.3]",
+        "  ... and 2 more",
+    ]
+
+
+def test_the_command_has_every_option_of_the_reader(command):
+    usage = command("inspect", "--help")[1]
+    options = list(inspect.signature(read_relations).parameters)[1:]
+    assert [name for name in options if not re.search(rf"--{name.replace('relations', 'relation')}\b", usage)] == []
+
+
+def test_the_flags_that_an_error_shows_read_the_file(command):
+    Path("shop.csv").write_text("Level 1,Level 2,Level 3\nHome,Pots,Woks\nHome,Pots,Pans\n")
+    flags = shlex.split(command("inspect", "shop.csv")[2].rpartition(", or ")[2])
+    assert "pairs: 3" in command("inspect", "shop.csv", *flags)[1]
+    assert command("inspect", "shop.csv", "--levels", "0,1,2") == command("inspect", "shop.csv", *flags)

@@ -11,11 +11,31 @@ from ..core.keys import Key
 from ..core.relations import Relations
 from ..keyedvectors import PoincareKeyedVectors
 from ..models.poincare import PoincareModel
-from ..readers import read_relations
+from ..readers import FORMATS, read_relations
 from ..storage import converted, load_any
 
 SOURCE_HELP = "a file or URI, - for stdin, or wordnet:nouns, wordnet:verbs or wordnet:SYNSET"
-_READER_OPTIONS = ("format", "child", "parent", "label", "weight", "header", "delimiter", "encoding", "relations")
+_COLUMN_OPTIONS = {
+    "child": "each row's own key",
+    "parent": "its parent",
+    "children": "its children",
+    "path": "its path, such as A > B > C",
+    "code": "a code that begins with its parent's",
+    "label": "its label",
+    "weight": "the link's weight",
+    "length": "the link's length",
+}
+_TEXT_OPTIONS = {
+    "format": f"the file's format, if its name and content do not tell: {', '.join(FORMATS)}",
+    "separator": "the text between the names of a path, or between several keys in a cell",
+    "missing": "the text that stands for no parent or no name, such as 0 or NULL",
+    "sheet": "a workbook's sheet: its name, or its place from 0",
+    "delimiter": "the character between cells",
+    "encoding": "the text encoding (default: UTF-8)",
+    "language": "the language of the labels of RDF, such as de",
+}
+_SWITCHES = {"header": "whether the table has a header", "support": "whether a tree's inner numbers are support values"}
+_READER_OPTIONS = (*_COLUMN_OPTIONS, *_TEXT_OPTIONS, *_SWITCHES, "levels", "relations")
 
 
 def _path(stream: str, text: str) -> str:
@@ -34,13 +54,14 @@ def add_model_and_source(parser: argparse.ArgumentParser) -> None:
 
 
 def add_reader_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading a file")
-    group.add_argument("--format", help="the file's format, if its name and content do not tell")
-    for column in ("child", "parent", "label", "weight"):
-        group.add_argument(f"--{column}", metavar="COLUMN", help=f"the {column} column: its name, or its place from 0")
-    group.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether the table has a header")
-    group.add_argument("--delimiter", help="the character between cells")
-    group.add_argument("--encoding", help="the text encoding (default: UTF-8)")
+    group = parser.add_argument_group("reading a file", "A COLUMN is a name, or a place from 0; in JSON, a field.")
+    for name, help in _COLUMN_OPTIONS.items():
+        group.add_argument(f"--{name}", metavar="COLUMN", help=help)
+    group.add_argument("--levels", metavar="COLUMN", nargs="+", action="extend", help="each level's, from the top down")
+    for name, help in _TEXT_OPTIONS.items():
+        group.add_argument(f"--{name}", help=help)
+    for name, help in _SWITCHES.items():
+        group.add_argument(f"--{name}", action=argparse.BooleanOptionalAction, help=help)
     group.add_argument("--relation", dest="relations", action="append", help="an ontology relation to follow; repeats")
 
 
@@ -61,6 +82,8 @@ def given(arguments: argparse.Namespace, *names: str) -> dict[str, Any]:
 
 def read_source(source: str, arguments: argparse.Namespace, closed_wordnet: bool = False) -> Relations:
     options = given(arguments, *_READER_OPTIONS)
+    if len(options.get("levels", ())) == 1:
+        options["levels"] = options["levels"][0].split(",")
     if not source.startswith("wordnet:"):
         return read_relations(source, **options)
     if options:

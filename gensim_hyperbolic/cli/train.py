@@ -13,7 +13,7 @@ from ..evaluation import ReconstructionEvaluation
 from ..models.poincare import PoincareModel, plan_of
 from ..training import METHODS
 from . import inputs
-from .console import ProgressBar, print_facts
+from .console import ProgressBar, print_facts, printable
 from .outputs import check_output, saved_after
 
 _ALL_SCORED = 20_000  # nodes; a bigger graph is scored on a sample
@@ -37,7 +37,7 @@ def register(commands: Any) -> None:
     train.add_argument("--dtype", choices=("float64", "float32"))
     train.set_defaults(run=_train)
 
-    inspect = commands.add_parser("inspect", help="say what a file holds, without training")
+    inspect = commands.add_parser("inspect", help="say what a file holds and show its top, without training")
     inspect.set_defaults(run=_inspect)
     for parser in (train, inspect):
         parser.add_argument("source", type=inputs.input_path, metavar="FILE", help=inputs.SOURCE_HELP)
@@ -57,6 +57,7 @@ def _inspect(arguments: argparse.Namespace) -> None:
     graph = build_graph(relations, arguments.closure, arguments.closure_limit, arguments.directed)
     summary.report(relations, graph)
     _describe(relations, graph)
+    print("", *map(printable, summary.top_of_tree(relations, graph)), sep="\n")
 
 
 def _train(arguments: argparse.Namespace) -> None:

@@ -25,7 +25,10 @@ class Relations(Sequence):
         nodes: every key, once.
         pairs: an array with a row of two positions in `nodes` for each pair.
         weights: an array with a number for each pair, or None.
-        labels: the readable text of those keys that have one.
+        lengths: an array with the length of each pair's link, NaN where it has none; or None.
+        labels, definitions: the readable name, and the definition, of those keys that have one.
+        synonyms, alt_ids: the other names, and the other ids, of those keys that have any.
+        replacements: for each withdrawn id that has any, the keys that replace it.
         dropped: how many things the reader left out, by reason.
     """
 
@@ -42,6 +45,14 @@ class Relations(Sequence):
         self.weights = weights
         self.labels = dict(labels or {})
         self.dropped = dict(dropped or {})
+        self.lengths: np.ndarray | None = None
+        self.definitions: dict[Key, str] = {}
+        self.synonyms: dict[Key, list[str]] = {}
+        self.alt_ids: dict[Key, list[str]] = {}
+        self.replacements: dict[Key, list[Key]] = {}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        self.__dict__.update(vars(Relations([], np.empty((0, 2)))) | saved)  # those of 0.1.0 have fewer attributes
 
     def __len__(self) -> int:
         return len(self.pairs)

@@ -2,16 +2,19 @@
 
 import logging
 import warnings
+from collections.abc import Iterator
 
 import numpy as np
 
 from .checks import brief
 from .graph import Graph
-from .keys import warn_of_twins
+from .keys import key_text, warn_of_twins
 from .relations import Relations
 
 logger = logging.getLogger(__name__)
 _NAMES_SHOWN = 6
+_BRANCHES_SHOWN = (3, 3, 2)  # at each level: with the counts, about a screen
+_WIDTH = 100
 
 
 def summarise(relations: Relations, graph: Graph) -> dict[str, int]:
@@ -47,6 +50,29 @@ def report(relations: Relations, graph: Graph) -> None:
     elif graph.directed:
         for doubt in _doubts(relations, graph, counts):
             warnings.warn(doubt, stacklevel=4)
+
+
+def top_of_tree(relations: Relations, graph: Graph) -> Iterator[str]:
+    """Lines that show the biggest branches, each node under its deepest parent; of a network, the first links."""
+
+    def name(node: int) -> str:
+        key = relations.nodes[node]
+        label, text = relations.labels.get(key, ""), key_text(key)
+        shown = label if label and text.endswith(label) else f"{label} [{text}]" if label else text
+        return shown if len(shown) <= _WIDTH else shown[: _WIDTH - 3] + "..."
+
+    def branches(nodes: np.ndarray, level: int) -> Iterator[str]:
+        for node in nodes[np.argsort(-sizes[nodes], kind="stable")[: _BRANCHES_SHOWN[level]]].tolist():
+            yield "  " * level + name(node) + (f" ({sizes[node] - 1:,} below)" if sizes[node] > 1 else "")
+            if level + 1 < len(_BRANCHES_SHOWN):
+                yield from branches(np.flatnonzero(graph.parent == node), level + 1)
+        if len(nodes) > _BRANCHES_SHOWN[level]:
+            yield "  " * level + f"... and {len(nodes) - _BRANCHES_SHOWN[level]:,} more"
+
+    if not graph.is_hierarchy:
+        return (f"{name(child)} -- {name(parent)}" for child, parent in relations.pairs[:_NAMES_SHOWN].tolist())
+    sizes = graph.measure_tree()[0]
+    return branches(np.flatnonzero(graph.parent < 0), 0)
 
 
 def _is_root(graph: Graph) -> np.ndarray:

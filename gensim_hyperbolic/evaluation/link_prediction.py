@@ -15,7 +15,7 @@ from ..core.keys import warn_of_twins
 from ..core.relations import Relations, joined
 from ..keyedvectors import as_vectors
 from ..keyedvectors.access import index_of
-from ..readers import read_relations
+from ..readers import read_addition, read_relations
 from .ranks import as_sets, rank_in_distances, rank_pairs, renumbered
 
 
@@ -45,7 +45,7 @@ class LinkPredictionEvaluation:
     ) -> None:
         self.embedding, self._workers = embedding, workers
         kv, train = as_vectors(embedding), read_relations(train_path)
-        both = joined(train, read_relations(test_path))
+        both = joined(train, read_addition(test_path))
         trained = build_graph(Relations(both.nodes, both.pairs[: len(train)]), True, closure_limit, directed)
         whole = build_graph(Relations(both.nodes, both.pairs), closure, closure_limit, directed)
         held_out = whole.given.where(trained.given.find(whole.given.sources, whole.given.targets) < 0)

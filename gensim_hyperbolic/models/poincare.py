@@ -19,7 +19,7 @@ from ..core.relations import Relations, joined
 from ..keyedvectors import as_vectors, from_arrays
 from ..keyedvectors.access import as_list, check_points, rows_of, space_of
 from ..keyedvectors.calibration import calibration_of
-from ..readers import read_relations
+from ..readers import read_addition, read_relations
 from ..training import METHODS
 from ..training.arguments import Settings
 from ..training.state import State
@@ -196,7 +196,7 @@ class PoincareModel(Model):
         Without it every vector starts again, as in gensim.
         """
         with self._turn:
-            links, settings = joined(_present(self.train_data), read_relations(relations)), self._settings()
+            links, settings = joined(_present(self.train_data), read_addition(relations)), self._settings()
             if self.losses and not update:
                 warnings.warn("build_vocab resets all trained vectors; to keep them, pass update=True", stacklevel=2)
             self._take_up(links, settings, update)

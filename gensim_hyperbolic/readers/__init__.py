@@ -1,20 +1,24 @@
-"""Turns the files and objects that users already have into `Relations`.
+"""Turns the files and objects that users already have into `Relations`, in two steps.
 
-    source      `read_relations`: picks a reader and hands it the options that it takes
-    formats     tells a file's format from its extension and its first lines
-    text        opens a path or URI once, as checked lines of text
+    source       `read_relations`; `dispatch` picks a container and a shape, and hands each the options that it takes
+    formats      tells a file's format from its extension and its first bytes
+    text         opens a path or URI once; `origin` names it in messages
+    objects      tells the shape of JSON, YAML or a dict
+    headers      the usual names of columns and fields
 
-    table       delimited text; with `cells` (lines to rows), `layout` (where the data starts),
-                `columns` (which column is which) and `doubts` (warnings about what was read)
-    paths       one `A > B > C` a line
-    obo, rdf, newick
-    memory      DataFrames, networkx graphs, arrays and mappings
-    streaming   `PoincareRelations`, a table read lazily
+    containers/  bytes to rows (a `Table`) or to objects
+    shapes/      rows or objects to pairs
+    ontologies/, newick, ncbi, memory      sources that have a shape of their own
+    streaming    `PoincareRelations`, a table read lazily
+
+    doubts       warnings about what was read, among them the net under all readers
+    advice       the call that would probably read a file. It is only ever shown, never made
 
 Every reader numbers its keys through `result.assemble`, and counts what it leaves out in `Relations.dropped`.
 """
 
-from .source import read_relations
+from .dispatch import FORMATS
+from .source import read_addition, read_relations
 from .streaming import PoincareRelations
 
-__all__ = ["PoincareRelations", "read_relations"]
+__all__ = ["FORMATS", "PoincareRelations", "read_addition", "read_relations"]

@@ -1,45 +1,90 @@
-"""Warnings about files that were read by the rules but may not say what their author meant."""
+"""Warnings about input that was read by the rules but may not say what its author meant."""
 
 import itertools
 import re
 import unicodedata
+from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 
 from ..core.checks import brief
 from ..core.relations import Relations
-from .cells import Splitter
-from .layout import Layout
-from .text import TextFile
+from .advice import path_separator, probable_call
+from .containers.table import Table
+from .origin import Origin
 
 _WORDS_FOR_NOTHING = frozenset(["null", "none", "nan", "na", "n/a", "#n/a", "\\n", "-"])
-_ROOTS_CHECKED = 1000
+_CHECKED = 1000  # roots, or pairs
+_NEARLY = (
+    0.1  # of the pairs: some ids and names meet by chance, while most pairs of a deep hierarchy have a third level
+)
+_SET_HEADER = "set header=True (--header) to skip it, or header=False (--no-header) to keep it"
 
 
-def about_header(text: TextFile, relations: Relations, layout: Layout, first_line: int) -> None:
-    if not relations:
+def is_flat(relations: Relations) -> bool:
+    """Whether hardly any node lies between two others."""
+    children, parents = relations.pairs[relations.pairs[:, 0] != relations.pairs[:, 1]].T
+    is_child = np.zeros(len(relations.nodes), bool)
+    is_child[children] = True
+    return len(children) > 1 and int(is_child[parents].sum()) <= _NEARLY * len(children)
+
+
+def flat_look(relations: Relations) -> str | None:
+    """The net under all readers: what a flat result looks like, if not like a hierarchy."""
+    pairs = relations[:: len(relations) // _CHECKED + 1]
+    if all(str(child).startswith(str(parent)) for child, parent in pairs):
+        return None  # two levels of paths or codes, rightly read
+    children, parents = ({str(key) for key in side} for side in zip(*pairs, strict=True))
+    if path_separator(parents) or path_separator(children):
+        return "ids with paths"
+    if _describes(children, parents) or (_describes(parents, children) and 2 * len(parents) >= len(children)):
+        return "ids with descriptions"
+    return None
+
+
+def flat_message(relations: Relations, look: str | None, options: dict[str, Any]) -> str:
+    looks = f", and looks like {look}" if look else ""
+    cure = probable_call(options) or "; for a table of another shape, set code= (--code), path= (--path) or levels="
+    return f"read as (child, parent) pairs such as {brief(relations[-1])}, this is flat{looks}{cure}"
+
+
+def _describes(texts: set[str], ids: set[str]) -> bool:
+    def most(pattern: str, keys: set[str]) -> bool:
+        return 2 * sum(bool(re.search(pattern, key)) for key in keys) > len(keys)
+
+    if min(len(ids), len(texts)) < 2 or most(r"\s", ids) or not most(r"[^\W\d]", texts):
+        return False
+    is_code = r"^\S*\d\S*$|^[A-Z]+$"
+    return (most(is_code, ids) and not most(is_code, texts)) or (most(r"\S \S+ \S", texts) and len(ids) >= len(texts))
+
+
+def about_header(table: Table, relations: Relations, first_row: int, ends: Sequence[Any]) -> None:
+    if not relations or not table.is_grid or table.is_header_told:
         return
     # Keys are numbered as they appear, so the first row's are the lowest.
     first_stands_alone = len(relations) > 1 and relations.pairs[1:].min() > relations.pairs[0].max()
-    ends = layout.columns.child, layout.columns.parent
-    if layout.header is None:
+    if table.header is None:
         if first_stands_alone:
-            text.warn(
-                f"row 1, {brief(relations[0])}, links to nothing else and may be a header; "
-                "set header=True (--header) to skip it, or header=False (--no-header) to keep it",
-                first_line,
-            )
-    elif layout.skipped["header rows"] and any(layout.header[end] in relations.nodes for end in ends):
-        text.warn(
-            f"{brief(tuple(layout.header))} was taken as the header, but rows below have one of its names as a key; "
-            "set header=False (--no-header) to keep it, or header=True (--header) to skip it"
+            message = f"row 1, {brief(relations[0])}, links to nothing else and may be a header; {_SET_HEADER}"
+            table.origin.warn(message, first_row)
+    elif table.dropped["header rows"] and any(table.header[end] in relations.nodes for end in ends):
+        table.origin.warn(
+            f"{brief(tuple(table.header))} was taken as the header, but rows below have one of its names as a key; "
+            + _SET_HEADER
         )
     elif first_stands_alone and len(relations) > 3 and _lone_pairs(relations) == 1:
-        text.warn(
+        table.origin.warn(
             f"{brief(relations[0])} is the only pair that links to nothing else, and may be part of the header; "
             "remove it, or set header=True (--header) to keep it",
-            first_line,
+            first_row,
         )
+
+
+def about_first_path(table: Table, paths: list[tuple[str, ...]], first: Any) -> None:
+    if (first.id != "" or first.path[1:]) and all(path[0] != first.path[0] for path in paths[1:]):
+        message = f"row 1, {brief(first.path)}, links to nothing else and may be a header; {_SET_HEADER}"
+        table.origin.warn(message, first.number)
 
 
 def _lone_pairs(relations: Relations) -> int:
@@ -47,42 +92,42 @@ def _lone_pairs(relations: Relations) -> int:
     return int(is_used_once[relations.pairs].all(axis=1).sum())
 
 
-def about_comments(text: TextFile, splitter: Splitter) -> None:
-    if splitter.comment_like_row:
-        text.warn(
-            "this was read as a row, not as a comment; put a space after the first mark of a comment, "
-            "and quotes around a key",
-            splitter.comment_like_row,
-        )
-    if splitter.row_like_comment:
-        text.warn(
-            "this was skipped as a comment but has the cells of a row; if it is one, put quotes around its first cell",
-            splitter.row_like_comment,
-        )
-
-
-def about_roots(text: TextFile, relations: Relations) -> None:
-    keys: list = relations.nodes
+def about_roots(table: Table, relations: Relations, missing: str | None, with_rows: Collection[Any]) -> None:
+    """`with_rows` are the roots that have a row of their own."""
+    keys = relations.nodes
     is_root = np.ones(len(keys), bool)
     is_root[relations.pairs[:, 0]] = False
-    roots = [keys[node] for node in np.flatnonzero(is_root)[:_ROOTS_CHECKED]]
-    if nothing := next((root for root in roots if root.lower() in _WORDS_FOR_NOTHING), None):
-        text.warn(f"the parent {brief(nothing)} was read as a node; to mark a root, leave its parent empty")
+    # In a network or a closure a node has many rows, and 0 is the first of the nodes.
+    markers = _WORDS_FOR_NOTHING | ({"0", "-1"} if np.sum(~is_root) > (1 - _NEARLY) * len(relations) else set())
+    roots = [str(keys[node]) for node in np.flatnonzero(is_root)[:_CHECKED] if keys[node] not in with_rows]
+    if missing is None and (marker := next((root for root in roots if root.lower() in markers), None)):
+        table.origin.warn(f"the parent {brief(marker)} was read as a node; if it marks a root, {_set_missing(marker)}")
 
     decimals = [root for root in roots if re.fullmatch(r"\d+\.0", root)]
-    lists = [root for root in roots if re.search("[|;,]", root)]
-    known = set(keys) if decimals or lists else set()
+    lists = [(root, mark) for root in roots for mark in "|;," if mark in root]
+    known = set(keys).union(with_rows) if decimals or lists else set()
     if key := next((root for root in decimals if root[:-2] in known), None):
-        text.warn(f"{brief(key)} and {brief(key[:-2])} were read as two nodes; write ids alike in both columns")
-    if key := next((root for root in lists if known.issuperset(map(str.strip, re.split("[|;,]", root)))), None):
-        text.warn(f"the parent {brief(key)} was read as one node; give each parent a row of its own")
+        table.doubt(f"{brief(key)} and {brief(key[:-2])} are two nodes; write ids alike in both columns")
+    for key, mark in lists:
+        if {part.strip() for part in key.split(mark)} <= known | set(map(str, with_rows)):
+            table.doubt(f"the parent {brief(key)} is one node; for several, set separator={mark!r} (--separator)")
+            break
 
 
-def about_accents(text: TextFile, relations: Relations) -> None:
+def about_names(origin: Origin, names: set[str]) -> None:
+    if marker := min((name for name in names if name.lower() in _WORDS_FOR_NOTHING - {"none"}), default=None):
+        origin.warn(f"{brief(marker)} was read as a name; if it marks an empty level, {_set_missing(marker)}")
+
+
+def _set_missing(marker: str) -> str:
+    return f"set missing={marker!r} (--missing), and if not, missing=''"
+
+
+def about_accents(origin: Origin, relations: Relations) -> None:
     keys: list = relations.nodes
-    accented = itertools.filterfalse(str.isascii, keys)
+    accented = itertools.filterfalse(str.isascii, (key for key in keys if type(key) is str))
     joined = {unicodedata.normalize("NFC", key) for key in accented if not unicodedata.is_normalized("NFC", key)}
     if joined and (twins := joined.intersection(keys)):
-        text.warn(
+        origin.warn(
             f"{brief(min(twins))} is spelled with both joined and separate accents (NFC and NFD), which makes two nodes"
         )

@@ -2,7 +2,8 @@
 
 import re
 
-from .paths import looks_like_paths
+from .ncbi import NODE
+from .shapes.path_lines import looks_like_paths
 from .text import TextFile
 
 _TABLES = (".tsv", ".csv", ".tab")
@@ -11,6 +12,10 @@ _BY_EXTENSION = {
     **dict.fromkeys((".ttl", ".nt", ".n3"), "turtle"),
     **dict.fromkeys((".newick", ".nwk", ".nw", ".nhx"), "newick"),
 }
+_BY_SIGNATURE = {b"PK\x03\x04": "xlsx", b"PAR1\x15": "parquet"}
+_DOCUMENTS = {".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".yaml": "yaml", ".yml": "yaml"}
+_JSON = re.compile(r'\{\s*"|\[\s*[\[{]\s*["\d]')
+_JSON_LINES = re.compile(r"(\{.*\}|\[.*\]) *\r?\n\s*[\[{]")
 _XML = re.compile(r"<(\?xml|!--|!DOCTYPE|[\w:]+\s+(xmlns|xml:))", re.IGNORECASE)
 _TURTLE = re.compile(r"(@prefix|@base|prefix|base)\s+(\S*:\s*)?<|<[^\s>]*>\s+(a\s|<[^\s>]*>\s+[<\"_])", re.IGNORECASE)
 _OBO = re.compile(r"\A(format-version|data-version):|^\[(Term|Typedef)\]\s*$", re.MULTILINE)
@@ -19,15 +24,32 @@ _UNREAD = {
     r"<(!DOCTYPE\s+)?html": "a web page; download the file itself",
     r"#NEXUS": "NEXUS; export the tree as Newick",
     r"(Prefix|Ontology)(\(|: )": "OWL in functional or Manchester syntax; save it as RDF/XML or Turtle",
-    r"(\{\s*\"|\[\s*[\[{]\s*[\"\d])": "JSON; load it in Python and pass its pairs, or export it as CSV",
 }
 
 
-def guess_format(text: TextFile) -> str:
+def guess_format(text: TextFile, asked: str | None, has_columns: bool) -> str:
+    """A format that names a shape leaves the container open. Chosen columns make a table of any lines."""
+    found = next((format for start, format in _BY_SIGNATURE.items() if text.first_bytes.startswith(start)), None)
+    if found and asked in (None, "table", "adjacency"):
+        return found
     head = text.head.lstrip()
-    if not head:
-        return "table"
     first_line = head.partition("\n")[0]
+    document = _DOCUMENTS.get(text.extension)
+    if document in ("json", "jsonl") and not head.startswith(("{", "[")):
+        document = None
+    if document in (None, "json") and (document or (_JSON.match(head) and "\t" not in first_line)):
+        document = "jsonl" if _JSON_LINES.match(head) else "json"
+    if asked is not None:
+        containers = {
+            "outline": document or "outline",
+            "adjacency": document or "table",
+            "obographs": document or "json",
+        }
+        return containers.get(asked, asked)
+    if document or not head:
+        return document or "table"
+    if NODE.match("\n" + first_line) and not has_columns:
+        return "ncbi"
     for pattern, advice in _UNREAD.items():
         if re.match(pattern, head, re.IGNORECASE) and "\t" not in first_line:
             raise text.error(f"this looks like {advice}; if it is a table, set format='table' (--format)")
@@ -45,7 +67,7 @@ def guess_format(text: TextFile) -> str:
             return "rdfxml"
         if _NEWICK.match(content) and (text.extension in (".tre", ".tree", ".treefile") or _is_one_tree(content)):
             return "newick"
-    return "paths" if looks_like_paths(text) else "table"
+    return "paths" if not has_columns and looks_like_paths(text) else "table"
 
 
 def _is_one_tree(content: str) -> bool:

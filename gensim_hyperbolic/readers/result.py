@@ -4,18 +4,20 @@ import logging
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..core.keys import Key
 from ..core.relations import Relations, from_pairs
 
 logger = logging.getLogger(__name__)
 
 
-def assemble(pairs: Iterable[Any], labels: Mapping[Any, str], dropped: Mapping[str, int]) -> Relations:
-    """Number the keys. `labels` and `dropped` are read last, so a generator of pairs may still be filling them."""
+def assemble(pairs: Iterable[Any], dropped: Mapping[str, int], **texts: dict) -> Relations:
+    """Number the keys. The other arguments are read last, so a generator of pairs may still be filling them.
+
+    `texts` are attributes of `Relations`, such as `labels`. Keys that are in no pair are removed from them.
+    """
     relations = from_pairs(pairs)
-    nodes: list[Key] = relations.nodes if labels else []
-    relations.labels = {key: label for key in nodes if (label := labels.get(key))}
     relations.dropped = {reason: count for reason, count in dropped.items() if count}
+    for name, by_key in texts.items():
+        setattr(relations, name, {key: text for key in relations.nodes if (text := by_key.get(key))} if by_key else {})
     return relations
 
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 
 from ..core.checks import brief
-from .columns import Choices
-from .layout import find_layout
+from .containers.delimited import delimited_table
 from .result import log_dropped
-from .table import Table
+from .shapes.columns import link_columns
+from .shapes.links import Links
 from .text import open_text
 
 
@@ -29,15 +29,14 @@ class PoincareRelations:
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
         with open_text(self.file_path, self.encoding) as text:
-            layout = find_layout(text, Choices(), None, self.delimiter)
-            if layout is None:
+            table = delimited_table(text, {}, None, self.delimiter)
+            if table is None:
                 return
-            if layout.skipped["header rows"]:
+            links = Links(table, link_columns(table, None, None, None, None, None))
+            if table.dropped["header rows"]:
                 text.warn(
-                    f"{brief(layout.header)} was skipped as a header; if it is a pair, "
-                    "use read_relations with header=False",
-                    layout.start - 1,
+                    f"{brief(table.header)} was skipped as a header; if it is a pair, use read_relations with "
+                    "header=False"
                 )
-            table = Table(text, layout)
-            yield from table.pairs(keep_details=False)
+            yield from links.pairs(keep_details=False)
             log_dropped(text.name, +table.dropped)

@@ -5,17 +5,19 @@ import contextlib
 import functools
 import io
 import itertools
+import math
 import os
-import warnings
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, AnyStr
 
 import smart_open
 
 from ..core.checks import brief
 from ..core.files import is_compressed, local_path, naming_damage, shown_name
+from .origin import Origin
 
 LINE_LIMIT = 1_000_000
+SIZE_LIMIT = 500_000_000  # bytes, of a file that a library takes whole; its objects need several times as much
 COMMENT_MARKS = "#%"
 _BLOCK = 1 << 16
 _SAMPLE_LINES = 1000  # enough to tell a layout, however long the file
@@ -23,7 +25,9 @@ _SAMPLE_CHARACTERS = 4 * LINE_LIMIT
 
 _SAVE_AS_CSV = "save the table as CSV (UTF-8) and read that"
 _SIGNATURES = {
-    (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"): f"a spreadsheet workbook or an archive; unpack it, or {_SAVE_AS_CSV}",
+    (
+        b"\xd0\xcf\x11\xe0",
+    ): f"an .xls spreadsheet workbook, or one with a password; save it as .xlsx, or {_SAVE_AS_CSV}",
     (b"\x1f\x8b", b"BZh91AY", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"): (
         "compressed; give it the extension of its compression (.gz, .bz2, .xz or .zst), or unpack it"
     ),
@@ -35,11 +39,11 @@ class NoSuchFile(FileNotFoundError, ValueError):
     """A missing file, which may as well be a string that was never meant as a path."""
 
 
-class TextFile:
+class TextFile(Origin):
     """An open file. `head` may be looked at freely; the content can be read once."""
 
     def __init__(self, name: str, stream: io.BufferedReader, encoding: str) -> None:
-        self.name = name
+        super().__init__(name, "line")
         self.stream = stream
         self.encoding = encoding
         self._codec = _codec(encoding)
@@ -53,15 +57,6 @@ class TextFile:
         # Bad bytes are let through as surrogates and found afterwards, since the decoder knows no line numbers.
         self._file = io.TextIOWrapper(stream, self._codec, errors="surrogateescape")
         self._lines = itertools.chain.from_iterable(self._line_blocks())
-
-    def error(self, message: str, line: int | None = None) -> ValueError:
-        return ValueError(self._placed(message, line))
-
-    def warn(self, message: str, line: int | None = None) -> None:
-        warnings.warn(self._placed(message, line), stacklevel=2)
-
-    def _placed(self, message: str, line: int | None) -> str:
-        return f"{self.name}, line {line}: {message}" if line else f"{self.name}: {message}"
 
     @functools.cached_property
     def sample(self) -> list[str]:
@@ -82,19 +77,30 @@ class TextFile:
         """Every line, the sample's too, without its line end."""
         return itertools.chain(self.sample, self._lines)
 
-    def read(self) -> str:
+    def read(self, limit: float = math.inf) -> str:
         """The whole text, for formats that may put everything on one line."""
-        return "".join(block for _, block in self._blocks())
+        return "".join(self._within(limit, "characters", (block for _, block in self.blocks())))
+
+    def read_bytes(self) -> bytes:
+        return b"".join(self._within(SIZE_LIMIT, "bytes", iter(lambda: self.stream.read(_BLOCK), b"")))
+
+    def _within(self, limit: float, unit: str, blocks: Iterable[AnyStr]) -> Iterator[AnyStr]:
+        size = 0
+        for block in blocks:
+            if (size := size + len(block)) > limit:
+                raise self.error(f"a file of this format may have at most {limit:,} {unit}")
+            yield block
 
     def _line_blocks(self) -> Iterator[list[str]]:
-        for first, block in self._blocks():
+        for first, block in self.blocks():
             # Files joined end to end keep their byte-order marks.
             lines = block.removeprefix("\ufeff").replace("\n\ufeff", "\n").removesuffix("\n").split("\n")
             if len(lines[-1]) > LINE_LIMIT:  # the others fit in one block
                 raise self.error(f"a line may have at most {LINE_LIMIT:,} characters", first + len(lines) - 1)
             yield lines
 
-    def _blocks(self) -> Iterator[tuple[int, str]]:
+    def blocks(self) -> Iterator[tuple[int, str]]:
+        """Runs of lines, each with the number of its first."""
         first = 1
         while block := self._file.read(_BLOCK) + self._file.readline(LINE_LIMIT + 1):
             bad = block.find("\0")

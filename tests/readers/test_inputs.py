@@ -7,6 +7,8 @@ import pytest
 from gensim_hyperbolic.core.graph import build_graph
 from gensim_hyperbolic.readers import read_relations
 
+from .advised import advised
+
 pytestmark = pytest.mark.filterwarnings("error")
 
 INPUTS = Path(__file__).parent / "inputs"
@@ -92,3 +94,78 @@ def test_the_options_that_errors_name():
     assert list(read_relations(INPUTS / "windows-1252.tsv", encoding="cp1252")) == PAIRS
     assert list(read_relations(INPUTS / "which-columns.csv", child="b", parent="c")) == PAIRS
     assert list(read_relations(INPUTS / "which-columns.csv", child=1, parent="2", header=True)) == PAIRS
+
+
+def pairs(text):
+    return {tuple(pair.split("<")) for pair in text.split("|")}
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "expected", "is_refused"),
+    [
+        ("levels.csv", {"levels": [0, 1, 2]}, "Pots, Pans<Home|Woks<Pots, Pans|Other<Toys", True),
+        (
+            "three-levels.csv",
+            {"levels": [0, 1, 2]},
+            "Kitchen<Home|Garden<Home|Pans<Kitchen|Knives<Kitchen|Hoses<Garden",
+            False,
+        ),
+        ("path-column.csv", {"path": "path", "separator": "/"}, "b<a|c<b", False),
+        (
+            "lineage.tsv",
+            {"child": 0, "path": 1, "separator": ";"},
+            "G1<c__Bb|G2<c__Bb|G3<c__Dd|c__Bb<p__Aa|c__Dd<p__Dd|p__Aa<d__Bac|p__Dd<d__Bac",
+            False,
+        ),
+        ("code-list.csv", {"code": "Code"}, "Fruit<Food|Apple<Fruit", False),
+        ("code-list-no-header.csv", {"code": 0}, "Farming<Farming|Grain<Farming|Fruit<Farming", False),
+        ("tree-numbers.txt", {"code": 1, "label": 0}, "Limb<Body|Foot<Limb|Foot<Body", False),
+        ("outline.md", {"format": "outline"}, "Dogs<Animals|Cats<Animals|Pugs<Dogs", False),
+    ],
+)
+def test_other_shapes_are_read_on_request_and_otherwise_show_the_call(name, options, expected, is_refused):
+    relations = read_relations(INPUTS / name, **options)
+    named = [tuple(relations.labels.get(key, key) for key in pair) for pair in relations]
+    assert (set(named), len(named)) == (pairs(expected), len(pairs(expected)))
+    shown, was_refused = advised(INPUTS / name)
+    assert (list(read_relations(INPUTS / name, **shown)), was_refused) == (list(relations), is_refused)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected", "labels"),
+    [
+        ("unique-id.tsv", "2<1|3<2", "Apple Food Fruit"),
+        ("node-name.csv", "2<1|3<1", "a b d"),
+        ("float-parents.csv", "2<1|3<2", "Home Kitchen Pans"),
+        ("long-cells.csv", "b<a|c<b", None),
+        ("alt-id.obo", "X:2<X:1|X:3<X:2", ""),
+        ("defined-classes.obo", "X:2<X:1|X:3<X:2|X:4<X:1", ""),
+        ("defined-classes.ttl", "Soup<Dish|FishSoup<Soup", ""),
+    ],
+)
+def test_plain_files(name, expected, labels):
+    pytest.importorskip({".obo": "obonet", ".ttl": "rdflib"}.get(Path(name).suffix, "csv"))
+    relations = read_relations(INPUTS / name)
+    assert {tuple(key.removeprefix("http://example.org/") for key in pair) for pair in relations} == pairs(expected)
+    assert labels in (None, " ".join(sorted(relations.labels.values())))
+
+
+def test_a_root_marker():
+    with pytest.warns(UserWarning, match=r"the parent '0'.*missing='0' \(--missing\)"):
+        assert len(read_relations(INPUTS / "parent-zero.csv")) == 4
+    assert list(read_relations(INPUTS / "parent-zero.csv", missing=0)) == [("3", "1"), ("4", "2")]
+    assert len(read_relations(INPUTS / "parent-zero.csv", missing="")) == 4
+
+
+def test_a_mark_under_the_header():
+    with pytest.warns(UserWarning) as caught:
+        read_relations(INPUTS / "marks-under-header.csv")
+    assert "line 2: this was skipped as a comment" in str(caught[0].message)
+
+
+def test_support_values():
+    pytest.importorskip("dendropy")
+    with pytest.warns(UserWarning, match=r"look like support values.*support=True \(--support\)"):
+        assert ("a", "100") in read_relations(INPUTS / "support-values.nwk")
+    assert ("a", "100") in read_relations(INPUTS / "support-values.nwk", support=False)
+    assert read_relations(INPUTS / "support-values.nwk", support=True)[:2] == [("node@1", "root"), ("a", "node@1")]

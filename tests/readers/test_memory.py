@@ -31,7 +31,7 @@ def test_keys_keep_their_type():
     assert list(read_relations({(1, 2): (1,), (1,): [()], b"a": b"bc"})) == [((1, 2), (1,)), ((1,), ()), (b"a", b"bc")]
 
 
-@pytest.mark.parametrize("source", [[("a", "b", "c")], ["a", "b", "c"], "ab", 3, np.zeros((2, 3)), {"a": {"b": {}}}])
+@pytest.mark.parametrize("source", [[("a", "b", "c")], ["a", "b", "c"], "ab", 3, np.zeros((2, 3))])
 def test_what_is_not_pairs(source):
     with pytest.raises(ValueError):
         read_relations(source)
@@ -71,7 +71,7 @@ class TestDataFrame:
         [
             ({"a": [1], "b": [2], "c": [3]}, "0 'a', 1 'b', 2 'c'.*child="),
             ({}, "cannot tell"),
-            ({"a": [1, None], "b": [2, 3]}, "row 2 of the DataFrame has no child"),
+            ({"a": [1, None], "b": [2, 3]}, "the DataFrame, row 2: the child of 3 is empty"),
             ({"a": [1], "b": [2], "weight": [-1]}, "row 1: a weight must be"),
         ],
     )

@@ -47,3 +47,15 @@ def test_depth_and_line_length_have_no_limit(read):
 )
 def test_refusals(refusal, content, message):
     assert message in refusal(content, "a.nwk")
+
+
+def test_branch_lengths(read):
+    assert repr(read("((a:1e-3,b)c:2,d:-0.5)e:9;").lengths.tolist()) == "[2.0, 0.001, nan, -0.5]"
+    assert read("(a,b)c;").lengths is None
+
+
+@pytest.mark.filterwarnings("error")
+def test_support_values_are_told_from_ids(read):
+    assert read("((1,2)5,(3,4)6)7;")[0] == ("5", "7")
+    with pytest.warns(UserWarning, match="support values"):
+        read("((a,b)80.5/100,(c,d)0.9);")

@@ -63,3 +63,54 @@ def test_other_relations(read, relation):
 )
 def test_refusals(refusal, content, options, message):
     assert message in refusal(content, "a.obo", **options)
+
+
+def terms(**clauses):
+    return "".join(f"[Term]\nid: {key}\n{lines.replace('; ', chr(10))}\n" for key, lines in clauses.items())
+
+
+def test_texts_and_other_ids(read):
+    dog = r'name: dog; def: "A \"tame\" wolf! {sic}" [ref:1]; synonym: "hound" EXACT []; exact_synonym: "cur" []'
+    relations = read(
+        terms(D=f"{dog}; alt_id: OLD ! merged; is_a: A", OLD="is_obsolete: true; replaced_by: D", P="is_a: OLD")
+    )
+    assert list(relations) == [("D", "A"), ("P", "D")]
+    assert (relations.definitions, relations.synonyms) == ({"D": 'A "tame" wolf! {sic}'}, {"D": ["hound", "cur"]})
+    assert (relations.alt_ids, relations.replacements) == ({"D": ["OLD"]}, {"OLD": ["D"]})
+
+
+def test_an_alt_id_never_takes_a_live_terms_place(read):
+    assert list(read(terms(A="alt_id: B", B="is_a: R", C="is_a: B"))) == [("B", "R"), ("C", "B")]
+
+
+def test_a_genus_is_a_parent_unless_other_links_imply_it(read):
+    content = terms(
+        B="is_a: A",
+        C="is_a: B; intersection_of: A; intersection_of: part_of X",
+        D="intersection_of: A; intersection_of: E",
+        E="intersection_of: B",
+        F="relationship: part_of B; intersection_of: A",
+    )
+    assert set(read(content)) == {("B", "A"), ("C", "B"), ("D", "E"), ("E", "B"), ("F", "A")}
+    assert list(read(content, relations="part_of")) == [("F", "B")]
+
+
+@pytest.mark.parametrize(
+    ("qualifiers", "is_link"),
+    [
+        ('{cardinality="0"}', False),
+        ("{cardinality=0}", False),
+        ('{maxCardinality="2"}', False),
+        ('{minCardinality="0"}', False),
+        ('{all_only="true"}', False),
+        ('{gci_filler="Z", gci_relation="part_of"} ! z', False),
+        ('{cardinality="2"}', True),
+        ('{minCardinality="1", maxCardinality="2"}', True),
+        ('{all_only="true", all_some="true"}', True),
+        ('{source="x, cardinality=0"}', True),
+        ('! {cardinality="0"}', True),
+    ],
+)
+def test_qualifiers(read, qualifiers, is_link):
+    relations = read(terms(B=f"is_a: A; relationship: part_of C {qualifiers}"), relations=["is_a", "part_of"])
+    assert (("B", "C") in relations) == is_link

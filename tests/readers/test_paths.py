@@ -1,6 +1,6 @@
 import pytest
 
-from gensim_hyperbolic.readers.paths import DEPTH_LIMIT
+from gensim_hyperbolic.readers.shapes.paths import DEPTH_LIMIT
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -46,7 +46,8 @@ def test_many_roots_without_children(read):
 
 def test_tables_with_paths_for_keys_stay_tables(read):
     assert list(read("A > B\tA\nA > B > C\tA > B\n")) == [("A > B", "A"), ("A > B > C", "A > B")]
-    assert list(read("id,parent\n1,A > B\n2,A > C\n")) == [("1", "A > B"), ("2", "A > C")]
+    with pytest.warns(UserWarning, match="ids with paths.*path='parent'"):
+        assert list(read("id,parent\n1,A > B\n2,A > C\n")) == [("1", "A > B"), ("2", "A > C")]
     assert list(read("p1,A > B\np2,A > B\n")) == [("p1", "A > B"), ("p2", "A > B")]
 
 

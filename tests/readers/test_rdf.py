@@ -84,7 +84,7 @@ def test_entities_that_multiply_are_refused(refusal):
         (PREFIXES + ":a :b\n\n :c .\n" * 50 + ":a no:b :c .\n:a :b :c .", {}, "line 155: this is not valid Turtle"),
         (PREFIXES + ':a :b "' + "x" * 5000, {}, "not valid Turtle"),
         (PREFIXES + ":a :b " + "[ :b " * 5000, {}, "nested too deeply"),
-        (PREFIXES + ":a :within :c .", {}, "relations= (--relation), such as within"),
+        (PREFIXES + ":a :within :c .", {}, "relations= (--relation), such as 'within'"),
         (OWL, {"relations": "has_part"}, "'part of'"),
         (xml("<open>"), {}, "line 4: this is not valid RDF/XML"),
         (xml(""), {"encoding": "cp1252"}, "does not apply"),
@@ -94,3 +94,43 @@ def test_entities_that_multiply_are_refused(refusal):
 )
 def test_refusals(refusal, content, options, message):
     assert message in refusal(content, **options)
+
+
+def test_defined_classes(read):
+    content = """
+    :b rdfs:subClassOf :a .
+    :c owl:equivalentClass [ owl:intersectionOf ( :a [ owl:intersectionOf ( :b [ owl:onProperty :p ] ) ] ) ] .
+    [ owl:intersectionOf ( :a :x ) ] owl:equivalentClass :d .
+    :e owl:intersectionOf ( :b ) . :f rdfs:subClassOf [ owl:intersectionOf ( :a ) ] .
+    :g owl:equivalentClass :a, [ owl:unionOf ( :a :b ) ] .
+    :h owl:intersectionOf _:loop . _:loop <http://www.w3.org/1999/02/22-rdf-syntax-ns#rest> _:loop .
+    """
+    assert [child[2] + parent[2] for child, parent in read(PREFIXES + content)] == ["ba", "cb", "da", "dx", "eb", "fa"]
+
+
+@pytest.mark.parametrize(("count", "pairs"), [(0, 1), (2, 2)])
+def test_a_cardinality_links_only_if_it_is_not_zero(read, count, pairs):
+    counted = f":a rdfs:subClassOf [ owl:onProperty :p; owl:onClass :b; owl:qualifiedCardinality {count} ] . :c :p :d ."
+    assert len(read(PREFIXES + counted, relations="p")) == pairs
+
+
+@pytest.mark.parametrize("relation", ["narrower", "skos:narrower", "broader"])
+def test_narrower_keeps_the_child_first(read, relation):
+    assert list(read(PREFIXES + ":dog skos:narrower :pug .", relations=relation)) == [("x:pug", "x:dog")]
+
+
+def test_skos_xl_and_languages(read, refusal):
+    content = f"""{PREFIXES}@prefix xl: <http://www.w3.org/2008/05/skos-xl#> .
+    :pug skos:broader :dog; xl:prefLabel [ xl:literalForm "Mops"@de-CH ], :name; skos:altLabel "carlin"@fr, "puggy"@en;
+        xl:altLabel [ xl:literalForm "Mopshund"@de ]; skos:definition "Klein."@de, "Small."@en .
+    :name xl:literalForm "pug"@en . :dog skos:prefLabel "dog"@en, "chien"@fr .
+    :old owl:deprecated true; <http://purl.org/dc/terms/isReplacedBy> :pug; a skos:Concept ."""
+    english, german = read(content), read(content, language="DE")
+    assert (english.labels["x:pug"], english.synonyms, english.definitions) == (
+        "pug",
+        {"x:pug": ["puggy"]},
+        {"x:pug": "Small."},
+    )
+    assert (german.labels, german.synonyms) == ({"x:pug": "Mops", "x:dog": "dog"}, {"x:pug": ["Mopshund"]})
+    assert (german.definitions, german.replacements) == ({"x:pug": "Klein."}, {"x:old": ["x:pug"]})
+    assert "the labels are in de-ch, en, fr" in refusal(content, language="es")

@@ -8,12 +8,14 @@ import pytest
 from gensim_hyperbolic.core.graph import build_graph
 from gensim_hyperbolic.readers import read_relations
 
+from .advised import advised
+
 DATA = Path(__file__).parents[3] / "shared" / "data"
 pytestmark = [
     pytest.mark.skipif(not DATA.is_dir(), reason="the public files in ../shared/data are absent"),
     pytest.mark.filterwarnings("error::UserWarning"),
 ]
-LIBRARIES = {".obo": "obonet", ".owl": "rdflib", ".ttl": "rdflib", ".newick": "dendropy"}
+LIBRARIES = {".obo": "obonet", ".owl": "rdflib", ".ttl": "rdflib", ".newick": "dendropy", ".xlsx": "python_calamine"}
 
 
 @functools.cache
@@ -36,6 +38,10 @@ def read(name, **options):
         ("gold_food.taxo", 1556, 1587, 4786, 0),
         ("APG_Angiosperms.newick", 2767, 2766, None, 2),
         ("pythonidae.mle.newick", 64, 63, None, 0),
+        ("iab_content_3.1.tsv", 699, 667, None, 699),
+        ("flare.json", 252, 251, None, 252),
+        ("audioset_ontology.json", 632, 670, None, 632),
+        ("obographs_nucleus.json", 10, 11, None, 10),
     ],
 )
 def test_hierarchies(name, nodes, pairs, closure, labels):
@@ -70,3 +76,40 @@ def test_columns_chosen_outright():
     assert list(read("gold_food.taxo", child=1, parent=2)) == list(read("gold_food.taxo"))
     sic = read("ons_sic.csv", child="code", parent="parent", label="label")
     assert ("01", "A") in sic and sic.labels["total"] == "Total"
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "nodes", "pairs", "labels"),
+    [
+        ("cofog_english.csv", {"code": "Code"}, 188, 178, 188),
+        ("naics_2022.xlsx", {"code": "2022 NAICS US   Code"}, 2125, 2105, 2125),
+        ("qiime_taxonomy.tsv", {"child": "Feature ID", "path": "Taxon", "separator": ";"}, 1103, 1100, 333),
+        ("schemaorg_properties.csv", {"child": "id", "parent": "subPropertyOf", "separator": ","}, 193, 154, 191),
+        ("rcv1.taxonomy", {"format": "adjacency"}, 104, 103, 0),
+    ],
+)
+def test_files_that_need_options_show_them(name, options, nodes, pairs, labels):
+    relations = read(name, **options)
+    assert (len(relations.nodes), len(relations), len(relations.labels)) == (nodes, pairs, labels)
+    assert advised(DATA / name)[0] == options
+
+
+def test_positions_find_the_headers_of_other_shapes():
+    assert list(read("naics_2022.xlsx", code=1)) == list(read("naics_2022.xlsx", code="2022 NAICS US Code"))
+    assert ("311", "31-33") in read("naics_2022.xlsx", code=1)
+    assert len(read("qiime_taxonomy.tsv", child=0, path=1, separator=";")) == 1100
+
+
+def test_obo_and_owl_give_the_same_texts():
+    obo, owl = read("pato.obo"), read("pato-simple.owl")
+    for name in ("synonyms", "alt_ids"):
+        from_owl = {key.rpartition("/")[2].replace("_", ":"): set(texts) for key, texts in getattr(owl, name).items()}
+        assert from_owl == {key: set(texts) for key, texts in getattr(obo, name).items()} != {}
+    purl = "http://purl.obolibrary.org/obo/"
+    assert obo.replacements["PATO:0002419"] == ["PATO:0002418"]
+    assert owl.replacements[f"{purl}PATO_0002419"] == [f"{purl}PATO_0002418"]
+    assert obo.definitions["PATO:0000014"] == owl.definitions[f"{purl}PATO_0000014"]
+
+
+def test_branch_lengths():
+    assert (read("pythonidae.mle.newick").lengths > 0).sum() == 63

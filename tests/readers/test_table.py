@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gensim_hyperbolic.readers import read_relations
-from gensim_hyperbolic.readers.cells import split_line
+from gensim_hyperbolic.readers.containers.cells import split_line
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -157,8 +157,8 @@ def test_refusals(refusal, content, options, message):
         ("a,b\nchild,parent\nc,d\n", "line 2: this was taken as the header", 1),
         ("child,parent\n(text),(code)\na,x\nb,x\nc,x\n", "line 2: .*may be part of the header", 4),
         ("id,parent\n1,NULL\n2,1\n", "'NULL' was read as a node", 2),
-        ("id,parent\n2,1.0\n3,2.0\n", "'2.0' and '2'", 2),
-        ("id,parent\na,x\nb,x\nc,a|b\n", "a row of its own", 3),
+        ("id,parent\n2,1\n3,2.0\n", "'2.0' and '2'", 2),
+        ("id,parent\na,x\nb,x\nc,a|b\n", r"set separator='\|'", 3),
         ("\xe9\tx\ne\u0301\tx\n", "NFC and NFD", 2),
     ],
 )

@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gensim_hyperbolic.readers import read_relations
+from gensim_hyperbolic.readers import FORMATS, read_relations
 from gensim_hyperbolic.readers.text import LINE_LIMIT
 
 TABLE = b"pug\tdog\ndog\tpet\n"
@@ -79,7 +79,7 @@ def test_utf_16(read, refusal):
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "spreadsheet workbook"),
         (b"\x89PNG\r\n\x1a\n\0\0", "binary"),
         (b"<!DOCTYPE html>\n<html>", "web page"),
-        (b'{"a": "b",\n"c": "b"}', "JSON"),
+        (b'{"@context": {}, "@graph": []}', "JSON-LD"),
         (b"#NEXUS\nbegin trees;", "Newick"),
     ],
 )
@@ -118,10 +118,10 @@ PIECES = [
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(derandomize=True, max_examples=800, deadline=None)
 @given(
     st.lists(st.sampled_from(PIECES), max_size=25).map("".join),
-    st.sampled_from([None, None, "table", "paths", "obo", "turtle", "rdfxml", "newick"]),
+    st.sampled_from([None, None, *FORMATS]),
 )
 def test_any_text_gives_pairs_or_a_message(tmp_path_factory, content, format):
     path = tmp_path_factory.getbasetemp() / "any.txt"

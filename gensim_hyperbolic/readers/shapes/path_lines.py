@@ -4,30 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ..core.checks import brief, flag
-from ..core.relations import Relations
-from . import doubts
-from .cells import split_line
-from .columns import Choices, is_header
-from .result import assemble
-from .text import TextFile, is_comment
+from ...core.checks import brief
+from ...core.relations import Relations
+from ..containers.cells import split_line
+from ..headers import is_header
+from ..text import TextFile, is_comment
+from .paths import DEPTH_LIMIT, JOINER, Entry, checked_depth, from_entries, separator_pattern
 
-DEPTH_LIMIT = 200
-_JOINER = " > "
 _CELL_ID = re.compile(r'"?([^\s>,;"]+)"? *[\t,;|]\s*(.+)')
 # The most explicit form comes first.
 _ID_FORMS = (re.compile(r"([^\s>]+)\s+[-–:]\s+(.+)"), _CELL_ID, re.compile(r"(\d[\d.]*)\s+([^\s>].*)"))
 
-Path = tuple[str, ...]
-
 
 def looks_like_paths(text: TextFile) -> bool:
     lines = _content(text.sample)
-    separator = _separator(lines, None)
+    separator = separator_pattern(lines, None)
     if not any(map(separator.search, lines)):
         return False
     first_rows = [split_line(lines[0], mark) for mark in "\t,;" if mark in lines[0] and ">" not in lines[0]]
-    if any(is_header(row, Choices()) for row in first_rows):
+    if any(is_header(row, {}) for row in first_rows):
         return False
     form = _id_form(lines, separator)
     if form is _CELL_ID:  # it might also be a table whose parents are paths
@@ -39,7 +34,7 @@ def looks_like_paths(text: TextFile) -> bool:
     paths_only = [found[2] if form and (found := form.fullmatch(line)) else line for line in lines]
     if 2 * sum("\t" in path for path in paths_only) >= len(lines) or _has_cells(paths_only, text.extension):
         return False
-    is_spaced = any(_JOINER in line for line in lines)
+    is_spaced = any(JOINER in line for line in lines)
     if is_spaced and 2 * sum(bool(re.search("[,;|]", path)) for path in paths_only) < len(lines):
         return True
     # Most lines have a separator, or name a root that other lines start from.
@@ -65,45 +60,31 @@ def _has_cells(lines: list[str], extension: str) -> bool:
     return False
 
 
-def read_paths(text: TextFile, header: bool = False, delimiter: str | None = None) -> Relations:
-    sample = _content(text.sample)
-    separator = _separator(sample, delimiter)
-    dropped: Counter[str] = Counter()
-    entries = list(_entries(text, separator, _id_form(sample, separator), flag("header", header), dropped))
-
-    key_of: dict[Path, str] = {}
-    labels: dict[str, str] = {}
-    for number, own_id, path in entries:
-        key = own_id or _JOINER.join(path)
-        if key_of.setdefault(path, key) != key:
-            raise text.error(f"this path already has the id {brief(key_of[path])}", number)
-        if labels.setdefault(key, path[-1]) != path[-1]:
-            raise text.error(f"the key {brief(key)} already stands for {brief(labels[key])}", number)
-
-    pairs = []
-    listed = len(key_of)
-    for _, _, path in entries:
-        while len(path) > 1:
-            above = path[:-1]
-            is_new = above not in key_of  # an ancestor without a line of its own
-            if is_new:
-                key_of[above] = _JOINER.join(above)
-                labels.setdefault(key_of[above], above[-1])
-            pairs.append((key_of[path], key_of[above]))
-            path = above if is_new else ()
-    if len(key_of) > listed and entries[0][1]:
-        first = brief(list(key_of.values())[listed])
-        text.warn(f"{first} has no line, so its key is its path (ancestors without a line: {len(key_of) - listed:,})")
-    parents = {parent for _, parent in pairs}
-    lone = sum(len(path) == 1 and key_of[path] not in parents for _, _, path in entries)
-    relations = assemble(pairs, labels, {**dropped, "roots with nothing below them": lone})
-    doubts.about_accents(text, relations)
-    return relations
+def read_paths(
+    text: TextFile, header: bool = False, delimiter: str | None = None, separator: str | None = None
+) -> Relations:
+    """A line is one cell, so `delimiter` can only mean the separator."""
+    if delimiter is not None and (not isinstance(delimiter, str) or not delimiter):
+        raise ValueError(f"delimiter= (--delimiter) must be the text between two names, not {brief(delimiter)}")
+    sample, dropped = _content(text.sample), Counter[str]()
+    between = separator_pattern(sample, separator or delimiter)
+    id_form = _id_form(sample, between)
+    entries = list(_entries(text, between, id_form, header, dropped))
+    id_of: dict[tuple, str] = {}
+    for number, own_id, path, _ in entries:
+        if id_of.setdefault(path, own_id) != own_id:
+            advice = "to put both under it, set child= (--child) and path= (--path)"
+            raise text.error(f"this path already has the id {brief(id_of[path])}; {advice}", number)
+    if any(name.count('"') % 2 and name[0] == '"' for entry in entries for name in entry.path) or (
+        len(entries) > 1 and _has_cells([entry.path[-1] for entry in entries], text.extension)
+    ):
+        text.warn("these paths were read with the other cells of a table; set path= (--path) or levels= (--levels)")
+    return from_entries(text, entries, dropped)
 
 
 def _entries(
     text: TextFile, separator: re.Pattern, id_form: re.Pattern | None, skip_header: bool, dropped: Counter[str]
-) -> Iterator[tuple[int, str | None, Path]]:
+) -> Iterator[Entry]:
     has_started = False
     for number, line in enumerate(text.lines(), 1):
         line = _trimmed(line)
@@ -121,15 +102,13 @@ def _entries(
             raise text.error("other lines start with an id, but this one does not", number)
         has_started = True
         names = separator.split(_unquoted(found[2] if found else line), DEPTH_LIMIT)
-        if len(names) > DEPTH_LIMIT:
-            raise text.error(f"a path may have at most {DEPTH_LIMIT} names", number)
-        path = tuple(name.strip() for name in names)
+        path = checked_depth(text, tuple(name.strip() for name in names), number)
         path = path[not path[0] : len(path) - (not path[-1])]  # as in /usr/lib/
         if not path or not all(path):
             raise text.error("this path has an empty name", number)
         if any("\t" in name for name in path):
             raise text.error("a name has a tab in it; if this is a table, set format='table' (--format)", number)
-        yield number, found[1] if found else None, path
+        yield Entry(number, found[1] if found else "", path)
 
 
 def _trimmed(line: str) -> str:
@@ -142,16 +121,6 @@ def _content(lines: list[str]) -> list[str]:
 
 def _unquoted(path: str) -> str:
     return path[1:-1].replace('""', '"') if re.fullmatch(r'"[^"]*(?:""[^"]*)*"', path) else path
-
-
-def _separator(lines: list[str], delimiter: str | None) -> re.Pattern:
-    if delimiter is not None:
-        if not isinstance(delimiter, str) or not delimiter:
-            raise ValueError(f"delimiter= (--delimiter) must be the text between two names, not {brief(delimiter)}")
-        return re.compile(re.escape(delimiter))
-    # Arrows are no separators, and neither is the mark in "Loads >5 kg" where the real ones have spaces.
-    is_spaced = any(_JOINER in line for line in lines)
-    return re.compile(r"(?<![-=>])>+(?![=\d])" if is_spaced else r"(?<![-=>])>+(?!=)")
 
 
 def _id_form(lines: list[str], separator: re.Pattern) -> re.Pattern | None:

@@ -5,15 +5,19 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from ..core.checks import brief
-from .text import COMMENT_MARKS, TextFile, is_comment
+from ...core.checks import brief
+from ..text import COMMENT_MARKS, TextFile, is_comment
 
 SPACES = " "  # as a delimiter, it stands for any run of spaces and tabs
 MARK_NAMES = {"\t": "tab", SPACES: "space", ",": "comma", ";": "semicolon"}
 _SPELLINGS = {"tab": "\t", "\\t": "\t", "space": SPACES}
 _MAY_START_COMMENT = frozenset(COMMENT_MARKS + " ")
-
-Row = tuple[int, list[str]]  # the line it starts on, and its cells, padding included
+_READ_AS_ROW = (
+    "this was read as a row, not as a comment; put a space after the first mark of a comment, and quotes around a key"
+)
+_READ_AS_COMMENT = (
+    "this was skipped as a comment but has the cells of a row; if it is one, put quotes around its first cell"
+)
 
 
 def checked_delimiter(delimiter: str) -> str:
@@ -41,15 +45,18 @@ def split_line(line: str, delimiter: str) -> list[str]:
 class Splitter:
     """Yields the rows of a table that is `width` cells wide, or of any width while that is unknown."""
 
-    def __init__(self, text: TextFile, delimiter: str, width: int | None = None) -> None:
+    def __init__(
+        self, text: TextFile, delimiter: str, width: int | None = None, dropped: Counter[str] | None = None
+    ) -> None:
+        """Comments are counted in `dropped`. Without it this is a trial, which gives no warnings."""
         self.text = text
         self.delimiter = delimiter
         self.width = width
-        self.comments = 0
-        self.comment_like_row: int | None = None  # the first line of each doubtful kind
-        self.row_like_comment: int | None = None
+        self.dropped = dropped
+        self.doubts: dict[str, int] = {}  # the first line of each kind
 
-    def rows(self, lines: Iterable[str], start: int = 1) -> Iterator[Row]:
+    def rows(self, lines: Iterable[str], start: int = 1, has_rows: bool = False) -> Iterator[tuple[int, list[str]]]:
+        """Each row's first line, and its cells with their padding."""
         delimiter, by_spaces = self.delimiter, self.delimiter == SPACES
         between_quoted = f'"{delimiter}"'
         numbered = enumerate(lines, start)
@@ -65,7 +72,6 @@ class Splitter:
                     return
 
         quoted_rows = csv.reader(lines_of_quoted_row(), delimiter=delimiter, skipinitialspace=True, strict=True)
-        has_rows = False
         for number, line in numbered:
             if not line or (line[0] in _MAY_START_COMMENT and self._skips(line, number, has_rows)):
                 continue
@@ -88,24 +94,30 @@ class Splitter:
                     if quoted_rows.line_num > last or "end of data" in str(error):
                         raise self._open_quote(number) from None
                     cells = split_line(line, delimiter)
-                if quoted_rows.line_num > last and self._swallowed_rows(cells):
+                if quoted_rows.line_num > last and self._swallowed_rows(cells, line):
                     raise self._open_quote(number)
                 yield number, cells
+        for doubt, number in self.doubts.items() if self.dropped is not None else ():
+            self.text.warn(doubt, number)
 
     def _skips(self, line: str, number: int, is_below_rows: bool) -> bool:
         if not line.lstrip(" ").startswith(tuple(COMMENT_MARKS)):
             return False
         fits = len(split_line(line, self.delimiter)) == self.width
         if fits and not is_comment(line) and self.delimiter != SPACES:
-            self.comment_like_row = self.comment_like_row or number
+            self.doubts.setdefault(_READ_AS_ROW, number)
             return False
         if fits and is_below_rows:
-            self.row_like_comment = self.row_like_comment or number
-        self.comments += 1
+            self.doubts.setdefault(_READ_AS_COMMENT, number)
+        if self.dropped is not None:
+            self.dropped["comment lines"] += 1
         return True
 
-    def _swallowed_rows(self, cells: list[str]) -> bool:
+    def _swallowed_rows(self, cells: list[str], line: str) -> bool:
         """Whether a row that spans lines is more likely whole rows between two stray quote marks."""
+        spaced = self.delimiter + " "  # as in prose
+        if spaced not in line.partition('"')[0] and any("\n" in cell and spaced in cell for cell in cells[1:]):
+            return False
         if self.delimiter == "\t" or len(cells) == 2:
             return any("\n" in cell and self.delimiter in cell for cell in cells)
         lines = self.delimiter.join(cells).split("\n")
@@ -118,7 +130,7 @@ class Splitter:
         )
 
 
-def guess_delimiter(lines: list[str]) -> str:
+def guess_delimiter(lines: list[str], within_cells: str = "") -> str:
     """Tab if half of the lines have one; else the mark that splits the most lines alike; else spaces."""
     filled = [line for line in lines if line.strip() and not is_comment(line)]
     filled = [line for line in filled if line[0] not in COMMENT_MARKS] or filled
@@ -130,5 +142,7 @@ def guess_delimiter(lines: list[str]) -> str:
 
     if agreement("\t"):
         return "\t"
-    best = max(";,|", key=agreement)  # a tie goes to the semicolon, since names and decimals have commas
+    best = max(
+        ";,|".replace(within_cells, ""), key=agreement
+    )  # a tie goes to the semicolon, since names and decimals have commas
     return best if agreement(best) else SPACES

@@ -1,0 +1,1 @@
+"""`obo`, `rdf` and `obographs` each fill in an `Ontology`. `terms` applies the rules that they share."""
