@@ -70,8 +70,7 @@ def bare_ncbi(path: Path, with_names: bool) -> dict[str, int]:
 
 
 def time_ncbi(path: Path, repeats: int) -> None:
-    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # that the copy has no names beside it
+    with tempfile.TemporaryDirectory() as folder:
         alone = Path(shutil.copy(path, folder))
         for name, nodes in (("nodes.dmp", alone), ("with names.dmp", path)):
             compare(name, partial(bare_ncbi, nodes, nodes == path), partial(read_relations, nodes), repeats, False)
@@ -106,6 +105,7 @@ def main() -> None:
     parser.add_argument("--memory", action="store_true", help="also trace peak memory, which is slow")
     parser.add_argument("--ncbi", type=Path, help="also time this nodes.dmp, as in Debian's emboss-data")
     arguments = parser.parse_args()
+    warnings.simplefilter("ignore", UserWarning)  # of a root named 0, and of nodes without names
     print(f"{arguments.rows:,} rows\n{'table':18}{'bare s':>8}{'ours s':>8}{'ratio':>7}")
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.txt")

@@ -47,9 +47,9 @@ class Relations(Sequence):
         self.dropped = dict(dropped or {})
         self.lengths: np.ndarray | None = None
         self.definitions: dict[Key, str] = {}
-        self.synonyms: dict[Key, list[str]] = {}
-        self.alt_ids: dict[Key, list[str]] = {}
-        self.replacements: dict[Key, list[Key]] = {}
+        self.synonyms: dict[Key, tuple[str, ...]] = {}
+        self.alt_ids: dict[Key, tuple[str, ...]] = {}
+        self.replacements: dict[Key, tuple[Key, ...]] = {}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         self.__dict__.update(vars(Relations([], np.empty((0, 2)))) | saved)  # those of 0.1.0 have fewer attributes

@@ -14,7 +14,7 @@ from .advice import path_separator, probable_call
 from .containers.table import Table
 from .origin import Origin
 
-_WORDS_FOR_NOTHING = frozenset(["null", "none", "nan", "na", "n/a", "#n/a", "\\n", "-"])
+_WORDS_FOR_NOTHING = frozenset(["null", "none", "nan", "na", "n/a", "#n/a", "#ref!", "#value!", "\\n", "-"])
 _CHECKED = 1000  # roots, or pairs
 _NEARLY = (
     0.1  # of the pairs: some ids and names meet by chance, while most pairs of a deep hierarchy have a third level

@@ -13,7 +13,7 @@ _BY_EXTENSION = {
     **dict.fromkeys((".newick", ".nwk", ".nw", ".nhx"), "newick"),
 }
 _BY_SIGNATURE = {b"PK\x03\x04": "xlsx", b"PAR1\x15": "parquet"}
-_DOCUMENTS = {".json": "json", ".jsonl": "jsonl", ".ndjson": "jsonl", ".yaml": "yaml", ".yml": "yaml"}
+_LINES_EXTENSIONS = (".jsonl", ".ndjson")
 _JSON = re.compile(r'\{\s*"|\[\s*[\[{]\s*["\d]')
 _JSON_LINES = re.compile(r"(\{.*\}|\[.*\]) *\r?\n\s*[\[{]")
 _XML = re.compile(r"<(\?xml|!--|!DOCTYPE|[\w:]+\s+(xmlns|xml:))", re.IGNORECASE)
@@ -34,11 +34,11 @@ def guess_format(text: TextFile, asked: str | None, has_columns: bool) -> str:
         return found
     head = text.head.lstrip()
     first_line = head.partition("\n")[0]
-    document = _DOCUMENTS.get(text.extension)
-    if document in ("json", "jsonl") and not head.startswith(("{", "[")):
-        document = None
-    if document in (None, "json") and (document or (_JSON.match(head) and "\t" not in first_line)):
-        document = "jsonl" if _JSON_LINES.match(head) else "json"
+    document = "yaml" if text.extension in (".yaml", ".yml") else None
+    is_named_json = text.extension in (".json", *_LINES_EXTENSIONS) and head.startswith(("{", "[", "/", "`"))
+    if not document and (is_named_json or (_JSON.match(head) and "\t" not in first_line)):
+        is_lines = _JSON_LINES.match(head) or (text.extension in _LINES_EXTENSIONS and head.startswith("{"))
+        document = "jsonl" if is_lines else "json"
     if asked is not None:
         containers = {
             "outline": document or "outline",

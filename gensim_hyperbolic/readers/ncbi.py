@@ -3,16 +3,16 @@
 import itertools
 import os
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from ..core.files import local_path
 from ..core.relations import Relations, from_pairs
+from .result import of_nodes
 from .text import TextFile, open_text
 
 # Each starts at a line break, which a pattern finds far more quickly than the start of a line.
 NODE = re.compile(r"\n(\d+)\t\|\t(\d+)\t\|")
-_NAME = re.compile(r"\n(\d+)\t\|\t([^\t\n]*)\t\|\t[^\t\n]*\t\|\t([^\t\n]*)")
+_NAME = re.compile(r"\n([0-9]+)\t\|\t([^\t]*)\t\|\t[^\t]*\t\|\t([^\t]*)\t")
 _NO_SYNONYMS = ("authority", "type material", "in-part", "includes")  # citations, specimens and other taxa
 
 
@@ -20,17 +20,15 @@ def read_ncbi(text: TextFile) -> Relations:
     relations = from_pairs(_rows(text, NODE, "an id and its parent's"))
     is_link = relations.pairs[:, 0] != relations.pairs[:, 1]  # the root is its own parent
     relations.pairs = relations.pairs[is_link]
-    labels, synonyms = {}, defaultdict(list)
+    labels, synonyms = relations.labels, relations.synonyms
     for key, name, kind in _beside(text, "names", _NAME, "an id, two names and a class"):
         if kind == "scientific name":
             labels[key] = name
         elif kind not in _NO_SYNONYMS:
-            synonyms[key].append(name)
+            synonyms[key] = (*synonyms.get(key, ()), name)  # lists would keep the garbage collector busy
     if len(labels) != len(relations.nodes):  # a part of the taxonomy, beside the names of the whole
-        labels = {key: labels[key] for key in relations.nodes if key in labels}
-        synonyms = defaultdict(list, {key: synonyms[key] for key in labels if key in synonyms})
-    relations.labels, relations.synonyms = labels, dict(synonyms)  # type: ignore[assignment,arg-type]
-    relations.replacements = {old: [new] for old, new in _beside(text, "merged", NODE, "an old id and a new one")}
+        relations.labels, relations.synonyms = (of_nodes(relations, texts) for texts in (labels, synonyms))
+    relations.replacements = {old: (new,) for old, new in _beside(text, "merged", NODE, "an old id and a new one")}
     return relations
 
 

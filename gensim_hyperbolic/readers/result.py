@@ -17,8 +17,12 @@ def assemble(pairs: Iterable[Any], dropped: Mapping[str, int], **texts: dict) ->
     relations = from_pairs(pairs)
     relations.dropped = {reason: count for reason, count in dropped.items() if count}
     for name, by_key in texts.items():
-        setattr(relations, name, {key: text for key in relations.nodes if (text := by_key.get(key))} if by_key else {})
+        setattr(relations, name, of_nodes(relations, by_key))
     return relations
+
+
+def of_nodes(relations: Relations, by_key: dict) -> dict:
+    return {key: text for key in relations.nodes if (text := by_key.get(key))} if by_key else {}
 
 
 def log_dropped(name: str, dropped: Mapping[str, int]) -> None:

@@ -187,6 +187,7 @@ def test_parquet_limits_and_damage(tmp_path, monkeypatch, refusal):
         ("a.jsonl", '["a", "b"]\n\n["c", ]\n', "line 3: this is not valid JSON"),
         ("a.json", '{"a": {"b": {}}, "a": {"c": {}}}', "'a' stands twice"),
         ("a.json", "[" * 100_000, "nested at most"),
+        ("a.json", "// a comment\n[]", "line 1: this is not valid JSON"),
         ("a.json", "[]", "no relations"),
         ("a.yaml", "a:\n  b:\n  b:\n", "line 2: the name 'b' stands twice"),
         ("a.yaml", "a:\n\t- b\n", "line 2: this is not valid, safe YAML"),

@@ -78,6 +78,10 @@ def test_plain_shapes(source, document, expected):
     assert set(read_relations(source(document))) == expected
 
 
+def test_a_no_break_space_is_a_space_in_every_path(source):
+    assert list(read_relations(source({"A\xa0a": {"b": {}}}))) == [("A a > b", "A a")]
+
+
 def test_a_category_may_be_called_children(source):
     relations = read_relations(source({"books": {"children": ["tales"]}, "toys": {"dolls": ["rag"]}}))
     assert {("books > children > tales", "books > children"), ("toys > dolls > rag", "toys > dolls")} < set(relations)
@@ -164,9 +168,9 @@ def test_obographs(source):
     relations = read_relations(document)
     assert list(relations) == [(iri(2), iri(1)), (iri(3), iri(2)), (iri(4), iri(1))]
     assert (relations.labels, relations.synonyms, relations.definitions) == tuple(
-        {iri(2): text} for text in ("b", ["bee"], "Bee.")
+        {iri(2): text} for text in ("b", ("bee",), "Bee.")
     )
-    assert (relations.alt_ids, relations.replacements) == ({iri(2): ["X:7"]}, {iri(7): [iri(2)]})
+    assert (relations.alt_ids, relations.replacements) == ({iri(2): ("X:7",)}, {iri(7): (iri(2),)})
     assert list(read_relations(document, relations="part_of")) == [(iri(5), iri(1))]
     assert pickle.loads(pickle.dumps(relations)).synonyms == relations.synonyms
 

@@ -75,8 +75,8 @@ def test_texts_and_other_ids(read):
         terms(D=f"{dog}; alt_id: OLD ! merged; is_a: A", OLD="is_obsolete: true; replaced_by: D", P="is_a: OLD")
     )
     assert list(relations) == [("D", "A"), ("P", "D")]
-    assert (relations.definitions, relations.synonyms) == ({"D": 'A "tame" wolf! {sic}'}, {"D": ["hound", "cur"]})
-    assert (relations.alt_ids, relations.replacements) == ({"D": ["OLD"]}, {"OLD": ["D"]})
+    assert (relations.definitions, relations.synonyms) == ({"D": 'A "tame" wolf! {sic}'}, {"D": ("hound", "cur")})
+    assert (relations.alt_ids, relations.replacements) == ({"D": ("OLD",)}, {"OLD": ("D",)})
 
 
 def test_an_alt_id_never_takes_a_live_terms_place(read):

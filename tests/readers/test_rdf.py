@@ -128,9 +128,9 @@ def test_skos_xl_and_languages(read, refusal):
     english, german = read(content), read(content, language="DE")
     assert (english.labels["x:pug"], english.synonyms, english.definitions) == (
         "pug",
-        {"x:pug": ["puggy"]},
+        {"x:pug": ("puggy",)},
         {"x:pug": "Small."},
     )
-    assert (german.labels, german.synonyms) == ({"x:pug": "Mops", "x:dog": "dog"}, {"x:pug": ["Mopshund"]})
-    assert (german.definitions, german.replacements) == ({"x:pug": "Klein."}, {"x:old": ["x:pug"]})
+    assert (german.labels, german.synonyms) == ({"x:pug": "Mops", "x:dog": "dog"}, {"x:pug": ("Mopshund",)})
+    assert (german.definitions, german.replacements) == ({"x:pug": "Klein."}, {"x:old": ("x:pug",)})
     assert "the labels are in de-ch, en, fr" in refusal(content, language="es")

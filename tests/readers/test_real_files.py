@@ -106,8 +106,8 @@ def test_obo_and_owl_give_the_same_texts():
         from_owl = {key.rpartition("/")[2].replace("_", ":"): set(texts) for key, texts in getattr(owl, name).items()}
         assert from_owl == {key: set(texts) for key, texts in getattr(obo, name).items()} != {}
     purl = "http://purl.obolibrary.org/obo/"
-    assert obo.replacements["PATO:0002419"] == ["PATO:0002418"]
-    assert owl.replacements[f"{purl}PATO_0002419"] == [f"{purl}PATO_0002418"]
+    assert obo.replacements["PATO:0002419"] == ("PATO:0002418",)
+    assert owl.replacements[f"{purl}PATO_0002419"] == (f"{purl}PATO_0002418",)
     assert obo.definitions["PATO:0000014"] == owl.definitions[f"{purl}PATO_0000014"]
 
 

@@ -64,6 +64,7 @@ def test_a_marker_for_an_empty_level(read):
         ("/Big cats/Snow leopard/\n", {"path": 0, "separator": "/"}, [("Big cats > Snow leopard", "Big cats")]),
         ("Category\nA b;c\nA b;d\n", {"path": 0, "separator": ";"}, [("A b > c", "A b"), ("A b > d", "A b")]),
         ('path,n\n"A,b",1\n', {"path": "path", "separator": ","}, [("A > b", "A")]),
+        ('x;"A;b"\ny;A\n', {"child": 0, "path": 1, "separator": ";"}, [("x", "y")]),
         ("a/b\n", {"format": "paths", "separator": "/"}, [("a > b", "a")]),
     ],
 )
@@ -156,6 +157,7 @@ def test_definitions(read):
     [
         ("A,b\n", {"levels": [0, 0]}, "one column twice"),
         ("A,b\n", {"levels": [0, 1], "parent": 0}, "parent= (--parent) does not apply"),
+        (",A,b\n", {"levels": [0, 1]}, "is an empty column"),
         ("A,b\n", {"code": 0, "path": 1}, "does not apply"),
         ("A,b\n", {"sheet": 0}, "sheet= (--sheet) does not apply"),
         ("1,A/b\n1,A/c\n", {"child": 0, "path": 1, "separator": "/"}, "line 2: the key '1' already stands for 'b'"),
@@ -243,7 +245,7 @@ def test_ncbi(write, read, refusal):
     relations = read(NODES, "nodes.dmp")
     assert (relations.labels, relations.synonyms, relations.replacements) == (
         {"2": "Canis"},
-        {"2": ["dogs"]},
-        {"7": ["9"]},
+        {"2": ("dogs",)},
+        {"7": ("9",)},
     )
     assert "line 5: a line must start with an id" in refusal(NODES + "\n10\t|", "nodes.dmp")

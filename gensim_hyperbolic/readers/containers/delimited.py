@@ -42,7 +42,8 @@ def delimited_table(text: TextFile, options: Options, header: bool | None, delim
 def _delimiter(text: TextFile, options: Options) -> str:
     """A known header shows the delimiter, however many titles or stray marks there are."""
     within_cells = str(options.get("separator")).strip()
-    guess = guess_delimiter(text.sample, within_cells)
+    is_quoted = any(f'{within_cells}"' in line for line in text.sample)
+    guess = guess_delimiter(text.sample, "" if is_quoted else within_cells)
     lines = [line for line in text.sample if line.strip() and not is_comment(line)][:TITLE_LIMIT]
     if guess == SPACES and "path" in options and not {"child", "label"} & options.keys():
         guess = "\t"  # one column, of names with spaces in them

@@ -56,9 +56,13 @@ class Ontology:
         if not pairs and (others := self._listed({kind for _, kind, _ in stated} - wanted)):
             message = f"no relations in the file; choose a property with relations= (--relation), such as {others}"
             raise self.origin.error(message)
-        texts = {name: getattr(self, name) for name in ("labels", "definitions", "synonyms", "alt_ids")}
-        relations = assemble(sorted(set(pairs)) if is_sorted else pairs, dropped, **texts)
-        relations.replacements = {old: [primary.get(key, key) for key in new] for old, new in self.replacements.items()}
+        texts = {
+            name: {key: tuple(some) for key, some in getattr(self, name).items()} for name in ("synonyms", "alt_ids")
+        }
+        pairs = sorted(set(pairs)) if is_sorted else pairs
+        relations = assemble(pairs, dropped, labels=self.labels, definitions=self.definitions, **texts)
+        for old, new in self.replacements.items():
+            relations.replacements[old] = tuple(primary.get(key, key) for key in new)
         return relations
 
     def _names(self, kind: str) -> list[str]:

@@ -9,7 +9,7 @@ from ..containers.table import Row, Table
 from ..headers import PARENT_WORDS, find, plain_name
 from ..text import TextFile, is_comment
 from .links import NO_DETAILS, collect, split_cell
-from .paths import Entry, checked_depth, from_entries
+from .paths import Entry, checked_depth, from_entries, path_name
 
 # The indent, with any lines that draw the tree; then a bullet or a number, and a box to tick.
 _ITEM = re.compile(r"([\s│├└─|]*(?:[+`\\]?--+\s*)?)([-*+•]\s+|\d+[.)]\s+)?(?:\[[ xX]\]\s+)?(.*)")
@@ -51,7 +51,7 @@ def _items(text: TextFile, dropped: Counter[str]) -> list[tuple[int, int, str]]:
     if len(indents) > 1 and items[0][1] < -1 <= min(indents):  # one heading, above a list that has levels of its own
         dropped["title rows"] += 1
         del items[0]
-    return [(number, indent, _MARKUP.sub(r"\1\2\3", name)) for number, indent, name in items]
+    return [(number, indent, path_name(_MARKUP.sub(r"\1\2\3", name))) for number, indent, name in items]
 
 
 def read_adjacency(table: Table, separator: str | None = None) -> Relations:

@@ -14,7 +14,7 @@ from ..headers import LABEL_WORDS, Choice, find, named, node_columns, plain_name
 from ..origin import Origin, both_names
 from .columns import detail_columns, label_columns, resolve
 from .links import NO_DETAILS, collect, split_cell
-from .paths import JOINER, Entry, Path, checked_depth, from_entries
+from .paths import JOINER, Entry, Path, checked_depth, from_entries, path_name
 
 _USUAL_FIELDS = {
     "child": ("id", "code", "key", "uri", "iri"),
@@ -113,7 +113,7 @@ def read_records(
                     raise nameless(record)
                 walk(get(record, "children"), "", (), by_name)  # a root that only holds the others
                 continue
-            path = checked_depth(origin, (*above, str(own_id if name == "" else name).strip()), None)
+            path = checked_depth(origin, (*above, path_name(own_id if name == "" else name)), None)
             key = JOINER.join(path) if own_id == "" else own_id
             if name != "" and details.get(key, NO_DETAILS)[0] not in ("", name):
                 message = f"{brief(key)} stands for {brief(details[key][0])} and for {brief(name)}"
@@ -169,7 +169,7 @@ def read_branches(document: Any, origin: Origin) -> Relations:
                 walk(item, above, depth + 1)
                 continue
             for name, below in item.items() if isinstance(item, Mapping) else [(item, None)]:
-                path = above if is_blank(name) else checked_depth(origin, (*above, str(name).strip()), None)
+                path = above if is_blank(name) else checked_depth(origin, (*above, path_name(name)), None)
                 entries.extend([Entry(0, "", path)] * (path != above))
                 if not is_scalar(below):
                     walk(below, path, depth + 1)

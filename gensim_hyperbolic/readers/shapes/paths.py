@@ -59,6 +59,8 @@ def read_levels(
     columns = [resolve(table, "levels", level) for level in levels]
     if len(set(columns)) < len(columns):
         raise table.origin.error("levels= (--levels) names one column twice")
+    if table.sample and not any(row[columns[0] or 0] for row in table.sample):
+        raise table.error(f"the first of levels= (--levels), {brief(levels[0])}, is an empty column")
     above: list[Any] = [""] * len(columns)
     gaps: dict[bool, int] = {}  # the first row that was filled in, by whether its first level was blank too
 
@@ -92,7 +94,7 @@ def _read_rows(
     found = detail_columns(table, taken, *details, usual if child is not None else ())
     entries: dict[tuple[Any, Path], Entry] = {}
     for number, cells in table.select([*taken, *found]):
-        stripped = (str(name).replace("\xa0", " ").strip() for name in names(number, cells[1:-4]))
+        stripped = map(path_name, names(number, cells[1:-4]))
         path = tuple(name for name in stripped if name and name != missing and not _BARE_RANK.fullmatch(name))
         if isinstance(cells[0], list):
             raise table.origin.error(f"the id {brief(cells[0])} is a list", number)
@@ -143,6 +145,10 @@ def from_entries(origin: Origin, entries: list[Entry], dropped: Counter[str], de
             f"{brief(unlisted[0])} has no {origin.unit}, so its key is its path (such ancestors: {len(unlisted):,})"
         )
     return relations
+
+
+def path_name(value: Any) -> str:
+    return str(value).replace("\xa0", " ").strip()
 
 
 def checked_depth(origin: Origin, path: Path, number: int | None) -> Path:
