@@ -37,8 +37,13 @@ static inline lanes totals(lanes a, lanes b, lanes c, lanes d) {
 }
 #if defined(__AVX2__) && defined(__GNUC__) && !defined(PLAIN_LANES)
 static inline int all_positive(lanes a) { return __builtin_ia32_movmskpd256((lanes)(a > splat(0))) == 15; }
+static inline lanes greater(lanes a, lanes b) { return __builtin_ia32_maxpd256(a, b); }
 #else
 static inline int all_positive(lanes a) { return LANE(a, 0) > 0 && LANE(a, 1) > 0 && LANE(a, 2) > 0 && LANE(a, 3) > 0; }
+static inline lanes greater(lanes a, lanes b) {
+    for (int i = 0; i < 4; i++) LANE(a, i) = LANE(a, i) > LANE(b, i) ? LANE(a, i) : LANE(b, i);
+    return a;
+}
 #endif
 
 #if defined(_MSC_VER) && defined(_M_X64)

@@ -23,6 +23,7 @@ cdef extern from "lanes.h" nogil:
     lanes plus(lanes, lanes)
     lanes minus(lanes, lanes)
     lanes times(lanes, lanes)
+    lanes greater(lanes, lanes)
     double total(lanes)
     lanes totals(lanes, lanes, lanes, lanes)
     bint all_positive(lanes)

@@ -152,3 +152,48 @@ cdef class SortedPoints:
             for j in range(tile):
                 if is_after(heap_keys[0], heap_rows[0], keys[j], self.rows[first + j]) and self.rows[first + j] != skip:
                     replace_farthest(heap_keys, heap_rows, count, keys[j], self.rows[first + j])
+
+    def most_related(self, const double[:, ::1] points, const int64_t[::1] skips, int64_t[:, ::1] rows,
+                     double[:, ::1] found, bint flat, Measure measure):
+        """As the function `most_related`, for many points."""
+        cdef Py_ssize_t i, band, low, high, tile, size = points.shape[1], count = rows.shape[1]
+        cdef double[::1] scratch = np.empty(size)
+        cdef double least_radius, bound, start
+        cdef Query query
+        with nogil:
+            for i in range(points.shape[0]):
+                query, start = query_at(&points[i, 0], size, measure, flat), points[i, 0]
+                clear_heap(&found[i, 0], &rows[i, 0], count)
+                for band in range(self.band_factors.shape[0]):
+                    least_radius = distance_from(self.band_factors[band] - 1, 1, 1, flat)
+                    low = high = self.place_in_band(band, start)
+                    while True:
+                        bound, tile = widest_square(&query, -found[i, 0], least_radius), 0
+                        if high < self.band_starts[band + 1] and self.columns[0, high] - start <= sqrt(bound):
+                            tile = min(TILE, self.band_starts[band + 1] - high)
+                            self.offer_tile(&query, high, tile, bound, 4 * self.band_factors[band], skips[i],
+                                            &scratch[0], &found[i, 0], &rows[i, 0], count)
+                            high += tile
+                        if low > self.band_starts[band] and start - self.columns[0, low - 1] <= sqrt(bound):
+                            tile = min(TILE, low - self.band_starts[band])
+                            low -= tile
+                            self.offer_tile(&query, low, tile, bound, 4 * self.band_factors[band], skips[i],
+                                            &scratch[0], &found[i, 0], &rows[i, 0], count)
+                        if tile == 0:
+                            break
+                heap_to_scores(&found[i, 0], &rows[i, 0], count)
+
+    cdef inline void offer_tile(self, const Query* query, Py_ssize_t first, Py_ssize_t tile, double bound,
+                                double greatest_factor, int64_t skip, double* scratch, double* heap_keys,
+                                int64_t* heap_rows, Py_ssize_t count) noexcept nogil:
+        """Near points are measured again as rows, so that their scores round as those of a plain scan do."""
+        cdef Py_ssize_t j, k
+        cdef double square, denominator = 1
+        cdef double keys[TILE]
+        if self.measure_tile(query.point, first, tile, bound * greatest_factor, keys):
+            for j in range(tile):
+                if keys[j] <= bound * self.factors[first + j] and self.rows[first + j] != skip:
+                    for k in range(query.size):
+                        scratch[k] = self.columns[k, first + j]
+                    square = measure_row(query.point, scratch, query.size, &denominator)
+                    offer_row(query, scratch, self.rows[first + j], square, denominator, heap_keys, heap_rows, count)

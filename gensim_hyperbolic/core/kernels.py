@@ -42,3 +42,7 @@ def _choose() -> Any:
 
 
 active: Any = _choose()
+
+
+def measure_code(measure: str) -> int:
+    return active.Measure[measure.upper()]

@@ -42,18 +42,29 @@ class Index:
         numbers = self.vectors.size
         return split(np.full(queries, numbers), workers, _THREAD_WORK, max(LARGEST_CHUNK, 4 * numbers))
 
-    def nearest(self, points: np.ndarray, skips: np.ndarray, count: int, workers: int, widest: int = 2**62) -> Found:
+    def nearest(
+        self,
+        points: np.ndarray,
+        skips: np.ndarray,
+        count: int,
+        workers: int,
+        widest: int = 2**62,
+        measure: str = "distance",
+    ) -> Found:
         """As `Space.nearest`, for many points, each with a row to skip or -1. Exact unless `widest` cuts it short."""
         points = self.space.queries(points, self.vectors.shape[1])
         rows, found = np.empty((len(points), count), np.int64), np.empty((len(points), count))
         index = self._sorted if count and len(points) > _SCANS_PER_INDEX else None
 
         def search(_: int, chunk: slice) -> None:
-            if index is not None:
-                index.nearest(points[chunk], skips[chunk], rows[chunk], found[chunk], self.space.is_flat, widest)
-                return
-            for i in range(chunk.start, chunk.stop):
-                rows[i], found[i] = self.space.nearest(points[i], self.vectors, count, skips[i])
+            parts = points[chunk], skips[chunk], rows[chunk], found[chunk], self.space.is_flat
+            if index is None:
+                for i in range(chunk.start, chunk.stop):
+                    rows[i], found[i] = self.space.nearest(points[i], self.vectors, count, skips[i], 0, measure)
+            elif measure == "distance":
+                index.nearest(*parts, widest)
+            else:
+                index.most_related(*parts, kernels.measure_code(measure))
 
         with ThreadPool(workers) as pool:
             pool.run(search, self._shares(len(points), workers))

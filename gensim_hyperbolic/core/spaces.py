@@ -78,11 +78,33 @@ class Space:
     def radii(self, points: np.ndarray) -> np.ndarray:
         return self.distances(np.zeros((1, points.shape[1])), points)
 
-    def nearest(self, point: np.ndarray, vectors: np.ndarray, count: int, skip: int = -1, side: int = 0) -> tuple:
-        """The nearest rows and their distances, then -1 for places left over. See the kernel for `side`."""
+    def related_scores(self, points: Any, vectors: Any, measure: str) -> np.ndarray:
+        """The "relatedness" or "shared_depth" of each row of `vectors` to each of `points`."""
+        self.check(vectors := as_rows(vectors))
+        points = self.queries(points, vectors.shape[1])
+        scores = np.empty((len(vectors), len(points)))
+        kernels.active.related_scores(points, vectors, scores, kernels.measure_code(measure), self.is_flat)
+        return scores
+
+    def nearest(
+        self,
+        point: np.ndarray,
+        vectors: np.ndarray,
+        count: int,
+        skip: int = -1,
+        side: int = 0,
+        measure: str = "distance",
+    ) -> tuple:
+        """The best rows and their distances or scores, then -1 for places left over. See the kernel for `side`."""
         vectors, rows, found = as_rows(vectors), np.empty(max(1, count), np.int64), np.empty(max(1, count))
-        point = self.queries(point[None], vectors.shape[1])[0]
-        if (outside := kernels.active.nearest(point, vectors, skip, side, rows, found, self.is_flat)) >= 0:
+        point, skip = self.queries(point[None], vectors.shape[1])[0], skip if skip < len(vectors) else -1
+        if measure == "distance":
+            outside = kernels.active.nearest(point, vectors, skip, side, rows, found, self.is_flat)
+        else:
+            outside = kernels.active.most_related(
+                point, vectors, skip, kernels.measure_code(measure), rows, found, self.is_flat
+            )
+        if outside >= 0:
             raise OutsideError(outside, self._outside)
         return rows[:count], found[:count]
 

@@ -1,7 +1,7 @@
 """Vectors and their queries.
 
-`store` keeps keys, points and labels, `queries` adds distances and neighbours, and `exchange` files for other tools.
-`vectors` is the public class: it adds the hierarchy's questions, on `calibration`. `termsim` serves gensim's soft
+`store` keeps keys, points and labels, `queries` adds distances and neighbours, `related` relatedness, and `exchange`
+what other tools need. `vectors` is the public class: it adds the hierarchy's questions, on `calibration`. `termsim` serves gensim's soft
 cosine, and `access` the other packages.
 """
 

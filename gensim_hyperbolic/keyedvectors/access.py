@@ -82,6 +82,6 @@ def check_points(kv: KeyedVectors, hint: str = "") -> None:
         space_of(kv).check(kv.vectors)
 
 
-def index_of(kv: KeyedVectors, first: int | None = None) -> Index:
+def index_of(kv: KeyedVectors) -> Index:
     with naming_keys(kv):
-        return Index(kv.vectors[:first], space_of(kv))
+        return Index(kv.vectors, space_of(kv))

@@ -15,7 +15,7 @@ from ..core.files import naming_damage, openable, replacing
 from ..core.keys import key_text
 from ..core.spaces import BALL, OutsideError
 from .access import check_points, set_arrays, space_of
-from .queries import VectorQueries
+from .related import RelatedQueries
 
 Vectors = TypeVar("Vectors", bound="VectorExchange")
 _LARGEST_SHIFT = 0.05  # the distance that rounding to float32 may move a point
@@ -25,7 +25,7 @@ def _output(path: str | os.PathLike, append: bool) -> contextlib.AbstractContext
     return smart_open.open(openable(path), "ab") if append else replacing(path, "wb")
 
 
-class VectorExchange(VectorQueries):
+class VectorExchange(RelatedQueries):
     def save_word2vec_format(
         self,
         fname: str | os.PathLike,

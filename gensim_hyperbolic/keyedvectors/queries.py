@@ -16,7 +16,7 @@ from ..core.executors import map_shared, task_slices
 from ..core.keys import Key, warn_of_twins
 from ..core.spaces import BALL, COORDINATES, vector_distance, vector_distance_batch
 from ..core.threads import worker_count
-from .access import as_list, index_of, is_one_key, naming_keys, rows_of, space_of
+from .access import as_list, is_one_key, naming_keys, rows_of, space_of
 from .store import VectorStore
 
 logger = logging.getLogger(__name__)
@@ -44,6 +44,36 @@ def _refusal(name: str, instead: str) -> Callable[..., NoReturn]:
     return refuse
 
 
+class _Candidates:
+    """The rows that a search may answer with. Excluded ones are searched too, which spares a copy of the vectors."""
+
+    def __init__(self, kv: VectorStore, topn: int | None, first: int | None, among: Any, exclude: Any) -> None:
+        self._keys, self.vectors, self.rows = kv.index_to_key, _first(kv, first), None
+        self._excluded = set(rows_of(kv, as_list(kv, () if exclude is None else exclude)).tolist())
+        if among is not None:
+            rows = np.unique(rows_of(kv, as_list(kv, among)))
+            self.rows = rows[rows < len(self.vectors)]
+            self.vectors = self.vectors[self.rows]
+            self._place_of = dict(zip(self.rows.tolist(), range(len(rows)), strict=False))
+        self._count = result_count(topn, len(self.vectors))
+        self.asked = min(len(self.vectors), self._count + len(self._excluded))
+
+    def place(self, row: int) -> int:
+        """That of a key's row among the `vectors`, or -1."""
+        return row if self.rows is None else self._place_of.get(row, -1)
+
+    def answers(self, places: np.ndarray, found: np.ndarray) -> Neighbours:
+        rows = places if self.rows is None else np.where(places < 0, -1, self.rows[places])
+        pairs = zip(rows.tolist(), found.tolist(), strict=True)
+        return [(self._keys[row], value) for row, value in pairs if row >= 0 and row not in self._excluded][
+            : self._count
+        ]
+
+
+def _first(kv: VectorStore, restrict_vocab: int | None) -> np.ndarray:
+    return kv.vectors[: whole_number("restrict_vocab", restrict_vocab, 0)] if restrict_vocab else kv.vectors
+
+
 class VectorQueries(VectorStore):
     vector_distance = _StaticOrBound(vector_distance)
     vector_distance_batch = _StaticOrBound(vector_distance_batch)
@@ -66,9 +96,6 @@ class VectorQueries(VectorStore):
             "get_mean_vector makes one vector of several keys"
         )
 
-    def _first(self, restrict_vocab: int | None) -> np.ndarray:
-        return self.vectors[: whole_number("restrict_vocab", restrict_vocab, 0)] if restrict_vocab else self.vectors
-
     def _neighbours(self, rows: np.ndarray, found: np.ndarray) -> Neighbours:
         pairs = zip(rows.tolist(), found.tolist(), strict=True)
         return [(self.index_to_key[row], distance) for row, distance in pairs if row >= 0]
@@ -89,11 +116,19 @@ class VectorQueries(VectorStore):
             return self.vector_distance_batch(self._locate(node_or_vector)[0], others)
 
     def most_similar(
-        self, node_or_vector: Any = None, topn: int | None = 10, restrict_vocab: int | None = None, **others: Any
+        self,
+        node_or_vector: Any = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+        *,
+        among: Iterable[Key] | None = None,
+        exclude: Iterable[Key] = (),
+        **others: Any,
     ) -> Neighbours:
         """The nearest keys with their distances, nearest first, and never the key itself.
 
-        `topn=None` gives all. `restrict_vocab` searches only that many of the first keys.
+        `topn=None` gives all. `restrict_vocab` searches only that many of the first keys. Only keys in `among`,
+        if it is given, and none in `exclude` are answers.
         """
         if others.keys() & {"positive", "negative"}:
             raise NotImplementedError(
@@ -101,11 +136,8 @@ class VectorQueries(VectorStore):
                 "get_mean_vector for several keys, and PoincareSimilarityIndex for soft cosine"
             )
         if others or node_or_vector is None:
-            raise TypeError("most_similar takes a key or a vector, topn and restrict_vocab")
-        point, row = self._locate(node_or_vector)
-        vectors = self._first(restrict_vocab)
-        with naming_keys(self):
-            return self._neighbours(*space_of(self).nearest(point, vectors, result_count(topn, len(vectors)), row))
+            raise TypeError("most_similar takes a key or a vector, topn, restrict_vocab, among and exclude")
+        return self._best(node_or_vector, topn, "distance", restrict_vocab, among, exclude)
 
     def most_similar_batch(
         self,
@@ -113,21 +145,38 @@ class VectorQueries(VectorStore):
         topn: int | None = 10,
         restrict_vocab: int | None = None,
         *,
+        among: Iterable[Key] | None = None,
+        exclude: Iterable[Key] = (),
         workers: int | None = None,
         executor: Executor | None = None,
     ) -> list[Neighbours]:
         """`most_similar` for each of many keys or vectors, on `workers` threads (all by default) or an executor."""
-        if is_one_key(self, nodes_or_vectors):
-            raise ValueError(f"expected a list of keys or vectors, not {brief(nodes_or_vectors)}")
-        points, skips = self._locate_all(nodes_or_vectors)
-        index = index_of(self, len(self._first(restrict_vocab)))
-        count = result_count(topn, len(index.vectors))
+        return self._best_of_each(nodes_or_vectors, topn, "distance", restrict_vocab, among, exclude, workers, executor)
+
+    def _best(self, item: Any, topn: int | None, measure: str, *choice: Any) -> Neighbours:
+        (point, row), pool = self._locate(item), _Candidates(self, topn, *choice)
+        with naming_keys(self, pool.rows):
+            return pool.answers(*space_of(self).nearest(point, pool.vectors, pool.asked, pool.place(row), 0, measure))
+
+    def _best_of_each(
+        self, items: Iterable[Any], topn: int | None, measure: str, first: int | None, among: Any, exclude: Any,
+        workers: int | None, executor: Executor | None,
+    ) -> list[Neighbours]:  # fmt: skip
+        if is_one_key(self, items):
+            raise ValueError(f"expected a list of keys or vectors, not {brief(items)}")
+        (points, rows), pool = self._locate_all(items), _Candidates(self, topn, first, among, exclude)
+        with naming_keys(self, pool.rows):
+            index, skips = (
+                search.Index(pool.vectors, space_of(self)),
+                np.array(list(map(pool.place, rows.tolist())), np.int64),
+            )
+        nearest = functools.partial(search.Index.nearest, measure=measure)
         if executor is None:
-            parts = [index.nearest(points, skips, count, worker_count(workers))]
+            parts = [nearest(index, points, skips, pool.asked, worker_count(workers))]
         else:
-            tasks = [(points[part], skips[part], count, 1) for part in task_slices(len(points))]
-            parts = map_shared(executor, search.Index.nearest, index, tasks)
-        return [self._neighbours(*one) for rows, found in parts for one in zip(rows, found, strict=True)]
+            tasks = [(points[part], skips[part], pool.asked, 1) for part in task_slices(len(points))]
+            parts = map_shared(executor, nearest, index, tasks)
+        return [pool.answers(*one) for places, found in parts for one in zip(places, found, strict=True)]
 
     def _locate_all(self, items: Iterable[Any]) -> tuple[np.ndarray, np.ndarray]:
         items = list(items)
@@ -140,7 +189,7 @@ class VectorQueries(VectorStore):
     def similar_by_key(self, key: Any, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:
         """As `most_similar`, with similarities. `topn=None` gives an array of the similarity to every key."""
         if topn is None:
-            return 1 / (1 + self.distances(key)[: len(self._first(restrict_vocab))])
+            return 1 / (1 + self.distances(key)[: len(_first(self, restrict_vocab))])
         return [(other, 1 / (1 + distance)) for other, distance in self.most_similar(key, topn, restrict_vocab)]
 
     def similar_by_vector(self, vector: ArrayLike, topn: int | None = 10, restrict_vocab: int | None = None) -> Any:

@@ -1,6 +1,6 @@
 """Exact answers from the pairs that a model was given."""
 
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -35,8 +35,10 @@ class Hierarchy:
         return self._node_of[key]
 
     def _row(self, rows: Adjacency, key: Key, sign: int) -> list[Key]:
-        row = rows[self._node(key)]
-        return [self._nodes[node] for node in row[np.lexsort((row, sign * self._graph.depth[row]))].tolist()]
+        return self._sorted(rows[self._node(key)], sign)
+
+    def _sorted(self, nodes: np.ndarray, sign: int) -> list[Key]:
+        return [self._nodes[node] for node in nodes[np.lexsort((nodes, sign * self._graph.depth[nodes]))].tolist()]
 
     def parents(self, key: Key) -> list[Key]:
         """The direct parents: the ancestors with no other between."""
@@ -53,3 +55,33 @@ class Hierarchy:
     def subtree(self, key: Key) -> list[Key]:
         """The node and all its descendants, highest first."""
         return [key, *self._row(self._descendants, key, 1)]
+
+    def siblings(self, key: Key) -> list[Key]:
+        """The other nodes that share a direct parent with this one."""
+        node = self._node(key)
+        others = self._children.take(self._parents[node], self._children.targets)
+        return self._sorted(np.setdiff1d(others, [node]), 1)
+
+    def leaves(self, key: Key | None = None) -> list[Key]:
+        """The nodes without children: all of them, or those in a node's subtree."""
+        nodes = (
+            np.arange(len(self._nodes))
+            if key is None
+            else np.append(self._descendants[self._node(key)], self._node(key))
+        )
+        return self._sorted(nodes[self._children.lengths[nodes] == 0], 1)
+
+    def roots(self) -> list[Key]:
+        """The nodes without parents."""
+        return self._sorted(np.flatnonzero(self._parents.lengths == 0), 1)
+
+    def lowest_common_ancestors(self, key: Key, *others: Key) -> list[Key]:
+        """The ancestors that all these nodes share and that lie above no other such, deepest first.
+
+        Each node counts as its own ancestor.
+        """
+        ancestors, nodes = self._graph.ancestors, [self._node(one) for one in (key, *others)]
+        shared = reduce(np.intersect1d, (np.append(ancestors[node], node) for node in nodes))
+        above = ancestors.take(shared, ancestors.targets)
+        below = np.repeat(shared, ancestors.lengths[shared])
+        return self._sorted(np.setdiff1d(shared, above[ancestors.find(above, below) < 0]), -1)  # a cycle has no lowest

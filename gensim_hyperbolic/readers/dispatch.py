@@ -140,18 +140,18 @@ def _read_table(table: Table, options: dict[str, Any], what: str) -> Relations:
         raise
     if not relations and reader is not read_links and (call := advice.probable_options(table)):
         raise table.origin.error(f"no relations were found{advice.probable_call(call)}")
-    if doubts.is_flat(relations):
-        call, look = advice.probable_options(table) if reader is read_links else {}, doubts.flat_look(relations)
+    if doubts.has_two_levels(relations):
+        call, look = advice.probable_options(table) if reader is read_links else {}, doubts.misread_look(relations)
         if look or (is_guess and advice.is_other_shape(call, table)):
-            table.doubt(doubts.flat_message(relations, look, call))
+            table.doubt(doubts.misread_message(relations, look, call))
     return relations
 
 
 def _read(reader: Reader, arguments: list[Any], origin: Origin, options: dict[str, Any], what: str) -> Relations:
     refuse_unused(options, list(inspect.signature(reader).parameters), what)
     relations = reader(*arguments, **options)
-    if doubts.is_flat(relations) and (look := doubts.flat_look(relations)):
-        origin.warn(doubts.flat_message(relations, look, {}))
+    if doubts.has_two_levels(relations) and (look := doubts.misread_look(relations)):
+        origin.warn(doubts.misread_message(relations, look, {}))
     return relations
 
 

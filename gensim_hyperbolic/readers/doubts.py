@@ -22,7 +22,7 @@ _NEARLY = (
 _SET_HEADER = "set header=True (--header) to skip it, or header=False (--no-header) to keep it"
 
 
-def is_flat(relations: Relations) -> bool:
+def has_two_levels(relations: Relations) -> bool:
     """Whether hardly any node lies between two others."""
     children, parents = relations.pairs[relations.pairs[:, 0] != relations.pairs[:, 1]].T
     is_child = np.zeros(len(relations.nodes), bool)
@@ -30,7 +30,7 @@ def is_flat(relations: Relations) -> bool:
     return len(children) > 1 and int(is_child[parents].sum()) <= _NEARLY * len(children)
 
 
-def flat_look(relations: Relations) -> str | None:
+def misread_look(relations: Relations) -> str | None:
     """The net under all readers: what a flat result looks like, if not like a hierarchy."""
     pairs = relations[:: len(relations) // _CHECKED + 1]
     if all(str(child).startswith(str(parent)) for child, parent in pairs):
@@ -43,7 +43,7 @@ def flat_look(relations: Relations) -> str | None:
     return None
 
 
-def flat_message(relations: Relations, look: str | None, options: dict[str, Any]) -> str:
+def misread_message(relations: Relations, look: str | None, options: dict[str, Any]) -> str:
     looks = f", and looks like {look}" if look else ""
     cure = probable_call(options) or "; for a table of another shape, set code= (--code), path= (--path) or levels="
     return f"read as (child, parent) pairs such as {brief(relations[-1])}, this is flat{looks}{cure}"
