@@ -47,11 +47,12 @@ cdef inline void keep_nearest(Batch batch, int32_t* hard_negatives, Py_ssize_t s
 
 def add_gradients(Batch batch, const int32_t[::1] nodes, const double[::1] node_weights, double[:, ::1] gradient,
                   const int64_t[::1] child_starts, const int32_t[::1] children, int32_t[:, ::1] hard_negatives,
-                  int32_t candidates, const uint8_t[::1] sources, Py_ssize_t draws, uint64_t seed):
+                  const int32_t[:, ::1] kin, int32_t candidates, const uint8_t[::1] sources, Py_ssize_t draws,
+                  uint64_t seed):
     """Add the gradient of each node's loss to `gradient`, and return the loss.
 
-    A node meets its `hard_negatives` and up to `draws` new ones, all numbered below `candidates`. The new ones come
-    from eight `sources` in turn.
+    A node meets one of its `kin` in turn, its `hard_negatives` and up to `draws` new ones, all numbered below
+    `candidates`. The new ones come from eight `sources` in turn.
     """
     cdef Py_ssize_t i, j, place, source, known, stride = batch.stride, slots = hard_negatives.shape[1]
     cdef int32_t u, near, drawn
@@ -62,6 +63,10 @@ def add_gradients(Batch batch, const int32_t[::1] nodes, const double[::1] node_
         for i in range(nodes.shape[0]):
             u = nodes[i]
             batch.start(u)
+            if kin.shape[1]:
+                drawn = kin[u, seed % kin.shape[1]]
+                batch.add_negative(drawn if drawn < candidates else u)
+            batch.kin_stop = batch.count
             for j in range(slots):
                 batch.add_negative(hard_negatives[u, j] if hard_negatives[u, j] < candidates else u)
             known = batch.count

@@ -18,6 +18,7 @@ cdef class Batch:
     Two more terms keep ancestors in order. One is parent_weight log(1 + (e summed over the other ancestors) /
     (e summed over direct parents)). The other is chain_weight log(1 + e(q) / e(p)), for each p that should be
     nearer than the q that follows it in the row.
+    The first negative may be one of its kin. That also counts, by kin_weight, as an ancestor to the other negatives.
 
     In a network a row may end in two-hop neighbours: negatives to the rest of the row, and ancestors to the negatives.
 
@@ -32,12 +33,12 @@ cdef class Batch:
     cdef const float[::1] weights
     cdef Py_ssize_t stride
     cdef public Py_ssize_t inverse_temperature  # a power of two, so that e(v) needs no exp
-    cdef public double rank_weight, parent_weight, chain_weight
+    cdef public double rank_weight, parent_weight, chain_weight, kin_weight
     cdef double min_derivative  # a member with a smaller one is not moved
     cdef public bint squared_euclidean
 
     cdef int32_t node
-    cdef Py_ssize_t positives, count
+    cdef Py_ssize_t positives, kin_stop, count
     cdef int32_t[::1] members  # ancestors first
     cdef int32_t[::1] active
     cdef uint32_t[::1] stamps  # equal to `stamp` for the node and its members
@@ -70,7 +71,7 @@ cdef class Batch:
         cdef uint32_t stamp = self.stamp
         self.node = node
         self.stamps[node] = stamp
-        self.positives = self.count = self.starts[node + 1] - self.starts[node]
+        self.positives = self.kin_stop = self.count = self.starts[node + 1] - self.starts[node]
         for j in range(self.positives):
             self.members[j] = ancestors[j]
             self.stamps[ancestors[j]] = stamp
@@ -134,6 +135,8 @@ cdef class Batch:
             loss += self.add_parent_term(self.parent_weight * node_weight)
         if self.chain_weight:
             loss += self.add_chain_term(self.chain_weight * node_weight)
+        if self.positives < self.kin_stop:
+            loss += self.add_softmax_terms(self.positives, self.kin_stop, self.kin_weight * node_weight, 0)
         return loss
 
     cdef inline double add_softmax_terms(self, Py_ssize_t start, Py_ssize_t stop, double node_weight,
@@ -143,10 +146,11 @@ cdef class Batch:
         cdef const double* scores = &self.scores[0]
         cdef double* derivatives = &self.derivatives[0]
         cdef double negative_sum = 0, negative_slope = 0, loss = 0, product = 1, weight, share, odds
+        cdef bint is_weighted = self.weights.shape[0] and start < self.positives
         for j in range(stop, self.count):
             negative_sum += scores[j]
         for j in range(start, stop):
-            weight = node_weight * self.weights[first + j] if self.weights.shape[0] else node_weight
+            weight = node_weight * self.weights[first + j] if is_weighted else node_weight
             if rank_weight and negative_sum > scores[j]:
                 nearer = 0
                 for i in range(stop, self.count):

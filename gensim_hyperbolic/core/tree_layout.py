@@ -7,7 +7,7 @@ from .ball import aperture_of, centroid, exp0, mobius_add, norm_of, radius, unit
 from .graph import Graph
 
 LEAF_MARGIN = 1.8  # over one more than a node's height: leaves need the widest gaps, as they have no depth to part them
-INWARD = 0.6  # this part of a margin draws a child toward its parent; the rest parts it from its siblings
+INWARD = 0.75  # this part of a margin draws a child toward its parent; the rest parts it from its siblings
 TOP_HALF_ANGLE = 2.0  # shared by the roots; short of pi, where directions at one angle from the axis all meet
 TRIES = 8  # random directions for each child, as the first often overlaps a sibling
 _ROOT_NORM = 0.005  # as good as the centre, but with a direction
@@ -36,7 +36,7 @@ def lay_out(graph: Graph, size: int, max_norm: float, seed: int) -> np.ndarray:
     directions = np.zeros((count + 1, kernels.padded_width(size)))
     directions[count, 0] = 1
     half_angles = np.full(count + 1, np.pi if size == 2 else TOP_HALF_ANGLE)
-    slack = np.log(half_angles / (2 * aperture_of(max_norm))) - np.log(count) / (size - 1)
+    slack = np.full(count + 1, room_for_margins(count, size, max_norm))
     kernels.active.spread_children(
         directions, half_angles, slack, size, nodes, parents, offsets, widths,
         margins[heights[nodes]], np.cumsum(margins)[heights[nodes]], INWARD, TRIES, seed,
@@ -47,6 +47,13 @@ def lay_out(graph: Graph, size: int, max_norm: float, seed: int) -> np.ndarray:
     norms[sizes == count] = _ROOT_NORM
     directions = directions[:count, :size]
     return directions * (norms / np.linalg.norm(directions, axis=1))[:, None]
+
+
+def room_for_margins(count: int, size: int, max_norm: float) -> float:
+    """The log of how much narrower the cones can get than they must be to hold this many leaves."""
+    return float(
+        np.log((np.pi if size == 2 else TOP_HALF_ANGLE) / (2 * aperture_of(max_norm))) - np.log(count) / (size - 1)
+    )
 
 
 def lay_below(

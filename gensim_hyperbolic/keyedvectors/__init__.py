@@ -1,8 +1,8 @@
 """Vectors and their queries.
 
-`store` keeps keys, points and labels, `queries` adds distances and neighbours, `related` relatedness, and `exchange`
-what other tools need. `vectors` is the public class: it adds the hierarchy's questions, on `calibration`. `termsim` serves gensim's soft
-cosine, and `access` the other packages.
+Each class adds to the one before. `store` keeps keys, points and labels, `queries` has distances and neighbours,
+`related` relatedness, and `exchange` files for other tools. `vectors` is the public class, with the hierarchy's
+questions, on `calibration`. `termsim` serves gensim's soft cosine, and `access` the other packages.
 """
 
 from .termsim import PoincareSimilarityIndex

@@ -14,6 +14,7 @@ from ..arguments import Settings
 from ..graph_method import GraphMethod
 from ..ordering import IS_TWO_HOP, order_nodes
 from ..state import State
+from .kin import find_kin
 from .recipe import defaults, promises_fit, recipe_for
 from .two_hop import with_two_hop_neighbours
 
@@ -43,7 +44,8 @@ class Ranking(GraphMethod):
         self.recipe = recipe = recipe_for(graph, settings, state.frozen)
         nodes = order_nodes(graph, state.frozen, recipe.twig_height)
         nodes = with_two_hop_neighbours(nodes, recipe) if recipe.two_hop_share else nodes
-        super().__init__(state, graph, settings, nodes, settings.negative + recipe.hard_negatives)
+        super().__init__(state, graph, settings, nodes, settings.negative + recipe.hard_negatives + 1)
+        self.kin = find_kin(nodes, recipe.kin, self.workers)
         (count, stride), self._positions = self.points.shape, inverse(nodes.order)
         self.gradients = kernels.aligned_zeros(self.workers, count, stride)
         self.sources = np.array([kernels.active.NegativeSource[name] for name in recipe.negative_sources], np.uint8)
@@ -87,7 +89,7 @@ class Ranking(GraphMethod):
         try:
             for time in np.linspace(start, stop, recipe.trunk_passes, endpoint=False):
                 self.set_loss(time)
-                rate = alpha * min(1, (self.state.passes + 1) / recipe.warm_up_passes, recipe.decay * (1 - time))
+                rate = alpha * min(1, recipe.decay * (1 - time))
                 loss = self._run(pool, self._trunk_pass, rate * recipe.angular_rate, rate * recipe.radial_rate)
         finally:
             if trunk_before is not None:
@@ -119,6 +121,7 @@ class Ranking(GraphMethod):
             batch.inverse_temperature = recipe.inverse_temperatures[int(time * len(recipe.inverse_temperatures))]
             batch.rank_weight = np.interp(time, (0, 1), recipe.rank_weight)
             batch.parent_weight, batch.chain_weight = recipe.parent_weight, recipe.chain_weight
+            batch.kin_weight = recipe.kin_weight
 
     def _run(self, pool: ThreadPool, plan: _Pass, angular_rate: float, radial_rate: float) -> float:
         seed, adam = self.next_seed(), np.array([self.recipe.beta1, self.recipe.beta2, self.recipe.epsilon], float)
@@ -126,7 +129,7 @@ class Ranking(GraphMethod):
         def add_gradients(worker: int, chunk: slice) -> float:
             return kernels.active.add_gradients(
                 self.batches[worker], plan.queries[chunk], plan.weights[chunk], self.gradients[worker],
-                plan.children.starts, plan.children.targets, self.hard_negatives,
+                plan.children.starts, plan.children.targets, self.hard_negatives, self.kin,
                 plan.candidates, self.sources, self.settings.negative, seed,
             )  # fmt: skip
 

@@ -7,13 +7,13 @@ import numpy as np
 
 from ...core.graph import Graph
 from ...core.spaces import Space
+from ...core.tree_layout import LEAF_MARGIN, room_for_margins
 from ..arguments import Settings
 
 # A negative that is too near is most often a child of the node, or lies next to a point near it.
 _SOURCES: tuple[str, ...] = ("HARD_NEGATIVE_OF_MEMBER", "CHILD", "ANCESTOR_OF_MEMBER", "SIBLING")
 _SOURCES += ("HARD_NEGATIVE_OF_MEMBER", "CHILD_OF_ANCESTOR", "UNIFORM", "CHILD_OF_MEMBER")
-EASY_LINKS = 3000  # links to second parents that ten dimensions hold with ease; WordNet's nouns have fewer
-EASY_DEGREE = 7  # likewise, the mean degree of a network
+EASY_DEGREE = 7  # the mean degree of a network that ten dimensions hold with ease
 LEAST_EDGE_WEIGHT = 1 / 8  # just below CA-HepPh's, the densest network that the weight was chosen on
 
 
@@ -29,19 +29,20 @@ class Recipe:
     twig_power: float = 0.7  # a trunk node's loss stands in for its twigs', so counts (1 + twigs) ** this times
     degree_power: float = 0.0  # and is divided by neighbours ** this, or hubs would outweigh the rest
     angular_rate: float = 5.0  # times alpha; untangling takes long turns
-    radial_rate: float = 1.0  # times alpha; the layout's radii are nearly right, and say what is general
+    radial_rate: float = 0.5  # times alpha; the layout's radii are nearly right, and say what is general
     twig_radial_rate: float = 3.0  # twigs take few steps, and so long ones
-    warm_up_passes: int = 10  # to spare the layout until Adam has moments; it makes no measured difference
     decay: float = 1.5  # the rate falls to 0 over the last 1 / this of the schedule, so that points settle
     beta1: float = 0.9  # Adam's usual; momentum carries a node on to a far second parent
     beta2: float = 0.99  # a run has only hundreds of steps; the usual 0.999 does as well
     epsilon: float = 0.1  # large, so that the tiny gradient of a well-placed node is not scaled up to a full step
     offset_weight: float = 0.5  # a node far from its parent's direction takes longer steps, to reach a second parent
-    descendant_volume: float = 3.0  # kept between a node and the rim for each descendant; binds only in 2-D
+    descendant_volume: float = 30.0  # kept between a node and the rim for each descendant; binds only in a small ball
     inverse_temperatures: tuple[int, ...] = (4, 8)  # a sharp softmax heeds only the negatives that spoil a rank
-    rank_weight: tuple[float, float] = (0.3, -0.3)  # meant to trade mean rank for MAP late on; helps only networks
+    rank_weight: tuple[float, float] = (0, 0)  # trades mean rank for MAP; only networks gain by that
     parent_weight: float = 0.5  # so that `closest_parent` is a direct parent
     chain_weight: float = 0.25  # so that neighbours read from the parent upward
+    kin: int = 8  # with two ancestors, the ten answers of `most_related`; each pass meets one
+    kin_weight: float = 0.15  # more costs MAP
     hard_negatives: int = 12  # kept by each node, as uniform negatives soon teach nothing
     negative_sources: tuple[str, ...] = _SOURCES
     two_hop_share: float = 0.0  # for each neighbour; weaker ones are seldom missing links, and crowd out the best
@@ -51,13 +52,13 @@ class Recipe:
 
 # Flat space cannot keep every ancestor near, so the order among them is given up. It starts at random, so takes longer.
 _FLAT = Recipe(epochs=20, twig_height=-1, angular_rate=2, inverse_temperatures=(8, 16), hard_negatives=24)
-_FLAT = replace(_FLAT, rank_weight=(0, -0.3), parent_weight=0, chain_weight=0)
+_FLAT = replace(_FLAT, kin=0, parent_weight=0, chain_weight=0)
 # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
 _DISK = Recipe(twig_passes=3, twig_height=1, twig_power=1, angular_rate=3, offset_weight=0.01)
-_DISK = replace(_DISK, rank_weight=(-1, -3), parent_weight=0.1, chain_weight=0)
+_DISK = replace(_DISK, radial_rate=1, descendant_volume=3, rank_weight=(-1, -3), kin=0, parent_weight=0.1, chain_weight=0)
 # A network starts at random: a soft loss and long steps come first. The chain term orders its two-hop neighbours.
 _NETWORK = Recipe(epochs=20, angular_rate=12, radial_rate=2.5, inverse_temperatures=(2, 4, 8), hard_negatives=32)
-_NETWORK = replace(_NETWORK, degree_power=0.5, rank_weight=(0.3, -0.2), parent_weight=0, chain_weight=2)
+_NETWORK = replace(_NETWORK, degree_power=0.5, rank_weight=(0.3, -0.2), kin=0, parent_weight=0, chain_weight=2)
 
 
 def defaults(size: int, space: Space, directed: bool) -> dict[str, Any]:
@@ -78,25 +79,9 @@ def recipe_for(graph: Graph, settings: Settings, frozen: np.ndarray | None = Non
         return replace(recipe, angular_rate=_FLAT.angular_rate) if settings.space.is_flat else recipe
     if settings.space.is_flat:
         return _FLAT
-    recipe = _DISK if settings.size == 2 else _for_hierarchy(graph, settings.size)
+    recipe = _DISK if settings.size == 2 else Recipe()
+    if settings.size > 2 and room_for_margins(len(graph), settings.size, settings.max_norm) < 2 * LEAF_MARGIN:
+        recipe = replace(recipe, twig_height=0)  # without its margins, the layout leaves small families entangled
     if frozen is not None and frozen[graph.given.targets].all():
         return replace(recipe, trunk_passes=2)  # new leaves need only settle beside their parents
     return recipe
-
-
-def _for_hierarchy(graph: Graph, size: int) -> Recipe:
-    """The more second parents there are for the dimensions, the less is spent on far ancestors and on order."""
-    second_links = int(graph.direct.sum() - (graph.parent >= 0).sum())
-    crowding = float(np.clip(np.log10(max(1, second_links) / (EASY_LINKS * (size / 10) ** 3)), 0, 1))
-
-    def between(sparse: float, crowded: float) -> float:
-        return sparse + crowding * (crowded - sparse)
-
-    return Recipe(
-        radial_rate=between(0.5, Recipe.radial_rate),
-        twig_power=between(Recipe.twig_power, 0.9),
-        rank_weight=(between(Recipe.rank_weight[0], 0), between(Recipe.rank_weight[1], -1)),
-        parent_weight=between(Recipe.parent_weight, 0.2),
-        chain_weight=between(Recipe.chain_weight, 0.05),
-        hard_negatives=round(between(Recipe.hard_negatives, 20)),
-    )
