@@ -2,6 +2,8 @@
 
 scene        the points, names, links and spanning tree that every picture starts from
 colouring    which nodes share a colour: top branches, or highlighted subtrees
+palette      the colours, dealt so that neighbours differ
+captions     the words that say how to read a picture
 naming       which nodes ask for a label, and the text that they show
 projection   each node's distance from the centre and its angle, in any dimension
 scales       from distance to radius on the page

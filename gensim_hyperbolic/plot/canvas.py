@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_rgb, to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.legend_handler import HandlerTuple
 from matplotlib.lines import Line2D
 from matplotlib.patches import Circle
 from matplotlib.path import Path
@@ -17,16 +18,16 @@ from matplotlib.text import Annotation
 from ..core.checks import brief
 from .colouring import Colouring
 from .fonts import literal_style
-from .labels import LabelPlacer
-from .naming import Queue, caption, grid_cells
+from .labels import Label, LabelPlacer
+from .naming import Queue, folded, grid_cells, short_name
+from .palette import PALE, STRONG
 from .scene import Scene
 
 _INK, _FAINT_INK, _RULE = "#1d2330", "#5b6472", "#d5d9e0"
 _BACKING = {"boxstyle": "round,pad=0.12", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
-_LEADER = {"arrowstyle": "-", "color": _INK, "linewidth": 0.6, "shrinkA": 0, "shrinkB": 0}
-_SIDE, _LEGEND_WIDTH, _NOTE_HEIGHT = 9.0, 3.2, 0.5  # inches
+_SIDE, _LEGEND_WIDTH, _NOTE_HEIGHT = 9.0, 3.2, 0.7  # inches
 _MOST_AS_SHAPES = 20_000  # more nodes or links than this are stored as pixels in SVG and PDF
-_STYLES = (16, 2, 5)  # of links: colour, prominence, thickness
+_STYLES = (len(STRONG) + len(PALE) + 1, 2, 5)  # of links: colour, prominence, thickness
 _POINTS_PER_PATH = 1_000  # Agg slows down on longer paths
 
 
@@ -89,7 +90,7 @@ class Canvas:
 
     def links(self, links: np.ndarray, points: np.ndarray, boldness: float = 1) -> None:
         """`links` says which of the scene's links each of `points` lies on."""
-        styles = self.link_styles.astype(np.uint8)[links]
+        styles = self.link_styles.astype(np.uint16)[links]
         codes = np.where(np.diff(links, prepend=-1) != 0, Path.MOVETO, Path.LINETO)
         paths, colours, widths = [], [], []
         for style in np.unique(styles):
@@ -127,44 +128,51 @@ class Canvas:
     def words(self, queues: list[Queue], note: str) -> None:
         """Labels, the legend and a note below."""
         scene, heads = self._scene, self._colouring.heads
-        captions = {node: caption(scene, node) for nodes in [heads, *(one.nodes for one in queues)] for node in nodes}
-        style = literal_style([note, *captions.values()])
+        names = {node: short_name(scene, node) for nodes in [heads, *(one.nodes for one in queues)] for node in nodes}
+        style = literal_style([note, *names.values()])
         placed = []
         for queue in queues:
             labels = [
-                self._label(node, captions.pop(node), place < queue.insistent, style)
-                for place, node in enumerate(queue.nodes)
-                if node in captions
+                Label(self._label(node, folded(names.pop(node)), style), node in queue.insistent)
+                for node in queue.nodes
+                if node in names
             ]
             placed.append((labels, queue.most))
         ring = {"markersize": max(self._dots[1], 4 * self._scale**0.5), "markeredgewidth": 0.7, "color": _INK}
         (marks,) = self.ax.plot([], [], "o", markerfacecolor="white", zorder=5, **ring)
-        self.ax.add_artist(LabelPlacer(placed, marks))
+        leaders = LineCollection([], linewidths=0.7, zorder=3.8, gid="leaders")
+        self.ax.add_collection(leaders, autolim=False)
+        self.ax.add_artist(LabelPlacer(placed, marks, leaders))
         if heads:
             self._legend(style)
         lines = textwrap.fill(note, max(30, int(1150 * self._scale / self._font_size)))
         self.ax.set_xlabel(lines, size=self._font_size, color=_FAINT_INK, labelpad=0, **style)
 
-    def _label(self, node: int, text: str, has_leader: bool, style: dict[str, Any]) -> Annotation:
+    def _label(self, node: int, text: str, style: dict[str, Any]) -> Annotation:
         group, is_head = self._colouring.groups[node], node in self._colouring.heads
         colour = tuple(0.62 * part for part in to_rgb(self._colouring.colours[group])) if group >= 0 else _INK
         label = self.ax.annotate(
             text, self._places[node].tolist(), (0, 0), textcoords="offset points", ha="center", va="center",
-            size=self._font_size + 2.5 * is_head - 0.5, color=colour, zorder=4, bbox=_BACKING,
-            arrowprops=_LEADER if has_leader else None,
-            **style,
+            size=self._font_size + is_head - 1, weight="bold" if is_head else "normal", linespacing=1,
+            color=colour, zorder=4, bbox=_BACKING, **style,
         )  # fmt: skip
         label.set_in_layout(False)
         return label
 
     def _legend(self, style: dict[str, Any]) -> None:
-        counts = np.roll(np.bincount(self._colouring.groups + 1, minlength=len(self._colouring.colours)), -1)
-        names = [*(caption(self._scene, head, 27) for head in self._colouring.heads), "other"]
-        entries = [entry for entry in zip(names, counts, self._colouring.colours, strict=True) if entry[1]]
-        handles = [Line2D([], [], linestyle="", marker="o", color=colour) for _, _, colour in entries]
+        heads, colours, groups, _, pale = self._colouring
+        counts, named = np.roll(np.bincount(groups + 1, minlength=len(colours)), -1), len(heads)
+        names = [short_name(self._scene, head, 27) for head in heads]
+        names += [f"{pale:,} smaller {'branch' if pale == 1 else 'branches'}", "other"]
+        parts = [*(slice(group, group + 1) for group in range(named)), slice(named, -1), slice(-1, None)]
+        entries = [(name, part) for name, part in zip(names, parts, strict=True) if counts[part].any()]
+        dots = [Line2D([], [], linestyle="", marker="o", markersize=8, color=colour) for colour in colours]
         legend = self.ax.legend(
-            handles, ["-"] * len(handles), loc="center left", bbox_to_anchor=(1, 0.5), frameon=False,
-            fontsize=self._font_size + 0.5, handletextpad=0.1, borderaxespad=0, borderpad=0, labelspacing=0.8,
+            [tuple(dots[part]) for _, part in entries], ["-"] * len(entries), handler_map={tuple: HandlerTuple(None)},
+            loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=self._font_size + 0.5,
+            handlelength=1.2, handletextpad=0.7, borderaxespad=0, borderpad=0,
+            labelspacing=0.8 * min(1, self._scale),
         )  # fmt: skip
-        for text, (name, count, _) in zip(legend.get_texts(), entries, strict=True):
-            text.set(text=f"{name} ({count:,})", color=_INK, **style)  # set late, as `legend` drops names like _this
+        for text, (name, part) in zip(legend.get_texts(), entries, strict=True):
+            # Set late, as `legend` drops names like _this.
+            text.set(text=f"{name} ({counts[part].sum():,})", color=_INK, **style)

@@ -1,17 +1,14 @@
 """Which nodes share a colour."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..core.adjacency import inverse
+from .palette import GREY, PALE, RED, STRONG, strong_colours
 from .scene import Scene
 
-GREY = "#9aa1ab"
-_RED = "#d62728"
-_PALETTE = (
-    "#2f6fc1", "#ee7f1b", "#2a9d52", "#d6405c", "#8659c4", "#12a5b8",
-    "#c9a400", "#dd62b8", "#8c5a3c", "#80b51f", "#233a78", "#0c6b5f",
-)  # fmt: skip
+_HIGHLIGHTS = (RED, *STRONG[:3], *STRONG[4:12])  # without the other red
 _LARGEST_BRANCH = 0.3  # a branch with a greater share of the nodes is coloured by its own branches
 _SMALLEST_BRANCH = 0.02  # unless none of those has this share
 _FEWEST_NODES = 5  # a smaller branch would be a speck of colour
@@ -19,29 +16,51 @@ _NEAREST = 60
 
 
 class Colouring(NamedTuple):
-    heads: list[int]  # the node that names each group
+    heads: list[int]  # the node that names each of the first groups
     colours: list[str]  # one for each group, and last the colour of the nodes in none
     groups: np.ndarray  # each node's group, or -1
     prominent: np.ndarray  # flags the nodes that the picture is about; the others are their background
+    pale_branches: int = 0  # so many share the groups after those of the heads
 
 
-def colour(scene: Scene, highlighted: list[int], centre: int | None = None) -> Colouring:
+def highlights(scene: Scene, keys: Any) -> list[int]:
+    nodes = [] if keys is None else scene.nodes(keys)
+    if len(nodes) > len(_HIGHLIGHTS):
+        raise ValueError(f"at most {len(_HIGHLIGHTS)} subtrees can be highlighted, not {len(nodes)}")
+    return nodes
+
+
+def focus(scene: Scene, highlighted: list[int], centre: int | None) -> np.ndarray:
+    """Flags the nodes that the picture is about."""
+    return _highlight(scene, highlighted).prominent if highlighted else _surroundings(scene, centre)
+
+
+def colour(scene: Scene, places: np.ndarray, highlighted: list[int], centre: int | None = None) -> Colouring:
     """By highlighted subtree if there is any, and otherwise by the top branches below the centre."""
-    groups = np.full(len(scene), -1)
     if highlighted:
-        colours = [_RED, *_PALETTE[:3], *_PALETTE[4:]]
-        if len(highlighted) > len(colours):
-            raise ValueError(f"at most {len(colours)} subtrees can be highlighted, not {len(highlighted)}")
-        families = [scene.family(node) for node in highlighted]
-        for group in np.argsort([-len(family) for family in families]):  # an inner subtree shows over an outer
-            groups[families[group]] = group
-        groups[highlighted] = np.arange(len(highlighted))
-        return Colouring(highlighted, [*colours[: len(highlighted)], GREY], groups, groups >= 0)
-    shown = _surroundings(scene, centre)
-    heads = _top_branches(scene, shown) if scene.is_hierarchy else []
-    for group, head in enumerate(heads):
-        groups[scene.spanned_by(head)] = group
-    return Colouring(heads, [*_PALETTE[: len(heads)], GREY if heads else _PALETTE[0]], groups, shown)
+        return _highlight(scene, highlighted)
+    shown, groups = _surroundings(scene, centre), np.full(len(scene), -1)
+    branches = _top_branches(scene, shown) if scene.is_hierarchy else np.empty(0, int)
+    named = len(branches)
+    if named > len(STRONG):
+        named = min(len(STRONG), np.count_nonzero(scene.sizes[branches] >= _FEWEST_NODES))
+    if not named:
+        return Colouring([], [STRONG[0]], groups, shown)
+    owners = scene.owners(branches)
+    owned = owners >= 0
+    x, y = (np.bincount(owners[owned], part) for part in places[owned].T)
+    strong_turns, pale_turns = (inverse(np.argsort(part)) for part in np.split(np.arctan2(y, x), [named]))
+    groups[owned] = np.concatenate([np.arange(named), named + pale_turns % len(PALE)])[owners[owned]]
+    colours = [*strong_colours(strong_turns), *PALE[: len(pale_turns)], GREY]
+    return Colouring(branches[:named].tolist(), colours, groups, shown, len(pale_turns))
+
+
+def _highlight(scene: Scene, highlighted: list[int]) -> Colouring:
+    groups, families = np.full(len(scene), -1), [scene.family(node) for node in highlighted]
+    for group in np.argsort([-len(family) for family in families]):  # an inner subtree shows over an outer
+        groups[families[group]] = group
+    groups[highlighted] = np.arange(len(highlighted))
+    return Colouring(highlighted, [*_HIGHLIGHTS[: len(highlighted)], GREY], groups, groups >= 0)
 
 
 def _surroundings(scene: Scene, centre: int | None) -> np.ndarray:
@@ -58,12 +77,10 @@ def _surroundings(scene: Scene, centre: int | None) -> np.ndarray:
     return scene.spanned_by(centre)
 
 
-def _top_branches(scene: Scene, shown: np.ndarray) -> list[int]:
-    parent, sizes = scene.graph.parent, scene.sizes
-    total = shown.sum()
-    largest_child = np.zeros(len(scene) + 1, sizes.dtype)
-    np.maximum.at(largest_child, parent, sizes)
-    has_big_child = largest_child[:-1] >= max(_FEWEST_NODES, _SMALLEST_BRANCH * total)
+def _top_branches(scene: Scene, shown: np.ndarray) -> np.ndarray:
+    """Their heads, biggest first."""
+    parent, sizes, total = scene.graph.parent, scene.sizes, shown.sum()
+    has_big_child = scene.largest_branches >= max(_FEWEST_NODES, _SMALLEST_BRANCH * total)
     is_split = shown & ((sizes == total) | (has_big_child & (sizes > _LARGEST_BRANCH * total)))
     branches = np.flatnonzero(shown & ~is_split & np.append(is_split, True)[parent])
-    return branches[np.argsort(-sizes[branches], kind="stable")][: len(_PALETTE)].tolist()
+    return branches[np.argsort(-sizes[branches], kind="stable")]

@@ -8,9 +8,9 @@ from .. import geometry
 from ..core.checks import flag
 from ..core.extras import import_extra
 from ..core.keys import Key
-from . import curves, scales
-from .colouring import colour
-from .naming import Wishes, caption
+from . import captions, curves, scales
+from .colouring import colour, focus, highlights
+from .naming import Wishes, label_weights
 from .projection import polar, spread_angles
 from .scene import Scene
 
@@ -58,17 +58,19 @@ def disk(
     scene = Scene.of(kv, relations, directed)
     scene.require_ball("the disk")
     centre = None if center is None else scene.node(center)
-    colouring = colour(scene, [] if highlight is None else scene.nodes(highlight), centre)
+    highlighted = highlights(scene, highlight)
+    prominent = focus(scene, highlighted, centre)
     wishes = Wishes.of(scene, labels, random_labels, seed, _LABELS)
     rescale = flag("rescale", rescale)
 
     radii, angles = polar(scene, centre)
     has_true_angles = scene.kv.vector_size == 2
     if has_true_angles and rescale and centre is not None:
-        angles, has_true_angles = spread_angles(scene.kv.vectors, centre, colouring.prominent), False
-    in_focus = np.ones(len(scene), bool) if centre is None else colouring.prominent
+        angles, has_true_angles = spread_angles(scene.kv.vectors, centre, prominent), False
+    in_focus = np.ones(len(scene), bool) if centre is None else prominent
     scale = scales.stretched(radii, scene.sizes * in_focus) if rescale else scales.true
     places = _cartesian(scale(radii), angles)
+    colouring = colour(scene, places, highlighted, centre)
     canvas = Canvas(ax, scene, places, colouring)
     rings = scales.ring_distances(scale, radii.max()) if rescale else np.empty(0)
     canvas.rings(scale(rings), rings, _emptiest_angle(angles))
@@ -76,11 +78,10 @@ def disk(
     canvas.links(lines.links, _cartesian(scale(lines.radii), lines.angles))
     canvas.nodes()
 
-    merits = np.log(scene.weights) - radii / (1 + radii.max()) + np.log(len(scene)) * 0.8 * colouring.prominent
+    merits = label_weights(scene) * len(scene) ** (0.8 * prominent) - radii / (1 + radii.max())
     first = [] if centre is None else [centre, *scene.links[1][scene.links[0] == centre][:3].tolist()]
-    if centre is None and scene.is_hierarchy:
-        first = [int(scene.sizes.argmax())]
-    canvas.words(wishes.queues(places, merits, first + colouring.heads), _note(scene, centre, rescale))
+    queues = wishes.queues(scene, places, merits, first + highlighted, colouring.heads)
+    canvas.words(queues, captions.for_disk(scene, colouring, centre, rescale))
     return canvas.ax
 
 
@@ -102,18 +103,3 @@ def _link_curves(
     if has_true_angles:
         return curves.geodesics(*ends, geometry.distance(points[children], points[parents]), styles)
     return curves.spirals(*ends, styles)
-
-
-def _note(scene: Scene, centre: int | None, rescale: bool) -> str:
-    middle = "the origin" if centre is None else caption(scene, centre)
-    parts = [f"{len(scene):,} nodes."]
-    if scene.kv.vector_size > 2:
-        angles = "follow the hierarchy" if scene.is_hierarchy else "keep near nodes together"
-        parts.append(f"Projected from {scene.kv.vector_size} dimensions: each keeps its radius, and angles {angles}.")
-    elif rescale and centre is not None:
-        parts.append("Angles spread out, keeping their order.")
-    if rescale:
-        parts.append(f"Radius rescaled to show depth; rings mark hyperbolic distance from {middle}.")
-    else:
-        parts.append(f"The Poincaré disk at true scale, centred on {middle}.")
-    return " ".join(parts)

@@ -14,7 +14,9 @@ from .. import geometry
 from ..core.files import replacing
 from ..core.keys import Key, key_text
 from ..core.tree_layout import lay_out
+from . import captions
 from .colouring import colour
+from .naming import label_weights
 from .projection import polar
 from .scene import Scene
 
@@ -57,9 +59,11 @@ def _packed(values: np.ndarray, dtype: str) -> str:
 
 
 def _page_data(scene: Scene) -> dict[str, Any]:
-    colouring, (points, note) = colour(scene, []), _plane(scene)
+    points, note = _plane(scene)
+    colouring = colour(scene, points, [])
     keys, names = map(key_text, scene.kv.index_to_key), map(scene.name, range(len(scene)))
     pairs = list(zip(keys, names, strict=True))
+    merits = label_weights(scene)
     return {
         "keys": [key for key, _ in pairs],
         "labels": [name if name != key else "" for key, name in pairs],
@@ -68,11 +72,12 @@ def _page_data(scene: Scene) -> dict[str, Any]:
         "linkParents": _packed(scene.links[1], "<i4"),
         "treeParents": _packed(scene.graph.parent, "<i4"),
         "weights": _packed(scene.weights, "<i4"),
+        "trunks": np.column_stack([np.arange(len(scene)), merits])[merits != scene.weights].tolist(),
         "groups": _packed(colouring.groups, "i1"),
         "heads": colouring.heads,
         "colours": colouring.colours,
         "isHierarchy": scene.is_hierarchy,
-        "note": note,
+        "note": f"{captions.key(scene, colouring)} {note}",
     }
 
 
@@ -82,8 +87,8 @@ def _plane(scene: Scene) -> tuple[np.ndarray, str]:
     if size == 2:
         return scene.kv.vectors, ""
     if scene.is_hierarchy:  # a projection holds only for one centre, and the page has to move
-        note = f"The vectors have {size} dimensions, so this is a layout of their hierarchy in two."
+        note = f"The vectors have {size} dimensions, so this is a flat drawing of their hierarchy."
         return lay_out(scene.graph, 2, _LAYOUT_NORM, 0), note
     radii, angles = polar(scene, None)
     points = geometry.exp0(radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
-    return points, f"Projected from {size} dimensions: each node keeps its distance from the origin."
+    return points, f"Flattened from {size} dimensions: each dot keeps its distance from the middle."

@@ -89,6 +89,21 @@ class Scene:
         sizes, _, places = self._tree
         return (places >= places[node]) & (places < places[node] + sizes[node])
 
+    def owners(self, heads: np.ndarray) -> np.ndarray:
+        """For each node, which of these separate subtrees holds it, or -1."""
+        sizes, _, places = self._tree
+        steps, numbers = np.zeros(len(self) + 1, int), np.arange(1, len(heads) + 1)
+        steps[places[heads]] += numbers
+        steps[places[heads] + sizes[heads]] -= numbers
+        return np.cumsum(steps)[places] - 1
+
+    @cached_property
+    def largest_branches(self) -> np.ndarray:
+        """The size of the biggest subtree directly below each node."""
+        largest = np.zeros(len(self) + 1, self.sizes.dtype)
+        np.maximum.at(largest, self.graph.parent, self.sizes)
+        return largest[:-1]
+
     @cached_property
     def weights(self) -> np.ndarray:
         """How many nodes each stands for: its subtree or, in a network, itself and its neighbours."""

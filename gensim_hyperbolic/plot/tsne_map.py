@@ -9,9 +9,10 @@ from scipy.sparse import csr_matrix
 from ..core.checks import number_between
 from ..core.extras import import_extra
 from ..core.threads import worker_count
-from ..keyedvectors.access import index_of, space_of
-from .colouring import colour
-from .naming import Wishes
+from ..keyedvectors.access import index_of
+from . import captions
+from .colouring import colour, highlights
+from .naming import Wishes, label_weights
 from .projection import principal_plane
 from .scene import Scene
 
@@ -48,17 +49,17 @@ def tsne(
 
     check_axes(ax)
     scene = Scene.of(kv, relations, directed)
-    colouring = colour(scene, [] if highlight is None else scene.nodes(highlight))
+    highlighted = highlights(scene, highlight)
     wishes = Wishes.of(scene, labels, random_labels, seed, _LABELS)
 
     places = tsne_places(scene, number_between("perplexity", perplexity, 0, np.inf), seed)
+    colouring = colour(scene, places, highlighted)
     canvas = Canvas(ax, scene, places, colouring)
     ends = np.column_stack(scene.links)
     canvas.links(np.repeat(np.arange(len(ends)), 2), places[ends.ravel()], boldness=0.5)
     canvas.nodes(boldness=1.2)
-    space = space_of(scene.kv).adjective
-    note = f"{len(scene):,} nodes. t-SNE of {space} distances in {scene.kv.vector_size} dimensions."
-    canvas.words(wishes.queues(places, scene.weights, colouring.heads), note)
+    queues = wishes.queues(scene, places, label_weights(scene), highlighted, colouring.heads)
+    canvas.words(queues, captions.for_map(scene, colouring))
     return canvas.ax
 
 

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.text import Annotation, Text
+from matplotlib.text import Annotation
 
 
 def drawn(picture, model, **options):
@@ -18,12 +18,16 @@ def labels(ax):
 
 
 def label_places(ax):
-    return {label.get_text(): np.array(label.xy) for label in labels(ax)}
+    return {label.get_text().replace("\n", " "): np.array(label.xy) for label in labels(ax)}
 
 
 def overlaps(ax):
-    boxes = [Text.get_window_extent(label) for label in labels(ax)]
+    boxes = [label.get_window_extent() for label in labels(ax)]
     return sum(a.overlaps(b) for a, b in itertools.combinations(boxes, 2))
+
+
+def caption(ax):
+    return ax.get_xlabel().replace("\n", " ")
 
 
 def legend(ax):

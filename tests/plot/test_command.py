@@ -38,14 +38,14 @@ def test_names_are_text_in_svg(plot_of, awkward_model):
 
 def test_control_characters_and_long_names_leave_the_svg_valid(plot_of):
     assert plot_of(PoincareModel([("a\x01\nb", "x" * 500)], size=2).train()) == (0, "")
-    assert {"a  b", "x" * 35 + "…"} <= set(svg_texts())
+    assert {"a  b", "x" * 43 + "…"} <= set(svg_texts())
 
 
 def test_options_reach_the_picture(plot_of, plane_model):
     options = "--center", "dog.n.01", "--highlight", "corgi.n.01", "--label-node", "dog.n.01", "--true-scale"
     assert plot_of(plane_model, *options) == (0, "")
     note, *texts = svg_texts()
-    assert "true scale, centred on dog.n.01" in note
+    assert "The view is from dog.n.01. The disk is at true scale" in note
     assert texts == ["dog.n.01", "corgi.n.01 (3)", "other (1,179)"]
 
 
@@ -53,7 +53,7 @@ def test_the_picture_suits_the_model(plot_of, ring_model):
     flat = PoincareModel(ring_model.train_data, size=2, directed=False, geometry="euclidean").train()
     for model, options, expected in [
         (ring_model, [], "t-SNE of hyperbolic"),
-        (ring_model, ["--disk"], "keep near nodes together"),
+        (ring_model, ["--disk"], "similar items share a slice"),
         (flat, [], "t-SNE of Euclidean"),
     ]:
         assert plot_of(model, *options) == (0, "")

@@ -14,7 +14,7 @@ from gensim_hyperbolic.plot.projection import polar, spread_angles
 from gensim_hyperbolic.plot.scene import Scene
 
 from .conftest import AWKWARD_NAMES
-from .looking import dots, drawn, label_places, labels, legend, link_runs, overlaps
+from .looking import caption, dots, drawn, label_places, labels, legend, link_runs, overlaps
 
 RED = "#d62728"
 
@@ -32,7 +32,7 @@ def test_the_default_view_shows_depth_and_says_so(plane_model):
     assert len(radii) == len(plane_model.kv)
     assert radii.max() < 1
     assert np.ptp(np.percentile(radii, [5, 95])) > 0.25
-    assert "rescaled" in ax.get_xlabel()
+    assert "stretched" in caption(ax)
 
 
 def test_rescaling_keeps_angles_and_the_order_of_radii(plane_model):
@@ -45,7 +45,7 @@ def test_rescaling_keeps_angles_and_the_order_of_radii(plane_model):
 @pytest.mark.parametrize("center", [None, "carnivore.n.01"])
 def test_the_true_disk_shows_the_vectors(plane_model, center):
     ax, kv = drawn(plot.disk, plane_model, rescale=False, center=center), plane_model.kv
-    assert "true scale" in ax.get_xlabel()
+    assert "true scale" in caption(ax)
     assert len(labels(ax)) > 10
     for key, place in label_places(ax).items():
         assert place == pytest.approx(geometry.mobius_add(-kv[center] if center else [0, 0], kv[key]), abs=1e-6)
@@ -122,7 +122,7 @@ def test_the_projection_keeps_radii_and_keeps_a_subtree_together(mammal_model, w
     relations = mammal_model.train_data if with_relations else None
     ax = plot.disk(kv, relations, rescale=False, ax=Figure())
     assert np.sort(np.hypot(*dots(ax).T)) == pytest.approx(np.sort(kv.norms))
-    assert "Projected from 10 dimensions" in ax.get_xlabel()
+    assert "Flattened from 10 dimensions" in caption(ax)
     scene = Scene.of(kv, relations, True)
     angles = polar(scene, None)[1][scene.nodes(mammal_model.hierarchy.subtree("dog.n.01"))]
     assert abs(np.exp(1j * angles).mean()) > 0.8
@@ -139,7 +139,7 @@ def test_a_network_has_edges_and_no_branches(ring_model):
     ax = drawn(plot.disk, ring_model, directed=False)
     assert ax.get_legend() is None
     assert len(link_runs(ax)) == 60
-    assert "hierarchy" not in ax.get_xlabel()
+    assert "branch" not in caption(ax)
     assert len(dots(drawn(plot.disk, ring_model, directed=False, highlight=7), RED)) == 5
 
 

@@ -123,7 +123,7 @@ def test_it_opens_on_the_root_with_labels_that_do_not_overlap(page):
     boxes = np.array(page.read("painter.labels.map(box => [box.left, box.top, box.right, box.bottom])"))
     overlaps = ((boxes[:, None, :2] < boxes[:, 2:]) & (boxes[:, None, 2:] > boxes[:, :2])).all(axis=2)
     assert overlaps.sum() == len(boxes) > 30
-    assert "rescaled" in page.find("#note").text
+    assert "stretched" in page.find("#note").text
     pixels = "painter.pen.getImageData(0, 0, painter.width, painter.height).data"
     assert page.read(f"new Set(new Uint32Array({pixels}.buffer)).size") > 1000
 

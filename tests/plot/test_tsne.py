@@ -10,7 +10,7 @@ from gensim_hyperbolic.keyedvectors import from_arrays
 from gensim_hyperbolic.plot.scene import Scene
 from gensim_hyperbolic.plot.tsne_map import _neighbour_graph, _return_outliers
 
-from .looking import dots, drawn, label_places, overlaps
+from .looking import caption, dots, drawn, label_places, overlaps
 
 
 def test_dogs_lie_next_to_dogs(mammals):
@@ -20,7 +20,7 @@ def test_dogs_lie_next_to_dogs(mammals):
     assert np.mean(KDTree(dogs).query(dogs, 2)[0][:, 1] < KDTree(others).query(dogs)[0]) >= 0.9
     assert "dog.n.01" in label_places(ax)
     assert overlaps(ax) == 0
-    assert "hyperbolic distances" in ax.get_xlabel()
+    assert "hyperbolic distances" in caption(ax)
 
 
 def test_the_neighbour_graph_is_sparse_and_holds_hyperbolic_distances(mammal_model):
@@ -42,7 +42,7 @@ def test_a_node_flung_off_the_map_returns_to_its_neighbours():
 def test_euclidean_vectors_are_mapped_by_their_own_distances():
     kv = from_arrays(range(60), np.repeat([[5.0, 0], [9, 9]], 30, axis=0), "euclidean")
     ax = plot.tsne(kv, ax=Figure())
-    assert "Euclidean distances" in ax.get_xlabel()
+    assert "Euclidean distances" in caption(ax)
     nearest = KDTree(dots(ax)).query(dots(ax), 2)[1][:, 1]
     assert ((nearest < 30) == (np.arange(60) < 30)).all()
 

@@ -12,6 +12,8 @@ const count = data.keys.length;
 const TOP = count; // a node above all the roots; the overview is centred on it
 const points = unpacked(data.points, Float64Array);
 const weights = unpacked(data.weights, Int32Array);
+const labelWeights = weights.slice();
+for (const [node, weight] of data.trunks) labelWeights[node] = weight;
 const groups = unpacked(data.groups, Int8Array);
 const treeParents = unpacked(data.treeParents, Int32Array).map(parent => (parent < 0 ? TOP : parent));
 

@@ -2,6 +2,8 @@
 
 const INK = "#1d2330";
 const MOST_LABELS = 110, LABELS_TRIED = 900, LONGEST_LABEL = 34, MOST_LINKS = 9000;
+const SURE_LABELS = 30; // so many of the biggest subtrees, and the heads of the colours, may be labelled on a line
+const LEADER_GAPS = [0, 16, 34, 56, 84, 120, 165];
 
 class Painter {
   constructor(canvas) {
@@ -123,38 +125,55 @@ class Painter {
   }
 
   paintLabels(spots) {
-    const { pen } = this;
+    const { pen } = this, { merits } = view.interest, labelled = [], texts = [];
+    const ranked = [...spots].sort((a, b) => merits[b.node] - merits[a.node]);
+    const isHead = spot => view.focus === HOME && data.heads.includes(spot.node);
+    const sure = new Set(data.isHierarchy ? [...ranked.slice(0, SURE_LABELS), ...ranked.filter(isHead)] : []);
+    const covers = (box, { x, y }) => box.left - 2 < x && x < box.right + 2 && box.top - 2 < y && y < box.bottom + 2;
+    const isFree = box =>
+      !this.labels.some(other => overlap(box, other)) && ![...sure, ...labelled].some(other => covers(box, other));
     this.labels = [];
-    const labelled = [];
-    Object.assign(pen, { textBaseline: "middle", strokeStyle: "#ffffffe0", fillStyle: INK, lineWidth: 4 });
-    for (const spot of spots.slice(0, LABELS_TRIED)) {
+    for (const spot of new Set([...sure, ...ranked.slice(0, LABELS_TRIED)])) {
       if (labelled.length === MOST_LABELS) break;
-      const covers = (box, { x, y }) => box.left - 2 < x && x < box.right + 2 && box.top - 2 < y && y < box.bottom + 2;
       if (this.labels.some(box => covers(box, spot))) continue;
       const letters = [...nameOf(spot.node)];
       const text = letters.slice(0, LONGEST_LABEL).join("") + (letters.length > LONGEST_LABEL ? "…" : "");
-      const height = spot.node === view.focus ? 17 : spot.share > 0.03 ? 14 : 12;
-      pen.font = `${height > 12 ? 600 : 400} ${height}px system-ui, sans-serif`;
-      const box = this.boxesBeside(spot, pen.measureText(text).width, height).find(
-        box => !this.labels.some(other => overlap(box, other)) && !labelled.some(other => covers(box, other)),
-      );
+      const height = spot.node === view.focus ? 17 : merits[spot.node] > 0.03 ? 14 : 12;
+      const font = (pen.font = `${height > 12 || isHead(spot) ? 600 : 400} ${height}px system-ui, sans-serif`);
+      const width = pen.measureText(text).width, gaps = sure.has(spot) ? LEADER_GAPS : [0];
+      const box = gaps.flatMap(gap => this.boxesBeside(spot, width, height, gap)).find(isFree);
       if (!box) continue;
-      pen.strokeText(text, box.left, box.top + height / 2);
-      pen.fillText(text, box.left, box.top + height / 2);
+      if (box.gap) this.strokeLeader(spot, box);
       this.labels.push(box);
       labelled.push(spot);
+      texts.push({ text, font, x: box.left, y: box.top + height / 2 });
+    }
+    Object.assign(pen, { textBaseline: "middle", strokeStyle: "#ffffffe0", fillStyle: INK, lineWidth: 4 });
+    for (const { text, font, x, y } of texts) {
+      pen.font = font;
+      pen.strokeText(text, x, y);
+      pen.fillText(text, x, y);
     }
   }
 
-  /** The places on the canvas for a node's label, outward first. */
-  boxesBeside({ node, x, y, size, angle }, width, height) {
+  strokeLeader({ x, y }, box) {
+    const { pen } = this;
+    Object.assign(pen, { strokeStyle: INK, lineWidth: 0.7 });
+    pen.beginPath();
+    pen.moveTo(x, y);
+    pen.lineTo(clamp(x, box.left, box.right), clamp(y, box.top, box.bottom));
+    pen.stroke();
+  }
+
+  /** The places on the canvas for a node's label, outward first. One at a gap also moves out along the node's ray. */
+  boxesBeside({ node, x, y, size, angle }, width, height, gap) {
     const outwardness = ([right, down]) => 2 * right * Math.cos(angle) - down * Math.sin(angle);
     return [[1, 0], [-1, 0], [0, 1], [0, -1]]
       .sort((a, b) => outwardness(b) - outwardness(a))
       .map(([right, down]) => {
-        const left = x - width / 2 + right * (width / 2 + size + 4);
-        const top = y - height / 2 + down * (height / 2 + size + 3);
-        return { node, left, top, right: left + width, bottom: top + height };
+        const left = x + gap * Math.cos(angle) - width / 2 + right * (width / 2 + size + 4);
+        const top = y - gap * Math.sin(angle) - height / 2 + down * (height / 2 + size + 3);
+        return { node, gap, left, top, right: left + width, bottom: top + height };
       })
       .filter(box => box.left >= 0 && box.top >= 0 && box.right <= this.width && box.bottom <= this.height);
   }

@@ -4,8 +4,8 @@ const MOST_LISTED = 1000;
 
 function section(title, nodes) {
   if (!nodes.length) return [];
-  const sizeOf = node => (data.isHierarchy && weights[node] > 1 ? weights[node].toLocaleString("en") : "");
-  const items = nodes.slice(0, MOST_LISTED).map(node => nodeItem(node, sizeOf(node)));
+  const remarkOn = node => (data.isHierarchy && weights[node] > 1 ? weights[node].toLocaleString("en") : "");
+  const items = nodes.slice(0, MOST_LISTED).map(node => nodeItem(node, remarkOn(node)));
   if (nodes.length > MOST_LISTED) items.push(element("li", "aside", `and ${nodes.length - MOST_LISTED} more`));
   return [element("h3", "", title), element("ul", "", ...items)];
 }
@@ -34,8 +34,8 @@ function showDetails() {
 function showScale() {
   view.isTrueScale = document.getElementById("true-scale").checked;
   view.arrange();
-  const rescaled = "Distances and angles are rescaled to fill the disk, and keep their order.";
-  document.getElementById("note").textContent = `${view.isTrueScale ? "" : rescaled} ${data.note}`;
+  const stretched = "The view is stretched to fill the disk.";
+  document.getElementById("note").textContent = `${data.note} ${view.isTrueScale ? "" : stretched}`;
 }
 
 view.addEventListener("focus", showDetails);
