@@ -20,7 +20,8 @@ from .naming import label_weights
 from .projection import polar
 from .scene import Scene
 
-_SCRIPTS = ("data.js", "disk.js", "interest.js", "view.js", "painter.js", "pointer.js", "search.js", "panel.js")
+_SCRIPTS = ("data", "disk", "related", "address", "interest", "view", "painter", "pointer", "search", "panel")
+_MOST_RELATED = 5
 _LAYOUT_NORM = 1 - 1e-13  # as deep as the page's doubles can follow
 
 
@@ -35,7 +36,7 @@ def save_explorer(
 ) -> None:
     """Write one HTML page, which works offline, to move through the disk and search it. Needs no extra.
 
-    It opens on `center`. The other arguments are those of `disk`.
+    It opens on `center`, unless its URL ends in `#` and a key. The other arguments are those of `disk`.
     """
     scene = Scene.of(kv, relations, directed)
     scene.require_ball("the explorer")
@@ -43,7 +44,7 @@ def save_explorer(
     page = string.Template(_source("explorer.html")).substitute(
         title=html.escape(str(title)),
         style=_source("explorer.css"),
-        script="\n".join(map(_source, _SCRIPTS)),
+        script="\n".join(_source(f"{name}.js") for name in _SCRIPTS),
         data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),  # so that no name can end the element
     )
     with replacing(path, "w", encoding="utf-8", errors="replace") as file:
@@ -76,9 +77,21 @@ def _page_data(scene: Scene) -> dict[str, Any]:
         "groups": _packed(colouring.groups, "i1"),
         "heads": colouring.heads,
         "colours": colouring.colours,
+        "mostRelated": _MOST_RELATED,
+        "related": None if scene.kv.vector_size == 2 else _related(scene),  # the page can scan its own points
         "isHierarchy": scene.is_hierarchy,
         "note": f"{captions.key(scene, colouring)} {note}",
     }
+
+
+def _related(scene: Scene) -> dict[str, str]:
+    """Each node's most related nodes, which take less room than its vector would. Places left over score 0."""
+    kv, shape = scene.kv, (len(scene), _MOST_RELATED)
+    answers = [answer for row in kv.most_related_batch(kv.index_to_key, _MOST_RELATED) for answer in row]
+    nodes, scores, width = np.zeros(shape), np.zeros(shape), len(answers) // len(scene)
+    nodes[:, :width] = np.reshape([kv.key_to_index[key] for key, _ in answers], (len(scene), width))
+    scores[:, :width] = np.reshape([score for _, score in answers], (len(scene), width))
+    return {"nodes": _packed(nodes, "<i4"), "hundredths": _packed(np.round(100 * scores), "u1")}
 
 
 def _plane(scene: Scene) -> tuple[np.ndarray, str]:

@@ -44,9 +44,9 @@ def test_control_characters_and_long_names_leave_the_svg_valid(plot_of):
 def test_options_reach_the_picture(plot_of, plane_model):
     options = "--center", "dog.n.01", "--highlight", "corgi.n.01", "--label-node", "dog.n.01", "--true-scale"
     assert plot_of(plane_model, *options) == (0, "")
-    note, *texts = svg_texts()
-    assert "The view is from dog.n.01. The disk is at true scale" in note
-    assert texts == ["dog.n.01", "corgi.n.01 (3)", "other (1,179)"]
+    *note, label, highlighted, other = svg_texts()
+    assert "The view is from dog.n.01. The disk is at true scale" in " ".join(note)
+    assert [label, highlighted, other] == ["dog.n.01", "corgi.n.01 (3)", "other (1,179)"]
 
 
 def test_the_picture_suits_the_model(plot_of, ring_model):

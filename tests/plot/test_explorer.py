@@ -3,11 +3,12 @@
 import math
 import re
 import shutil
+from urllib.parse import quote
 
 import numpy as np
 import pytest
 
-from gensim_hyperbolic import PoincareModel, geometry, plot, wordnet
+from gensim_hyperbolic import PoincareModel, geometry, plot, read_relations, wordnet
 from gensim_hyperbolic.keyedvectors import from_arrays
 
 from .conftest import AWKWARD_NAMES
@@ -65,6 +66,21 @@ class Page:
         spot = self.spot(key)
         return np.array([spot["x"], spot["y"]])
 
+    def related(self):
+        return list(zip(self.texts(".related .name"), map(float, self.texts(".related .aside")), strict=True))
+
+    def visit(self, fragment):
+        """Loads the page afresh."""
+        address = self.browser.current_url.split("#")[0]
+        self.browser.get("about:blank")
+        self.browser.get(address + fragment)
+
+    def go(self, steps):
+        self.browser.execute_async_script(
+            "addEventListener('hashchange', () => arguments[1](), {once: true}); history.go(arguments[0])", steps
+        )
+        self.settle()
+
     def labels(self):
         return self.read("painter.labels.map(box => nameOf(box.node))")
 
@@ -108,6 +124,10 @@ def explore(browser, tmp_path):
 @pytest.fixture
 def page(explore, plane_model):
     return explore(plane_model.kv, plane_model.train_data)
+
+
+def assert_lists(page, expected):
+    assert page.related() == [(str(key), pytest.approx(score, abs=0.0051)) for key, score in expected]
 
 
 def test_the_page_refers_to_nothing_outside_itself(awkward_model, tmp_path):
@@ -211,13 +231,90 @@ def test_more_dimensions_networks_and_bare_vectors(explore, mammal_model, ring_m
     assert "10 dimensions" in page.find("#note").text
     assert "hunting_dog.n.01" in page.labels()
     page = explore(ring_model.kv, ring_model.train_data, directed=False, center=5)
-    assert page.texts("h3") == ["NEIGHBOURS"]
-    assert sorted(page.texts("#details .name")) == ["3", "4", "6", "7"]
+    assert page.texts("h3") == ["MOST RELATED", "NEIGHBOURS"]
+    assert sorted(page.texts("#details ul:last-child .name")) == ["3", "4", "6", "7"]
     page = explore(mammal_model.kv)
     page.search("dog")
     assert page.spot("dog.n.01")["radius"] == 0
     assert len(page.labels()) > 20
     assert explore(from_arrays(["alone"], np.zeros((1, 2)))).labels() == ["alone"]
+
+
+def test_googles_departments_have_a_colour_each_and_its_biggest_subtrees_a_label(explore, shared_data):
+    model = PoincareModel(read_relations(shared_data / "taxonomy-with-ids.en-US.txt"), size=2).train()
+    page = explore(model.kv, model.train_data)
+    swatches = page.read("[...document.querySelectorAll('#details .swatch')].map(one => one.style.background)")
+    assert len(swatches) == len(set(swatches)) == 21
+    biggest = sorted(model.kv.index_to_key, key=lambda key: -len(model.hierarchy.subtree(key)))[:20]
+    assert {model.kv.labels[key] for key in biggest} <= set(page.labels())
+
+
+@pytest.mark.parametrize("size", [2, 10])
+def test_related_nodes_are_those_of_the_true_vectors(explore, plane_model, mammal_model, size):
+    model = plane_model if size == 2 else mammal_model
+    page = explore(model.kv, model.train_data)
+    assert page.related() == []
+    for key in ["dog.n.01", "pembroke.n.01", "placental.n.01", *model.kv.index_to_key[50::200]]:
+        page.visit(f"#{quote(key)}")
+        assert_lists(page, model.kv.most_related(key, 5))
+    page.find(".related button").click()
+    assert page.find("h2").text == model.kv.most_related(key, 1)[0][0]
+
+
+@pytest.mark.parametrize("size", [2, 3])
+def test_related_nodes_are_drawn_ones_that_share_some_way(explore, size):
+    points = np.array([[0, 0, 0], [0.5, 0, 0], [0.8, 0, 0], [0.51, 0, 0], [-0.5, 0, 0]])[:, :size]
+    kv = from_arrays(["root", "a", "b", "undrawn", "opposite"], points)
+    page = explore(kv, [("a", "root"), ("b", "a"), ("opposite", "root")], center="a")
+    assert page.related() == [("b", 0.67)]  # the radii are log 3 and log 9
+    assert explore(from_arrays(["alone"], points[1:2]), center="alone").related() == []
+
+
+def test_back_and_forward_retrace_the_nodes(page):
+    page.search("dog")
+    page.find("#details button").click()
+    assert page.browser.current_url.endswith("page.html#canine.n.02")
+    for steps, key in [(-1, "dog.n.01"), (-1, "mammal.n.01"), (2, "canine.n.02")]:
+        page.go(steps)
+        assert (page.find("h2").text, page.spot(key)["radius"]) == (key, 0)
+    assert page.browser.title == "canine.n.02 – Hyperbolic explorer"
+
+
+def test_every_kind_of_key_has_its_own_address(explore):
+    texts = [*AWKWARD_NAMES, "a b#c?d/e", "100%", "%41", "A", "東京😀", "search", "a@2", "two\nlines", ":~:text=a", "1"]
+    fragments = {key: quote(key, safe="!'()*") for key in texts}
+    fragments |= {1: "1@2", 2.5: "2.5", (1, "a"): "(1%2C%20'a')", b"raw": "raw", "": "@1", "\ud800": "%EF%BF%BD"}
+    kv = from_arrays(list(fragments), np.random.default_rng(0).uniform(-0.6, 0.6, (len(fragments), 2)))
+    kv.labels = {key: f"node {number:02}" for number, key in enumerate(fragments)}
+    page = explore(kv)
+    for key, fragment in fragments.items():
+        page.find("#search").send_keys(kv.labels[key] + "\n")
+        assert page.read("location.hash") == f"#{fragment}"
+    for key, fragment in fragments.items():
+        page.visit(f"#{fragment}")
+        assert page.find("h2").text == kv.labels[key]
+
+
+def test_the_address_overrules_the_centre_and_the_overview_has_one(explore):
+    kv = from_arrays("abcd", np.array([[0.2, 0], [0.6, 0], [-0.2, 0], [-0.6, 0]]))
+    page = explore(kv, [("b", "a"), ("d", "c")], center="b")
+    page.find("#home").click()
+    assert page.browser.current_url.endswith("page.html#")
+    page.go(-1)
+    assert page.texts("h2") == ["b"]
+    for fragment, expected in [("#", []), ("#d", ["d"])]:
+        page.visit(fragment)
+        assert page.texts("h2") == expected
+
+
+@pytest.mark.parametrize(("fragment", "key"), [("%3Cb%3Eunicorn", "<b>unicorn"), ("%E0%", "%E0%")])
+def test_an_unknown_address_says_so(page, fragment, key):
+    page.visit(f"#{fragment}")
+    assert (page.find("#unknown").text, page.find("h2").text) == (f"No node has the key “{key}”.", "mammal.n.01")
+    page.search("dog")
+    assert not page.find("#unknown").is_displayed()
+    page.go(-1)
+    assert page.find("#unknown").is_displayed()
 
 
 def test_all_the_nouns_and_their_deepest_leaf(explore, tmp_path):
@@ -231,6 +328,7 @@ def test_all_the_nouns_and_their_deepest_leaf(explore, tmp_path):
     assert page.spot(leaf)["radius"] == 0
     assert page.spot(parent)["length"] == pytest.approx(model.kv.distance(leaf, parent), abs=0.1)
     assert math.dist(page.pixel(leaf), page.pixel(parent)) > 10
+    assert_lists(page, model.kv.most_related(leaf, 5))
     page.drag(page.pixel(parent), page.pixel(leaf))
     assert page.spot(parent)["radius"] == 0
     assert len(page.labels()) > 20

@@ -31,6 +31,8 @@ const linkChildren = unpacked(data.linkChildren, Int32Array), linkParents = unpa
 const parentsOf = lookUp(linkChildren, linkParents);
 const childrenOf = lookUp(linkParents, linkChildren);
 const treeChildrenOf = lookUp(treeParents, treeParents.map((_, node) => node));
+const roots = treeChildrenOf(TOP);
+const HOME = data.isHierarchy && roots.length === 1 ? roots[0] : TOP;
 
 const neighboursOf = node => [...parentsOf(node), ...childrenOf(node)];
 const biggestFirst = nodes => [...nodes].sort((a, b) => weights[b] - weights[a]);

@@ -10,15 +10,25 @@ function section(title, nodes) {
   return [element("h3", "", title), element("ul", "", ...items)];
 }
 
+function relatedSection(node) {
+  const items = relatedTo(node).map(other => nodeItem(other.node, other.score.toFixed(2)));
+  if (!items.length) return [];
+  const heading = element("h3", "", "Most related");
+  heading.title = "From 0 to 1: how much of their way from the origin the two share in the model.";
+  return [heading, element("ul", "related", ...items)];
+}
+
 function describe(node) {
   const listsColours = data.heads.every(head => treeParents[head] === node);
   const legend = node === HOME && !listsColours ? section("Colours", data.heads) : [];
   if (node === TOP) return [...legend, ...section("Roots", data.isHierarchy ? biggestFirst(roots) : [])];
   const heading = [element("h2", "", nameOf(node)), element("p", "aside", data.labels[node] && data.keys[node])];
-  if (!data.isHierarchy) return [...heading, ...section("Neighbours", biggestFirst(neighboursOf(node)))];
+  const related = node === HOME ? [] : relatedSection(node); // a root is no more related to one branch than another
+  if (!data.isHierarchy) return [...heading, ...related, ...section("Neighbours", biggestFirst(neighboursOf(node)))];
   return [
     ...heading,
     ...section("Parents", [...parentsOf(node)]),
+    ...related,
     ...section("Children", biggestFirst(childrenOf(node))),
     ...section("Further up", lineOf(node).slice(1)),
     ...legend,

@@ -114,6 +114,5 @@ function spreadAngles(spots, widths) {
   }
 }
 
-const roots = treeChildrenOf(TOP);
-const HOME = data.isHierarchy && roots.length === 1 ? roots[0] : TOP;
-const view = new View(data.start ?? HOME);
+const view = new View(addressedNode() ?? HOME);
+followAddress(view);
