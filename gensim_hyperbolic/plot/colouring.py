@@ -12,6 +12,7 @@ _HIGHLIGHTS = (RED, *STRONG[:3], *STRONG[4:12])  # without the other red
 _LARGEST_BRANCH = 0.3  # a branch with a greater share of the nodes is coloured by its own branches
 _SMALLEST_BRANCH = 0.02  # unless none of those has this share
 _FEWEST_NODES = 5  # a smaller branch would be a speck of colour
+_SPECK = 0.001  # and so would one with a smaller share
 _NEAREST = 60
 
 
@@ -43,7 +44,7 @@ def colour(scene: Scene, places: np.ndarray, highlighted: list[int], centre: int
     branches = _top_branches(scene, shown) if scene.is_hierarchy else np.empty(0, int)
     named = len(branches)
     if named > len(STRONG):
-        named = min(len(STRONG), np.count_nonzero(scene.sizes[branches] >= _FEWEST_NODES))
+        named = min(len(STRONG), np.count_nonzero(scene.sizes[branches] >= max(_FEWEST_NODES, _SPECK * shown.sum())))
     if not named:
         return Colouring([], [STRONG[0]], groups, shown)
     owners = scene.owners(branches)

@@ -3,7 +3,7 @@
 const INK = "#1d2330";
 const MOST_LABELS = 110, LABELS_TRIED = 900, LONGEST_LABEL = 34, MOST_LINKS = 9000;
 const SURE_LABELS = 30; // so many of the biggest subtrees, and the heads of the colours, may be labelled on a line
-const LEADER_GAPS = [0, 16, 34, 56, 84, 120, 165];
+const LEADER_GAPS = [0, 16, -16, 34, -34, 56, -56, 84, 120, 165]; // pixels outward
 
 class Painter {
   constructor(canvas) {
@@ -165,7 +165,7 @@ class Painter {
     pen.stroke();
   }
 
-  /** The places on the canvas for a node's label, outward first. One at a gap also moves out along the node's ray. */
+  /** The places on the canvas for a node's label, outward first. One at a gap also moves along the node's ray. */
   boxesBeside({ node, x, y, size, angle }, width, height, gap) {
     const outwardness = ([right, down]) => 2 * right * Math.cos(angle) - down * Math.sin(angle);
     return [[1, 0], [-1, 0], [0, 1], [0, -1]]
