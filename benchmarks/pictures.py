@@ -42,11 +42,13 @@ def main() -> None:
         _, drawing = common.timed(partial(save_disk, model, Path(folder, "nouns.png")), REPEATS)
         result = f"{drawing:.2f} s: {drawing / training:.2f} of training"
         common.print_row("Their disk, drawn and saved as PNG", result, "≤ 1", common.verdict(drawing <= training))
-        page = Path(folder, "nouns.html")
-        _, writing = common.timed(partial(plot.save_explorer, page, model.kv, model.train_data), REPEATS)
-        megabytes = page.stat().st_size / 1e6
-        result = f"{megabytes:.1f} MB, written in {writing:.2f} s"
-        common.print_row("Their explorer", result, "< 10 MB", common.verdict(megabytes < 10))
+        wide = PoincareModel(nouns, size=10).train()
+        for name, one in (("Their explorer", model), ("Their explorer in 10 dimensions", wide)):
+            page = Path(folder, "nouns.html")
+            _, writing = common.timed(partial(plot.save_explorer, page, one.kv, one.train_data), REPEATS)
+            megabytes = page.stat().st_size / 1e6
+            result = f"{megabytes:.1f} MB, written in {writing:.2f} s"
+            common.print_row(name, result, "< 10 MB", common.verdict(megabytes < 10))
 
     mammals = PoincareModel(wordnet.relations("mammal.n.01"), size=25).train()
     share = min(share_together(mammals, "dog.n.01", seed) for seed in range(REPEATS))
@@ -54,8 +56,7 @@ def main() -> None:
     common.print_row(measure, f"{share:.1%}", "≥ 90%", common.verdict(share >= 0.9))
 
     if arguments.nouns_tsne:
-        model = PoincareModel(nouns, size=10).train()
-        _, seconds = common.timed(lambda: plot.tsne(model.kv, model.train_data, ax=Figure()))
+        _, seconds = common.timed(lambda: plot.tsne(wide.kv, wide.train_data, ax=Figure()))
         common.print_row("t-SNE of the nouns in 10 dimensions", f"{seconds:.0f} s", "", "")
 
 
