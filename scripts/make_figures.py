@@ -43,9 +43,9 @@ def draw(
 
 
 def hero() -> Figure:
-    figure = Figure((15, 7.9), dpi=120)
+    figure = Figure((15, 8.2), dpi=120)
     for place, (root, name, labels) in enumerate([(None, "nouns", 55), (MAMMAL, "mammals", 70)]):
-        ax = figure.add_axes((place / 2, 0.045, 0.5, 0.91))
+        ax = figure.add_axes((place / 2, 0.075, 0.5, 0.88))
         draw(plot.disk, root, 10, ax, labels=labels)
         ax.get_legend().remove()
         ax.set_title(f"WordNet's {len(trained(root, 10).kv):,} {name}", size=16, pad=0)
