@@ -44,7 +44,8 @@ def colour(scene: Scene, places: np.ndarray, highlighted: list[int], centre: int
     branches = _top_branches(scene, shown) if scene.is_hierarchy else np.empty(0, int)
     named = len(branches)
     if named > len(STRONG):
-        named = min(len(STRONG), np.count_nonzero(scene.sizes[branches] >= max(_FEWEST_NODES, _SPECK * shown.sum())))
+        is_visible = scene.sizes[branches] >= max(_FEWEST_NODES, _SPECK * shown.sum())
+        named = int(is_visible[: len(STRONG)].sum())
     if not named:
         return Colouring([], [STRONG[0]], groups, shown)
     owners = scene.owners(branches)
