@@ -58,7 +58,7 @@ def compare_step(name: str, model: PoincareModel, touch: Callable[..., None]) ->
         written, weights, children = method.gradients[0], np.ones(len(nodes)), method.twig_pass.children
 
         def step(some: np.ndarray) -> None:
-            arrays = written, children.starts, children.targets, method.hard_negatives
+            arrays = written, children.starts, children.targets, method.hard_negatives, method.kin
             kernels.active.add_gradients(batch, some, weights, *arrays, len(points), method.sources, model.negative, 0)
 
     _, stepping = timed(partial(step, nodes), 9)

@@ -37,14 +37,22 @@ static inline lanes totals(lanes a, lanes b, lanes c, lanes d) {
 }
 #if defined(__AVX2__) && defined(__GNUC__) && !defined(PLAIN_LANES)
 static inline int all_positive(lanes a) { return __builtin_ia32_movmskpd256((lanes)(a > splat(0))) == 15; }
-static inline lanes greater(lanes a, lanes b) { return __builtin_ia32_maxpd256(a, b); }
 #else
 static inline int all_positive(lanes a) { return LANE(a, 0) > 0 && LANE(a, 1) > 0 && LANE(a, 2) > 0 && LANE(a, 3) > 0; }
-static inline lanes greater(lanes a, lanes b) {
-    for (int i = 0; i < 4; i++) LANE(a, i) = LANE(a, i) > LANE(b, i) ? LANE(a, i) : LANE(b, i);
+#endif
+
+/* Eight floats, for running maxima. */
+#if defined(__AVX2__) && defined(__GNUC__) && !defined(PLAIN_LANES)
+typedef float octet __attribute__((vector_size(32), aligned(4)));
+static inline octet greater(octet a, const float *b) { return __builtin_ia32_maxps256(*(const octet *)b, a); }
+#else
+typedef struct { float lane[8]; } octet;
+static inline octet greater(octet a, const float *b) {
+    for (int i = 0; i < 8; i++) a.lane[i] = b[i] > a.lane[i] ? b[i] : a.lane[i];
     return a;
 }
 #endif
+static inline octet no_octet(void) { octet zeros = {0}; return zeros; }
 
 #if defined(_MSC_VER) && defined(_M_X64)
 #include <windows.h>

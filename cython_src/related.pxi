@@ -9,6 +9,10 @@ cpdef enum Measure:
     SHARED_DEPTH
 
 
+cdef enum:
+    TILE = 64  # rows that a search looks over at once
+
+
 cdef struct Query:
     const double* point
     double denominator
@@ -63,8 +67,9 @@ cdef inline bint offer_row(const Query* query, const real* values, int64_t row, 
                            double* keys, int64_t* rows, Py_ssize_t count) noexcept nogil:
     """Put the row in a heap of negated scores, if it belongs there."""
     cdef double key, least_radius = 0
-    if not query.flat and query.measure == RELATEDNESS:  # r(v) >= -log(1 - |v|^2), read from the exponent
-        least_radius = max(0, -0.693 * exponent_of(denominator))
+    if not query.flat and query.measure == RELATEDNESS:
+        # Logarithms read from exponents: r(v) = log((1 + |v|)^2 / (1 - |v|^2)), and 2 G <= log(4 / |u - v|^2).
+        least_radius = max(0, -0.693 * exponent_of(denominator)) + (1.3 if denominator < 0.125 else 0)
         if 0.6932 * (3 - exponent_of(square)) < -keys[0] * (query.radius + least_radius):
             return False
     key = -score_from(query, square, denominator, radius_of(values, query.size, denominator, query.flat))
@@ -101,42 +106,48 @@ def related_scores(const double[:, ::1] points, const real[:, ::1] vectors, doub
                 out[i, j] = score_from(&query, square, denominator, radius)
 
 
+cdef inline Py_ssize_t list_near_rows(const double* point, const real* vectors, Py_ssize_t size, Py_ssize_t row,
+                                      Py_ssize_t stop, double bound, int64_t* near) noexcept nogil:
+    """List the rows whose first four values alone do not put |u - v|^2 above the bound. A branch would mispredict."""
+    cdef Py_ssize_t j, count = 0
+    cdef lanes[4] gaps
+    cdef double[4] squares
+    while row + 4 <= stop and size >= 4:
+        for j in range(4):
+            gaps[j] = minus(load_real(vectors + (row + j) * size), load(point))
+            gaps[j] = times(gaps[j], gaps[j])
+        store(squares, totals(gaps[0], gaps[1], gaps[2], gaps[3]))
+        for j in range(4):
+            near[count] = row + j
+            count += not squares[j] > bound
+        row += 4
+    for j in range(row, stop):
+        near[count + j - row] = j
+    return count + stop - row
+
+
 def most_related(const double[::1] point, const real[:, ::1] vectors, Py_ssize_t skip, Measure measure,
                  int64_t[::1] rows, double[::1] found, bint flat):
-    """As `nearest`, for the rows with the highest scores."""
-    cdef Py_ssize_t i, stop, _lap, size = vectors.shape[1], count = rows.shape[0], outside = -1
+    """As `nearest`, for the rows with the highest scores. Rows too far away to be among those are not checked."""
+    cdef Py_ssize_t i, j, tile, first, size = vectors.shape[1], count = rows.shape[0], outside = -1
+    cdef Py_ssize_t tiles = (vectors.shape[0] + TILE - 1) // TILE
     cdef double square, denominator = 1, bound = INFINITY, least = -INFINITY if flat else 0
+    cdef int64_t[TILE] near
     cdef Query query = query_at(&point[0], size, measure, flat)
     with nogil:
         clear_heap(&found[0], &rows[0], count)
-        # Relatives often lie in the rows around a key's own, and the sooner they are met, the more is passed.
-        i, stop = max(0, skip - count) & ~3, vectors.shape[0]
-        for _lap in range(2):
-            while i < stop:
-                if i & 3 == 0 and size >= 4 and not flat:
-                    i = pass_far_rows(&point[0], &vectors[0, 0], size, i, stop - 1, 0, bound)
+        for tile in range(tiles):
+            # Relatives often lie in the rows around a key's own, and the sooner they are met, the more is passed.
+            first = tile + max(0, skip - count) // TILE
+            first = TILE * (first - tiles if first >= tiles else first)
+            for j in range(list_near_rows(&point[0], &vectors[0, 0], size, first, min(first + TILE, vectors.shape[0]),
+                                          bound, near)):
+                i = near[j]
                 square = measure_row(&point[0], &vectors[i, 0], size, &denominator)
                 if not denominator > least:
                     outside = i
-                    break
-                if square <= bound and i != skip:
+                elif square <= bound and i != skip:
                     if offer_row(&query, &vectors[i, 0], i, square, denominator, &found[0], &rows[0], count):
                         bound = widest_square(&query, -found[0], 0)
-                i += 1
-            i, stop = 0, max(0, skip - count) & ~3
         heap_to_scores(&found[0], &rows[0], count)
     return outside
-
-
-def best_matches(const double[:, ::1] scores, const int64_t[::1] starts, const int32_t[::1] members,
-                 double[:, ::1] out):
-    """For each set, the highest of each column of `scores` in its members' rows. The columns are a multiple of four."""
-    cdef Py_ssize_t i, j, k
-    cdef lanes best
-    with nogil:
-        for i in range(starts.shape[0] - 1):
-            for k in range(0, scores.shape[1], 4):
-                best = splat(0)
-                for j in range(starts[i], starts[i + 1]):
-                    best = greater(best, load(&scores[members[j], k]))
-                store(&out[i, k], best)

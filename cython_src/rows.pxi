@@ -23,10 +23,13 @@ cdef extern from "lanes.h" nogil:
     lanes plus(lanes, lanes)
     lanes minus(lanes, lanes)
     lanes times(lanes, lanes)
-    lanes greater(lanes, lanes)
     double total(lanes)
     lanes totals(lanes, lanes, lanes, lanes)
     bint all_positive(lanes)
+    ctypedef struct octet:
+        pass
+    octet no_octet()
+    octet greater(octet, const float*)
     void prefetch(const void*)
     int has_avx2()
 

@@ -112,11 +112,10 @@ cdef inline void heap_to_distances(double* keys, int64_t* rows, Py_ssize_t count
 
 
 cdef inline Py_ssize_t pass_far_rows(const double* point, const real* vectors, Py_ssize_t size, Py_ssize_t row,
-                                     Py_ssize_t end, double bound, double least_square) noexcept nogil:
-    """From `row` on, pass rows four at a time while each is surely inside the ball, and far from the point.
+                                     Py_ssize_t end, double bound) noexcept nogil:
+    """From `row` on, pass rows four at a time while each is surely inside the ball, with a key above `bound`.
 
-    Far is |u - v|^2 > bound (1 - |v|^2) + least_square. It needs four dimensions or more, as the last four values of
-    a row are read together.
+    It needs four dimensions or more, as the last four values of a row are read together.
     """
     cdef Py_ssize_t j, k, last = size - 4, repeated = -size & 3
     cdef lanes fresh = four(repeated < 1, repeated < 2, repeated < 3, 1), slack = splat(1e-15 * size)
@@ -135,7 +134,7 @@ cdef inline Py_ssize_t pass_far_rows(const double* point, const real* vectors, P
                 difference = minus(block, load(point + k))
                 differences[j] = plus(differences[j], times(difference, difference))
                 squares[j] = plus(squares[j], times(block, block))
-        difference = minus(totals(differences[0], differences[1], differences[2], differences[3]), splat(least_square))
+        difference = totals(differences[0], differences[1], differences[2], differences[3])
         denominator = minus(splat(1), totals(squares[0], squares[1], squares[2], squares[3]))
         if not (all_positive(minus(denominator, slack))
                 and all_positive(minus(difference, times(splat(bound), plus(denominator, slack))))):
@@ -159,7 +158,7 @@ def nearest(const double[::1] point, const real[:, ::1] vectors, Py_ssize_t skip
         clear_heap(&found[0], &rows[0], count)
         while i < vectors.shape[0]:
             if i & 3 == 0 and size >= 4 and not flat:
-                i = pass_far_rows(&point[0], &vectors[0, 0], size, i, vectors.shape[0] - 1, bound, 0)
+                i = pass_far_rows(&point[0], &vectors[0, 0], size, i, vectors.shape[0] - 1, bound)
             square = measure_row(&point[0], &vectors[i, 0], size, &denominator)
             if not denominator > least:
                 outside = i

@@ -4,9 +4,6 @@
 # each band by their first coordinate. A key within a bound puts that coordinate within sqrt(bound / a(v)) of u's,
 # and near the max_norm that window is tiny. In flat space a(v) is 1.
 
-cdef enum:
-    TILE = 64
-
 
 cdef inline Py_ssize_t count_below(const double* values, Py_ssize_t count, double bound) noexcept nogil:
     """How many of the sorted values are less than `bound`."""

@@ -3,7 +3,7 @@
 from . import geometry, wordnet
 from .core.relations import Relations
 from .evaluation import LexicalEntailmentEvaluation, LinkPredictionEvaluation, ReconstructionEvaluation
-from .keyedvectors import PoincareKeyedVectors, PoincareSimilarityIndex
+from .keyedvectors import BestMatchSimilarity, PoincareKeyedVectors, PoincareSimilarityIndex
 from .models.poincare import PoincareModel
 from .models.sweeps import sweep
 from .models.word_models import HyperbolicWord2Vec, PoincareGloVe
@@ -12,6 +12,7 @@ from .training.words.word_network import cooccurrence_relations
 
 __version__ = "0.1.0"
 __all__ = [
+    "BestMatchSimilarity",
     "HyperbolicWord2Vec",
     "LexicalEntailmentEvaluation",
     "LinkPredictionEvaluation",

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import issparse
 
-from .core.checks import brief, one_of
+from .core.checks import brief, one_of, whole_number
 from .core.extras import import_extra
-from .core.keys import warn_of_twins
+from .core.keys import key_text, warn_of_twins
+from .core.matching import PointSets, as_matrix, covers
 from .keyedvectors import PoincareKeyedVectors
 from .keyedvectors.access import as_list, space_of
 
@@ -26,29 +27,39 @@ def _refuse_sparse(X: Any) -> None:
 
 
 class PoincareVectorizer(TransformerMixin, BaseEstimator):
-    """Turns each sample, a key or a bag of keys, into the tangent coordinates of its hyperbolic centroid.
-
-    It learns nothing: the features depend on the vectors alone. Euclidean vectors give their plain mean.
+    """Turns each sample, a key or a bag of keys, into numbers. It learns nothing: they depend on the vectors alone.
 
     Args:
         vectors: `PoincareKeyedVectors`, or a model that has them.
         unknown: "ignore" leaves unknown keys out of a bag, and gives zeros, the origin, for a sample with no known
             key. "error" raises KeyError for an unknown key, and ValueError for an empty bag.
+        pooling: "centroid" gives the tangent coordinates of a bag's centroid, or the mean of Euclidean vectors.
+            "best_match" keeps its members apart: for each landmark, how far the best of them covers it.
+        landmarks: for "best_match", how many of the nodes nearest the origin are landmarks.
     """
 
-    def __init__(self, vectors: Any, *, unknown: str = "ignore") -> None:
-        self.vectors, self.unknown = vectors, unknown
+    pooling, landmarks = "centroid", 512  # for transformers that 0.1.0 pickled
+
+    def __init__(
+        self, vectors: Any, *, unknown: str = "ignore", pooling: str = "centroid", landmarks: int = 512
+    ) -> None:
+        self.vectors, self.unknown, self.pooling, self.landmarks = vectors, unknown, pooling, landmarks
 
     def _checked_vectors(self) -> PoincareKeyedVectors:
         one_of("unknown", self.unknown, ("ignore", "error"))
+        one_of("pooling", self.pooling, ("centroid", "best_match"))
+        whole_number("landmarks", self.landmarks, 1)
         kv = getattr(self.vectors, "kv", self.vectors)
         if not isinstance(kv, PoincareKeyedVectors):
             raise ValueError(f"vectors must be PoincareKeyedVectors or their model, not a {type(kv).__name__}")
         return kv
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """The class's name in lower case, with the number of each feature."""
-        numbers = range(self._checked_vectors().vector_size)
+        """The class's name in lower case, with the number of each feature; or the keys of the landmarks, as text."""
+        kv = self._checked_vectors()
+        if self.pooling == "best_match":
+            return np.array([key_text(kv.index_to_key[row]) for row in self._landmark_rows(kv)], object)
+        numbers = range(kv.vector_size)
         return np.array([f"{type(self).__name__.lower()}{number}" for number in numbers], object)
 
     def fit(self, X: Any, y: Any = None) -> "PoincareVectorizer":
@@ -58,7 +69,7 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> np.ndarray:
-        """A row of `vector_size` features for each sample. In a table, each row is a bag."""
+        """A row of features for each sample. In a table, each row is a bag."""
         kv = self._checked_vectors()
         _refuse_sparse(X)
         if hasattr(X, "__array__") and not isinstance(X, np.ndarray):  # a DataFrame iterates over its names
@@ -68,11 +79,25 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
         ignored: set[Any] = set()
         bags = [self._rows(kv, sample, number, ignored) for number, sample in enumerate(X, 1)]
         warn_of_twins(ignored, kv.key_to_index, "the first is ignored as unknown", 3)
+        if self.pooling == "best_match":
+            return self._best_matches(kv, bags)
         centres = np.zeros((len(bags), kv.vector_size))
         for centre, rows in zip(centres, bags, strict=True):
             if rows:
                 centre[:] = kv.vectors[rows[0]] if len(rows) == 1 else space_of(kv).centroid(kv.vectors[rows])
         return space_of(kv).coordinates("tangent", centres)
+
+    def _best_matches(self, kv: PoincareKeyedVectors, bags: list[list[int]]) -> np.ndarray:
+        sets = PointSets(as_matrix([dict.fromkeys(rows, 1) for rows in bags], len(kv)), kv.vectors, space_of(kv))
+        points = kv.vectors[self._landmark_rows(kv)]
+        radii, features = space_of(kv).radii(points), np.empty((len(bags), len(points)))
+        for block, depths in sets.match(points):
+            features[:, block] = covers(depths, radii[block])
+        features[[not rows for rows in bags]] = 0
+        return features
+
+    def _landmark_rows(self, kv: PoincareKeyedVectors) -> np.ndarray:
+        return np.argsort(kv.norms, kind="stable")[: self.landmarks]
 
     def _rows(self, kv: PoincareKeyedVectors, sample: Any, number: int, ignored: set[Any]) -> list[int]:
         """Sorted, so that the order of a bag, which for a set varies between runs, cannot change the last digit."""

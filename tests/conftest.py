@@ -1,4 +1,8 @@
+import os
+import shutil
 import signal
+import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -33,6 +37,34 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("the public data files are not in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture
+def postgres(monkeypatch):
+    """A new server with pgvector, on a socket of its own, which `psycopg.connect()` finds through the environment."""
+    pytest.importorskip("psycopg"), pytest.importorskip("pgvector")
+    if not (programs := os.environ.get("PGVECTOR_BIN")):
+        pytest.skip("PGVECTOR_BIN does not name the bin folder of a PostgreSQL that has pgvector")
+    user = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
+    with tempfile.TemporaryDirectory() as folder:
+        if user:
+            shutil.chown(folder, user)
+
+        def run(program, *arguments):
+            subprocess.run(
+                [f"{programs}/{program}", "-D", f"{folder}/data", *arguments], check=True, user=user, cwd=folder
+            )
+
+        run("initdb", "--no-sync", "--auth=trust", "--username=postgres", "--encoding=UTF8", "--no-locale")
+        run("pg_ctl", "start", "-w", "-l", "log", "-o", f"-k {folder} -c listen_addresses='' -p 5432 -F")
+        for name, value in {"HOST": folder, "PORT": "5432", "USER": "postgres", "DATABASE": "postgres"}.items():
+            monkeypatch.setenv(f"PG{name}", value)
+        for name in ("PGHOSTADDR", "PGSERVICE"):  # either would lead to another server
+            monkeypatch.delenv(name, raising=False)
+        try:
+            yield
+        finally:
+            run("pg_ctl", "stop", "-m", "immediate")
 
 
 @pytest.fixture(scope="session")

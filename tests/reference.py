@@ -25,6 +25,12 @@ def distances(point, others, flat=False):
     return np.arccosh(1 + 2 * gaps / ((1 - (point**2).sum(-1)) * (1 - (others**2).sum(-1))))
 
 
+def related(point, others, measure, flat=False):
+    ways = distances(0 * point, point, flat) + distances(0 * point, others, flat)
+    shared = ways - distances(point, others, flat)
+    return shared / 2 if measure == "shared_depth" else shared / ways
+
+
 def widest_paths(count, pairs, weights):
     """Floyd-Warshall on (max, min); 0 where there is no path."""
     widths = np.zeros((count, count))
@@ -53,11 +59,13 @@ def scores(vectors, targets, known=None, flat=False):
     return np.mean(ranks), np.mean(precisions)
 
 
-def node_loss(away, roles, weights, inverse_temperature=1, rank_weight=0, parent_weight=0, chain_weight=0):
-    """One node's loss, from the distances to its row's entries and then to its negatives."""
+def node_loss(
+    away, roles, weights, inverse_temperature=1, rank_weight=0, parent_weight=0, chain_weight=0, kin_weight=0
+):
+    """One node's loss, from the distances to its row's entries and then to its negatives, of which the first is kin."""
     scores, row = np.exp(-inverse_temperature * away), len(roles)
     true_ones = np.count_nonzero(roles < 4)
-    loss = 0
+    loss = kin_weight * np.log1p(scores[row + 1 :].sum() / scores[row])
     for entry in range(row):
         rivals = scores[true_ones if entry < true_ones else row :]
         nearer = np.sum(rivals > scores[entry]) * (entry < true_ones)

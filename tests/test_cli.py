@@ -169,3 +169,20 @@ def test_the_flags_that_an_error_shows_read_the_file(command):
     flags = shlex.split(command("inspect", "shop.csv")[2].rpartition(", or ")[2])
     assert "pairs: 3" in command("inspect", "shop.csv", *flags)[1]
     assert command("inspect", "shop.csv", "--levels", "0,1,2") == command("inspect", "shop.csv", *flags)
+
+
+def test_related(command, mammal_model):
+    mammal_model.save("m.model")
+    rows = command(
+        "related", "m.model", "pug.n.01", "--under", "feline.n.01", "--exclude", "cat.n.01", "--measure", "shared_depth"
+    )[1]
+    among = mammal_model.hierarchy.subtree("feline.n.01")
+    expected = mammal_model.kv.most_related("pug.n.01", measure="shared_depth", among=among, exclude="cat.n.01")
+    assert rows.splitlines() == [f"{key}\t{score:.4f}" for key, score in expected]
+
+
+def test_export_says_what_float32_would_lose(command):
+    command("train", "wordnet:mammal.n.01", "-o", "far.model", "--size", 5)
+    assert "--epsilon 4e-3 --dtype float32" in command("export", "far.model", "-o", "far.tsv")[2]
+    command("train", "wordnet:mammal.n.01", "-o", "near.model", "--size", 5, "--epsilon", 4e-3, "--dtype", "float32")
+    assert command("export", "near.model", "-o", "near.bin", "--format", "word2vec-binary")[::2] == (0, "")

@@ -8,6 +8,7 @@ import importlib
 import pkgutil
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -34,8 +35,14 @@ def run_examples(text, title, command):
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
-def test_examples_run(page, command):
-    run_examples(page.read_text("utf-8"), page.name, command)
+def test_examples_run(page, command, request):
+    if "import faiss" in (text := page.read_text("utf-8")):
+        pytest.importorskip("faiss")
+    if "import psycopg" in text:
+        request.getfixturevalue("postgres")
+    if (name := "taxonomy-with-ids.en-US.txt") in "".join(code for _, code in BLOCK.findall(text)):
+        shutil.copy(request.getfixturevalue("shared_data") / name, name)
+    run_examples(text, page.name, command)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -4,11 +4,13 @@ import argparse
 from collections.abc import Callable
 from typing import Any
 
+from ..keyedvectors.related import RELATED_MEASURES
 from .console import print_scored
 from .inputs import find_key, input_path, load_saved
 
 _RANKINGS = {
     "similar": ("most_similar", "the nearest nodes, with their distances"),
+    "related": ("most_related", "the most related nodes, such as siblings, with scores from 0 to 1"),
     "likely-parents": ("likely_parents", "the most probable direct parents, from the vectors"),
     "likely-ancestors": ("likely_ancestors", "the most probable ancestors, from the vectors"),
 }
@@ -29,20 +31,33 @@ def register(commands: Any) -> None:
         return parser
 
     for name, (method, help) in _RANKINGS.items():
-        add(name, help, _rank, method).add_argument("key", metavar="NODE", help=_KEY_HELP)
+        parser = add(name, help, _rank, method)
+        parser.add_argument("key", metavar="NODE", help=_KEY_HELP)
+        if name in ("similar", "related"):
+            parser.add_argument(
+                "--under", dest="among", metavar="NODE", action="append", help="only this node's subtree; repeats"
+            )
+            parser.add_argument("--exclude", metavar="NODE", action="append", help="never this node; repeats")
+        if name == "related":
+            parser.add_argument("--measure", choices=RELATED_MEASURES)
     is_a = add("is-a", "the probability that one node is below another", _is_a)
     is_a.add_argument("child", metavar="CHILD", help=_KEY_HELP)
     is_a.add_argument("parent", metavar="PARENT", help=_KEY_HELP)
     for name, (method, help) in _LINKS.items():
         add(name, help, _links, method).add_argument("key", metavar="NODE", nargs="?", help="only for this child")
     exact = add("hierarchy", "what the given relations say about a node", _hierarchy)
-    exact.add_argument("question", choices=("parents", "children", "ancestors", "subtree"))
+    exact.add_argument("question", choices=("parents", "children", "ancestors", "subtree", "siblings", "leaves"))
     exact.add_argument("key", metavar="NODE", help=_KEY_HELP)
 
 
 def _rank(arguments: argparse.Namespace) -> None:
-    kv, _ = load_saved(arguments.model)
-    for key, score in getattr(kv, arguments.method)(find_key(kv, arguments.key), arguments.topn):
+    options = {name: value for name in ("measure", "exclude", "among") if (value := vars(arguments).get(name))}
+    kv, model = load_saved(arguments.model, needs_relations="among" in options)
+    if "exclude" in options:
+        options["exclude"] = [find_key(kv, text) for text in options["exclude"]]
+    if "among" in options:
+        options["among"] = [key for text in options["among"] for key in model.hierarchy.subtree(find_key(kv, text))]
+    for key, score in getattr(kv, arguments.method)(find_key(kv, arguments.key), arguments.topn, **options):
         print_scored(kv, key, score=score)
 
 

@@ -5,8 +5,9 @@ from typing import Any
 
 from ..core.spaces import COORDINATES
 from ..evaluation import LinkPredictionEvaluation
+from ..keyedvectors.exchange import precision_note
 from . import inputs
-from .console import print_facts
+from .console import print_facts, say
 from .outputs import check_output
 
 
@@ -70,4 +71,6 @@ def _export(arguments: argparse.Namespace) -> None:
         raise ValueError("--coordinates needs --format tsv")
     else:
         kv.save_word2vec_format(arguments.output, binary=format == "word2vec-binary")
+    if format != "word2vec-binary" and not arguments.coordinates and (note := precision_note(kv)):
+        say("note", note)  # for a binary file, which is in float32, it was a warning
     print_facts({"vectors": len(kv), "saved": arguments.output})

@@ -18,7 +18,19 @@ from .outputs import check_output, saved_after
 
 _ALL_SCORED = 20_000  # nodes; a bigger graph is scored on a sample
 _SAMPLE = 5000  # enough for MAP to two or three digits
-_MODEL_OPTIONS = ("size", "alpha", "negative", "workers", "burn_in", "dtype", "seed", "geometry", "method", "init")
+_MODEL_OPTIONS = (
+    "size",
+    "alpha",
+    "negative",
+    "workers",
+    "burn_in",
+    "epsilon",
+    "dtype",
+    "seed",
+    "geometry",
+    "method",
+    "init",
+)
 
 
 def register(commands: Any) -> None:
@@ -34,6 +46,7 @@ def register(commands: Any) -> None:
     train.add_argument("--alpha", type=float, help="the learning rate")
     train.add_argument("--negative", type=int, help="negatives drawn at each step")
     train.add_argument("--burn-in", type=int, metavar="EPOCHS")
+    train.add_argument("--epsilon", type=float, help="keep norms below 1 - this; 4e-3 suits tools that clip float32")
     train.add_argument("--dtype", choices=("float64", "float32"))
     train.set_defaults(run=_train)
 

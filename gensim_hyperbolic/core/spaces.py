@@ -11,6 +11,7 @@ from .checks import one_of
 from .graph import Graph
 
 COORDINATES = {"tangent": ball.log0, "hyperboloid": ball.to_hyperboloid, "klein": ball.to_klein}
+_BAND_WIDTH = 2  # in radius; the nouns make nine, and 33 candidates from each hold their nearest
 
 
 class OutsideError(ValueError):
@@ -40,6 +41,8 @@ class Space:
     coordinates: Callable[[str, np.ndarray], np.ndarray]
     log_volume: Callable[[np.ndarray], np.ndarray]  # grows as the logarithm of the volume within a distance
     kinship: Callable[[np.ndarray, np.ndarray], np.ndarray]  # to a node, of points at these radii and distances; a log
+    half_distances: Callable[[np.ndarray], np.ndarray]  # from |u - v|^2 a(u) a(v), which it may overwrite
+    for_store: Callable[[np.ndarray, str], tuple]  # rows whose L2 neighbours are candidates, and their shards
     holds: Callable[[np.ndarray, float], bool]  # whether training may start from these points
     lay_out: Callable[[Graph, int, float, int], np.ndarray | None]  # a spanning tree, if there is room for one
     below: Callable[..., np.ndarray]  # points for new children
@@ -129,6 +132,16 @@ class Ball(Space):
     def kinship(self, radii: np.ndarray, distances: np.ndarray) -> np.ndarray:
         return 2 * (radii - distances)  # grows with the depth at which two paths from the origin part
 
+    def half_distances(self, squares: np.ndarray) -> np.ndarray:
+        roots = np.sqrt(squares + 1)  # arsinh itself is several times slower
+        roots += np.sqrt(squares, out=squares)
+        return np.log(roots, out=roots)
+
+    def for_store(self, points: np.ndarray, measure: str) -> tuple:
+        """Among points of like radius, the nearest are those nearest in direction."""
+        bands = self.radii(points) // _BAND_WIDTH * (measure == "distance")
+        return ball.unit(points.astype(np.float64)), bands.astype(np.int64)
+
     def holds(self, points: np.ndarray, max_norm: float) -> bool:
         return np.linalg.norm(points, axis=1).max(initial=0) <= max_norm
 
@@ -152,6 +165,12 @@ class Flat(Space):
 
     def kinship(self, radii: np.ndarray, distances: np.ndarray) -> np.ndarray:
         return -8 * np.log1p(distances)  # steep, or the many far nodes would outvote the few near ones
+
+    def half_distances(self, squares: np.ndarray) -> np.ndarray:
+        return np.sqrt(squares) / 2
+
+    def for_store(self, points: np.ndarray, measure: str) -> tuple:
+        return points if measure == "distance" else ball.unit(points), np.zeros(len(points), np.int64)
 
     def holds(self, points: np.ndarray, max_norm: float) -> bool:
         return True

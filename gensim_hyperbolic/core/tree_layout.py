@@ -8,6 +8,7 @@ from .graph import Graph
 
 LEAF_MARGIN = 1.8  # over one more than a node's height: leaves need the widest gaps, as they have no depth to part them
 INWARD = 0.75  # this part of a margin draws a child toward its parent; the rest parts it from its siblings
+DISK_INWARD = 0.6  # on a circle, more puts siblings in one another's cones
 TOP_HALF_ANGLE = 2.0  # shared by the roots; short of pi, where directions at one angle from the axis all meet
 TRIES = 8  # random directions for each child, as the first often overlaps a sibling
 _ROOT_NORM = 0.005  # as good as the centre, but with a direction
@@ -39,7 +40,7 @@ def lay_out(graph: Graph, size: int, max_norm: float, seed: int) -> np.ndarray:
     slack = np.full(count + 1, room_for_margins(count, size, max_norm))
     kernels.active.spread_children(
         directions, half_angles, slack, size, nodes, parents, offsets, widths,
-        margins[heights[nodes]], np.cumsum(margins)[heights[nodes]], INWARD, TRIES, seed,
+        margins[heights[nodes]], np.cumsum(margins)[heights[nodes]], DISK_INWARD if size == 2 else INWARD, TRIES, seed,
     )  # fmt: skip
 
     apertures = half_angles[:count] / np.hypot(2, half_angles[:count])

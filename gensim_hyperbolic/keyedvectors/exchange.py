@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import os
+import warnings
 from typing import IO, Any, TypeVar
 
 import numpy as np
@@ -15,17 +16,40 @@ from ..core.files import naming_damage, openable, replacing
 from ..core.keys import key_text
 from ..core.spaces import BALL, OutsideError
 from .access import check_points, set_arrays, space_of
-from .related import RelatedQueries
+from .serving import VectorServing
 
 Vectors = TypeVar("Vectors", bound="VectorExchange")
 _LARGEST_SHIFT = 0.05  # the distance that rounding to float32 may move a point
+_CLIPPED_NORM = 0.996 + 1e-6  # geoopt's bound for float32, and rounding
+_TRAIN_SMALLER = "train with epsilon=4e-3 and dtype=numpy.float32 (--epsilon 4e-3 --dtype float32)"
+
+
+def _survives_float32(kv: KeyedVectors) -> bool:
+    """Whether rounding moves no point by a distance that matters."""
+    try:
+        return space_of(kv).distances(kv.vectors, kv.vectors.astype(np.float32)).max(initial=0) <= _LARGEST_SHIFT
+    except OutsideError:
+        return False
+
+
+def precision_note(kv: KeyedVectors) -> str:
+    """What a user should know before taking these points to a tool that works in float32; "" if nothing."""
+    if space_of(kv).holds(kv.vectors, _CLIPPED_NORM):
+        return ""
+    rounding = (
+        "survive rounding to float32, but" if _survives_float32(kv) else "will not survive rounding to float32, and"
+    )
+    return (
+        f"these points {rounding} {np.mean(kv.norms > _CLIPPED_NORM):.0%} of them lie beyond the norm of 0.996 "
+        f"to which geoopt clips float32, which loses their distances; to survive both, {_TRAIN_SMALLER}"
+    )
 
 
 def _output(path: str | os.PathLike, append: bool) -> contextlib.AbstractContextManager[IO]:
     return smart_open.open(openable(path), "ab") if append else replacing(path, "wb")
 
 
-class VectorExchange(RelatedQueries):
+class VectorExchange(VectorServing):
     def save_word2vec_format(
         self,
         fname: str | os.PathLike,
@@ -48,7 +72,9 @@ class VectorExchange(RelatedQueries):
         if len(set(names)) < len(names):
             raise ValueError("different keys have the same text, so word2vec's format would merge them; use save")
         if binary:
-            self._check_float32("use the text format, or train with dtype=numpy.float32")
+            self._check_float32(f"use the text format, or {_TRAIN_SMALLER}")
+            if note := precision_note(self):
+                warnings.warn(note, stacklevel=2)
         counts = self.expandos.get(sort_attr)
         if counts is None and fvocab is not None:
             raise ValueError(f"fvocab needs the attribute {sort_attr!r}, which these vectors lack")
@@ -99,12 +125,7 @@ class VectorExchange(RelatedQueries):
                 table.writerow([key_text(key), *[self.labels.get(key, "")] * bool(self.labels), *row.tolist()])
 
     def _check_float32(self, fix: str) -> None:
-        """Refuse vectors that rounding to float32 would move by a distance that matters."""
-        try:
-            shift = space_of(self).distances(self.vectors, self.vectors.astype(np.float32)).max(initial=0)
-        except OutsideError:
-            shift = np.inf
-        if shift > _LARGEST_SHIFT:
+        if not _survives_float32(self):
             raise ValueError(f"float32 is too coarse for points this far out, and would lose their distances; {fix}")
 
     @classmethod

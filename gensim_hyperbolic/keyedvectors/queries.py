@@ -49,7 +49,7 @@ class _Candidates:
 
     def __init__(self, kv: VectorStore, topn: int | None, first: int | None, among: Any, exclude: Any) -> None:
         self._keys, self.vectors, self.rows = kv.index_to_key, _first(kv, first), None
-        self._excluded = set(rows_of(kv, as_list(kv, () if exclude is None else exclude)).tolist())
+        self._excluded = set() if exclude is None else set(map(kv.get_index, as_list(kv, exclude)))
         if among is not None:
             rows = np.unique(rows_of(kv, as_list(kv, among)))
             self.rows = rows[rows < len(self.vectors)]
@@ -122,7 +122,7 @@ class VectorQueries(VectorStore):
         restrict_vocab: int | None = None,
         *,
         among: Iterable[Key] | None = None,
-        exclude: Iterable[Key] = (),
+        exclude: Iterable[Key] | None = None,
         **others: Any,
     ) -> Neighbours:
         """The nearest keys with their distances, nearest first, and never the key itself.
@@ -146,7 +146,7 @@ class VectorQueries(VectorStore):
         restrict_vocab: int | None = None,
         *,
         among: Iterable[Key] | None = None,
-        exclude: Iterable[Key] = (),
+        exclude: Iterable[Key] | None = None,
         workers: int | None = None,
         executor: Executor | None = None,
     ) -> list[Neighbours]:

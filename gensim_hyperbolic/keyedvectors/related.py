@@ -40,7 +40,7 @@ class RelatedQueries(VectorQueries):
         *,
         measure: str = "relatedness",
         among: Iterable[Key] | None = None,
-        exclude: Iterable[Key] = (),
+        exclude: Iterable[Key] | None = None,
     ) -> Neighbours:
         """The keys most related to a key or vector, with their `relatedness`: best first, and never the key itself.
 
@@ -55,7 +55,7 @@ class RelatedQueries(VectorQueries):
         *,
         measure: str = "relatedness",
         among: Iterable[Key] | None = None,
-        exclude: Iterable[Key] = (),
+        exclude: Iterable[Key] | None = None,
         workers: int | None = None,
         executor: Executor | None = None,
     ) -> list[Neighbours]:

@@ -147,7 +147,7 @@ class PoincareModel(Model):
 
     @property
     def hierarchy(self) -> Hierarchy:
-        """The exact `parents`, `children`, `ancestors` and `subtree` of a key, from the pairs."""
+        """Exact answers from the pairs: `parents`, `children`, `siblings`, `ancestors`, `subtree` and more."""
         sources = self.train_data, self.closure, self.directed
         return self._derive("hierarchy", sources, lambda: Hierarchy(self._state.nodes, self._graph(self.train_data)))
 

@@ -7,6 +7,7 @@ from gensim_hyperbolic.core.adjacency import Adjacency, gather
 from gensim_hyperbolic.core.graph import build_graph
 from gensim_hyperbolic.core.relations import Relations, from_pairs
 from gensim_hyperbolic.training.ordering import order_nodes
+from gensim_hyperbolic.training.ranking.kin import find_kin
 from gensim_hyperbolic.training.ranking.recipe import Recipe
 from gensim_hyperbolic.training.ranking.two_hop import with_two_hop_neighbours
 
@@ -108,3 +109,14 @@ def test_two_hop_neighbours_are_the_best_by_shared_neighbours(kernels, pairs):
         np.testing.assert_allclose(shared[node, row[degree:]], best)
         weights = extended.weights[extended.ancestors.sources == node]
         np.testing.assert_allclose(weights, [*[0.25] * degree, *3 * best], rtol=1e-6)
+
+
+@given(pairs=reference.edge_lists)
+def test_kin_share_the_most_ancestors(kernels, pairs):
+    pairs = [(max(pair), min(pair)) for pair in pairs]
+    graph = build_graph(Relations(list(range(10)), np.array(pairs)))
+    ordering = order_nodes(graph, np.zeros(10, bool))
+    above = (reference.closure(10, pairs) | np.eye(10, dtype=bool))[ordering.order][:, ordering.order]
+    for node, kin in enumerate(find_kin(ordering, 3, 1)):
+        indexes = (above & above[node]).sum(1) / (above | above[node]).sum(1) * ~above[node] * (above[node].sum() > 1)
+        assert indexes[kin].tolist() == sorted(indexes, reverse=True)[:3]

@@ -14,6 +14,7 @@ ANCESTORS = Adjacency(np.array([0] + [5] * COUNT), ROW)
 NO_CHILDREN = Adjacency(np.zeros(COUNT + 1, np.int64), np.empty(0, np.int32))
 HIERARCHY_ROLES = np.array([3, 2, 0, 3, 2], np.uint8)
 NETWORK_ROLES = np.array([1, 1, 6, 6, 6], np.uint8)
+NO_KIN = np.empty((COUNT, 0), np.int32)
 NODE = np.zeros(1, np.int32)
 NODE_WEIGHT = 1e6  # so that no derivative is small enough to be skipped
 
@@ -22,7 +23,7 @@ def make_batch(kernels, points, roles=HIERARCHY_ROLES, weights=()):
     return kernels.Batch(points, ANCESTORS.starts, ROW, roles, np.array(weights, np.float32), 40, 1e-3)
 
 
-def add_gradients(kernels, batch, gradient, hard_negatives, candidates=COUNT, draws=16, seed=0):
+def add_gradients(kernels, batch, gradient, hard_negatives, candidates=COUNT, draws=16, seed=0, kin=NO_KIN):
     sources = np.resize(np.uint8(list(kernels.NegativeSource)), 8)
     starts, children = NO_CHILDREN.starts, NO_CHILDREN.targets
     return kernels.add_gradients(
@@ -33,6 +34,7 @@ def add_gradients(kernels, batch, gradient, hard_negatives, candidates=COUNT, dr
         starts,
         children,
         hard_negatives,
+        kin,
         candidates,
         sources,
         draws,
@@ -56,11 +58,13 @@ def test_loss_and_gradient(kernels, seed, size, inverse_temperature, rank_weight
     points = space.padded(vectors)
     batch = make_batch(kernels, points, roles, weights)
     terms = {"rank_weight": rank_weight, "parent_weight": 0 if is_network else 0.5, "chain_weight": 0.25}
+    terms["kin_weight"], kin = (0, NO_KIN) if is_network else (0.15, np.tile(np.int32([10, 11, 12]), (COUNT, 1)))
     for name, value in (terms | {"inverse_temperature": inverse_temperature}).items():
         setattr(batch, name, value)
     gradient, hard_negatives = np.zeros_like(points), np.tile(np.arange(6, 10, dtype=np.int32), (COUNT, 1))
-    loss = add_gradients(kernels, batch, gradient, hard_negatives, seed=seed)
+    loss = add_gradients(kernels, batch, gradient, hard_negatives, seed=seed, kin=kin)
     members = batch.last_members()
+    assert is_network or members[5] == 10 + seed % 3
 
     def expected(at):
         away = reference.distances(at[0], at[members], space.is_flat)
@@ -110,8 +114,8 @@ def test_each_source_of_negatives_draws_what_it_names(kernels, source, expected)
     roles, weights = np.zeros(6, np.uint8), np.empty(0, np.float32)
     batch = kernels.Batch(points, ancestors.starts, ancestors.targets, roles, weights, 300, 0)
     kernels.add_gradients(
-        batch, NODE, np.ones(1), np.zeros_like(points), children.starts, children.targets, hard_negatives, COUNT,
-        np.full(8, kernels.NegativeSource[source], np.uint8), 200, 0,
+        batch, NODE, np.ones(1), np.zeros_like(points), children.starts, children.targets, hard_negatives, NO_KIN,
+        COUNT, np.full(8, kernels.NegativeSource[source], np.uint8), 200, 0,
     )  # fmt: skip
     assert set(batch.last_members()[5:]) == expected | {13}
 

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_hyperbolic.core.adjacency import Adjacency
+from gensim_hyperbolic.core.matching import PointSets, as_matrix
 from gensim_hyperbolic.core.search import Index
 from gensim_hyperbolic.core.spaces import BALL, SPACES
 
@@ -105,3 +106,44 @@ def test_a_scan_passes_over_no_point_outside_the_ball(kernels, size, row, column
 def test_wrong_shapes_never_reach_a_kernel(points):
     with pytest.raises(ValueError, match=r"expected|cannot pair"):
         BALL.distances(points, np.zeros((5, 3)))
+
+
+measures = st.sampled_from(["relatedness", "shared_depth"])
+
+
+def clustered(seed, size):
+    """Points in nested cones, as a hierarchy's are, so that searches have much to pass."""
+    random, vectors = np.random.default_rng(seed), reference.ball_points(seed, 300, size, widest=14)
+    directions, apertures = reference.polar(vectors)
+    for row in range(10, 300):
+        above = random.integers(row)
+        directions[row] = directions[above] + apertures[above] * directions[row] * (size > 1)
+    return reference.from_polar(directions, apertures)
+
+
+@given(seed=reference.seeds, size=sizes, space=spaces, measure=measures, count=st.integers(1, 12))
+def test_related_scores_and_searches(kernels, seed, size, space, measure, count):
+    vectors = clustered(seed, size)
+    expected = np.array([reference.related(point, vectors, measure, space.is_flat) for point in vectors[:60]])
+    np.testing.assert_allclose(space.related_scores(vectors[:60], vectors, measure).T, expected, atol=1e-5)
+    np.fill_diagonal(expected, -1)
+    best = -np.sort(-expected)[:, :count]
+    scans = zip(*(space.nearest(vectors[row], vectors, count, row, 0, measure) for row in range(60)), strict=True)
+    for rows, found in (scans, Index(vectors, space).nearest(vectors[:60], np.arange(60), count, 2, measure=measure)):
+        np.testing.assert_allclose(found, best, atol=1e-5)
+        np.testing.assert_allclose(np.take_along_axis(expected, np.array(rows), axis=1), best, atol=1e-5)
+
+
+@given(seed=reference.seeds, size=sizes, space=spaces, count=st.integers(1, 20))
+def test_best_matches(kernels, seed, size, space, count):
+    vectors, random = clustered(seed, size), np.random.default_rng(seed)
+    sets = [{row: random.random() for row in random.integers(300, size=length)} for length in (1, 7, 0, 30)]
+    points, shares = vectors[:count], random.dirichlet(np.ones(count))
+    depths = np.array([reference.related(point, vectors, "shared_depth", space.is_flat) for point in points]) + 0.1
+    radii = reference.distances(0 * points[0], vectors, space.is_flat) + 0.1
+    found = np.transpose(PointSets(as_matrix(sets, 300), vectors, space).mean_covers(points, shares))
+    assert found[2, 1] == 0
+    for one, means in zip(sets, found, strict=True):
+        if rows := list(one):
+            of_set = np.average(depths[:, rows].max(0) / radii[rows], weights=list(one.values()))
+            np.testing.assert_allclose(means, [shares @ (depths[:, rows].max(1) / radii[:count]), of_set], atol=1e-4)

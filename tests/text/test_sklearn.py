@@ -106,3 +106,12 @@ def test_without_scikit_learn_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn", None)
     with pytest.raises(ImportError, match="install the sklearn extra"):
         importlib.import_module("gensim_hyperbolic.sklearn")
+
+
+def test_best_match_pooling_keeps_members_apart(mammal_model):
+    vectorizer = PoincareVectorizer(mammal_model, pooling="best_match", landmarks=100)
+    dog, whale, both, empty = vectorizer.transform([["pug.n.01"], ["whale.n.02"], ["whale.n.02", "pug.n.01"], []])
+    names = vectorizer.get_feature_names_out().tolist()
+    assert (len(names), names[0], empty.any()) == (100, "mammal.n.01", False)
+    assert both.tolist() == np.maximum(dog, whale).tolist()
+    assert dog[names.index("carnivore.n.01")] > 0.5 > whale[names.index("carnivore.n.01")]

@@ -38,7 +38,7 @@ class Recipe:
     offset_weight: float = 0.5  # a node far from its parent's direction takes longer steps, to reach a second parent
     descendant_volume: float = 30.0  # kept between a node and the rim for each descendant; binds only in a small ball
     inverse_temperatures: tuple[int, ...] = (4, 8)  # a sharp softmax heeds only the negatives that spoil a rank
-    rank_weight: tuple[float, float] = (0, 0)  # trades mean rank for MAP; only networks gain by that
+    rank_weight: tuple[float, float] = (0, 0)  # trades mean rank for MAP, where not all ancestors can be near
     parent_weight: float = 0.5  # so that `closest_parent` is a direct parent
     chain_weight: float = 0.25  # so that neighbours read from the parent upward
     kin: int = 8  # with two ancestors, the ten answers of `most_related`; each pass meets one
@@ -52,10 +52,12 @@ class Recipe:
 
 # Flat space cannot keep every ancestor near, so the order among them is given up. It starts at random, so takes longer.
 _FLAT = Recipe(epochs=20, twig_height=-1, angular_rate=2, inverse_temperatures=(8, 16), hard_negatives=24)
-_FLAT = replace(_FLAT, kin=0, parent_weight=0, chain_weight=0)
+_FLAT = replace(_FLAT, rank_weight=(0, -0.3), kin=0, parent_weight=0, chain_weight=0)
 # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
 _DISK = Recipe(twig_passes=3, twig_height=1, twig_power=1, angular_rate=3, offset_weight=0.01)
-_DISK = replace(_DISK, radial_rate=1, descendant_volume=3, rank_weight=(-1, -3), kin=0, parent_weight=0.1, chain_weight=0)
+_DISK = replace(
+    _DISK, radial_rate=1, descendant_volume=3, rank_weight=(-1, -3), kin=0, parent_weight=0.1, chain_weight=0
+)
 # A network starts at random: a soft loss and long steps come first. The chain term orders its two-hop neighbours.
 _NETWORK = Recipe(epochs=20, angular_rate=12, radial_rate=2.5, inverse_temperatures=(2, 4, 8), hard_negatives=32)
 _NETWORK = replace(_NETWORK, degree_power=0.5, rank_weight=(0.3, -0.2), kin=0, parent_weight=0, chain_weight=2)
