@@ -6,7 +6,7 @@ from typing import Any
 
 from ..keyedvectors.related import RELATED_MEASURES
 from .console import print_scored
-from .inputs import find_key, input_path, load_saved
+from .inputs import input_path, load_saved
 
 _RANKINGS = {
     "similar": ("most_similar", "the nearest nodes, with their distances"),
@@ -18,7 +18,7 @@ _LINKS = {
     "missing-links": ("missing_links", "the best-scored pairs that the relations lack"),
     "doubtful-links": ("doubtful_links", "the least probable links that the relations hold"),
 }
-_KEY_HELP = "a key or a label"
+_KEY_HELP = "a key, or another id, a label or a synonym"
 
 
 def register(commands: Any) -> None:
@@ -54,26 +54,26 @@ def _rank(arguments: argparse.Namespace) -> None:
     options = {name: value for name in ("measure", "exclude", "among") if (value := vars(arguments).get(name))}
     kv, model = load_saved(arguments.model, needs_relations="among" in options)
     if "exclude" in options:
-        options["exclude"] = [find_key(kv, text) for text in options["exclude"]]
+        options["exclude"] = [kv.resolve(text) for text in options["exclude"]]
     if "among" in options:
-        options["among"] = [key for text in options["among"] for key in model.hierarchy.subtree(find_key(kv, text))]
-    for key, score in getattr(kv, arguments.method)(find_key(kv, arguments.key), arguments.topn, **options):
+        options["among"] = [key for text in options["among"] for key in model.hierarchy.subtree(kv.resolve(text))]
+    for key, score in getattr(kv, arguments.method)(kv.resolve(arguments.key), arguments.topn, **options):
         print_scored(kv, key, score=score)
 
 
 def _is_a(arguments: argparse.Namespace) -> None:
     kv, _ = load_saved(arguments.model)
-    print(f"{kv.is_a(find_key(kv, arguments.child), find_key(kv, arguments.parent)):.4f}")
+    print(f"{kv.is_a(kv.resolve(arguments.child), kv.resolve(arguments.parent)):.4f}")
 
 
 def _links(arguments: argparse.Namespace) -> None:
     kv, model = load_saved(arguments.model, needs_relations=True)
-    key = None if arguments.key is None else find_key(kv, arguments.key)
+    key = None if arguments.key is None else kv.resolve(arguments.key)
     for child, parent, score in getattr(model, arguments.method)(key, arguments.topn):
         print_scored(kv, child, parent, score=score)
 
 
 def _hierarchy(arguments: argparse.Namespace) -> None:
     kv, model = load_saved(arguments.model, needs_relations=True)
-    for key in getattr(model.hierarchy, arguments.question)(find_key(kv, arguments.key)):
+    for key in getattr(model.hierarchy, arguments.question)(kv.resolve(arguments.key)):
         print_scored(kv, key)

@@ -28,10 +28,12 @@ def register(commands: Any) -> None:
         parser.add_argument("source", type=inputs.input_path, metavar="FILE", help=inputs.SOURCE_HELP)
         inputs.add_reader_options(parser)
 
-    export = commands.add_parser("export", help="write the vectors as a table, or in word2vec's format")
+    export = commands.add_parser("export", help="write the vectors as a table, as safetensors or in word2vec's format")
     export.add_argument("model", type=inputs.input_path, metavar="MODEL")
     export.add_argument(
-        "--format", choices=("tsv", "word2vec", "word2vec-binary"), help="by default tsv for .tsv, else word2vec"
+        "--format",
+        choices=("tsv", "safetensors", "word2vec", "word2vec-binary"),
+        help="by default the extension, or word2vec",
     )
     export.add_argument("--coordinates", choices=COORDINATES, help="for tsv; by default the ball's")
     export.set_defaults(run=_export)
@@ -64,11 +66,13 @@ def _export(arguments: argparse.Namespace) -> None:
     check_output(arguments.output, arguments.model)
     kv, _ = inputs.load_saved(arguments.model)
     suffixes = arguments.output.lower().split(".")[1:]
-    format = arguments.format or ("tsv" if "tsv" in suffixes[-2:] else "word2vec")
+    format = arguments.format or next((one for one in ("tsv", "safetensors") if one in suffixes[-2:]), "word2vec")
     if format == "tsv":
         kv.save_tsv(arguments.output, arguments.coordinates)
     elif arguments.coordinates:
         raise ValueError("--coordinates needs --format tsv")
+    elif format == "safetensors":
+        kv.save_safetensors(arguments.output)
     else:
         kv.save_word2vec_format(arguments.output, binary=format == "word2vec-binary")
     if format != "word2vec-binary" and not arguments.coordinates and (note := precision_note(kv)):

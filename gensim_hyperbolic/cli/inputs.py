@@ -7,9 +7,9 @@ from typing import Any
 from .. import wordnet
 from ..core.files import STDIN, STDOUT
 from ..core.graph import CLOSURE_LIMIT
-from ..core.keys import Key
 from ..core.relations import Relations
 from ..keyedvectors import PoincareKeyedVectors
+from ..keyedvectors.tensors import is_safetensors
 from ..models.poincare import PoincareModel
 from ..readers import FORMATS, read_relations
 from ..storage import converted, load_any
@@ -95,7 +95,7 @@ def read_source(source: str, arguments: argparse.Namespace, closed_wordnet: bool
 
 def load_saved(path: str, needs_relations: bool = False) -> tuple[PoincareKeyedVectors, Any]:
     """The vectors in a saved file and, if it holds one, the model of a hierarchy or network."""
-    found = load_any(path)
+    found = PoincareKeyedVectors.load_safetensors(path) if is_safetensors(path) else load_any(path)
     model = converted(found, PoincareModel)
     kv = converted(getattr(model or found, "kv", found), PoincareKeyedVectors)
     if kv is None:
@@ -103,12 +103,3 @@ def load_saved(path: str, needs_relations: bool = False) -> tuple[PoincareKeyedV
     if needs_relations and model is None:
         raise ValueError(f"{path} holds no relations; this needs a saved PoincareModel")
     return kv, model
-
-
-def find_key(kv: PoincareKeyedVectors, text: str) -> Key:
-    """The key that is written so, or else the one with this label."""
-    if text in kv:
-        return text
-    others = (key for key in kv.index_to_key if not isinstance(key, str))
-    key = next((key for key in others if text.encode() in (key, str(key).encode())), None)
-    return kv.key_for_label(text) if key is None else key

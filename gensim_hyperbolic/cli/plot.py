@@ -50,7 +50,7 @@ def _plot(arguments: argparse.Namespace) -> None:
     relations = inputs.read_source(arguments.source, arguments) if arguments.source else model and model.train_data
     options: dict[str, Any] = {"directed": arguments.directed and (model is None or model.directed)}
     if arguments.center is not None:
-        options["center"] = inputs.find_key(kv, arguments.center)
+        options["center"] = kv.resolve(arguments.center)
     if format in _PAGES:
         _refuse(arguments, "a page", *_PICTURE_OPTIONS)
         title = os.path.splitext(os.path.basename(arguments.model))[0]
@@ -71,7 +71,7 @@ def _draw(arguments: argparse.Namespace, kv: Any, relations: Any, options: dict[
     options = options | inputs.given(arguments, "labels", "random_labels", "seed")
     for name, texts in (("highlight", arguments.highlight), ("labels", arguments.label_node)):
         if texts:
-            options[name] = [inputs.find_key(kv, text) for text in texts]
+            options[name] = [kv.resolve(text) for text in texts]
     wants_disk = arguments.disk or arguments.true_scale or arguments.center is not None
     if arguments.tsne or not (wants_disk or _suits_disk(kv, has_hierarchy=bool(relations) and options["directed"])):
         _refuse(arguments, "a t-SNE map", "center", "true_scale")

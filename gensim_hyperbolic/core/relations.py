@@ -13,6 +13,7 @@ from .checks import brief
 from .files import replacing
 from .keys import Key, is_missing
 
+NAMES = ("labels", "synonyms", "alt_ids", "replacements")  # attributes that pass from relations to their vectors
 _BLOCK = 1 << 16
 _UNWRITABLE = re.compile("[\r\n\0\ud800-\udfff]")
 _NEEDS_QUOTES = re.compile('^[#%\ufeff]|["\t]')  # or it would be read as a comment or a byte-order mark, or be split
@@ -149,8 +150,14 @@ def joined(first: Relations, second: Relations | None = None) -> Relations:
     added = [key for key in second.nodes if key not in node_of]
     node_of.update((key, node) for node, key in enumerate(added, len(first.nodes)))
     numbers = np.array([node_of[key] for key in second.nodes], np.int32)
-    weights = None
-    if first.weights is not None or second.weights is not None:
-        weights = np.concatenate([np.ones(len(one)) if one.weights is None else one.weights for one in (first, second)])
-    pairs = np.concatenate([first.pairs, numbers[second.pairs]])
-    return Relations(first.nodes + added, pairs, weights, first.labels | second.labels)
+    both = Relations(first.nodes + added, np.concatenate([first.pairs, numbers[second.pairs]]))
+    for name, filling in (("weights", 1.0), ("lengths", np.nan)):
+        if any(getattr(one, name) is not None for one in (first, second)):
+            parts = (
+                np.full(len(one), filling) if getattr(one, name) is None else getattr(one, name)
+                for one in (first, second)
+            )
+            setattr(both, name, np.concatenate(list(parts)))
+    for name in (*NAMES, "definitions"):
+        setattr(both, name, getattr(first, name) | getattr(second, name))
+    return both

@@ -47,6 +47,7 @@ class Space:
     lay_out: Callable[[Graph, int, float, int], np.ndarray | None]  # a spanning tree, if there is room for one
     below: Callable[..., np.ndarray]  # points for new children
     above: Callable[[np.ndarray, np.ndarray], np.ndarray]  # a point for a new parent
+    innermost: Callable[[np.ndarray], np.ndarray]  # a point for a new sole root, given its children
     descend: Callable[[tuple, tuple], None]  # Adam's step, given the arguments for any space and for subtrees
 
     def check(self, vectors: np.ndarray) -> np.ndarray:
@@ -145,6 +146,10 @@ class Ball(Space):
     def holds(self, points: np.ndarray, max_norm: float) -> bool:
         return np.linalg.norm(points, axis=1).max(initial=0) <= max_norm
 
+    def innermost(self, children: np.ndarray) -> np.ndarray:
+        nearest = children[np.argmin(np.linalg.norm(children, axis=1))]
+        return ball.unit(nearest) * min(1e-3, np.linalg.norm(nearest) / 2)
+
     def descend(self, adam_step: tuple, subtrees: tuple) -> None:
         kernels.active.descend(*adam_step, *subtrees)
 
@@ -183,6 +188,9 @@ class Flat(Space):
 
     def above(self, children: np.ndarray, jitter: np.ndarray) -> np.ndarray:
         return children.mean(axis=0) + jitter
+
+    def innermost(self, children: np.ndarray) -> np.ndarray:
+        return 0.99 * children.mean(axis=0)
 
     def descend(self, adam_step: tuple, subtrees: tuple) -> None:
         kernels.active.descend_flat(*adam_step)

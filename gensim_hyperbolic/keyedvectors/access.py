@@ -1,13 +1,13 @@
 """How the rest of the package reaches into vectors. These are functions, so that the public class stays small."""
 
 import contextlib
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 
-from ..core.checks import brief, did_you_mean, near_matches
+from ..core.checks import brief, near_matches
 from ..core.keys import Key, twin_of
 from ..core.search import Index
 from ..core.spaces import SPACES, OutsideError, Space
@@ -16,15 +16,21 @@ from ..core.spaces import SPACES, OutsideError, Space
 class UnknownKeyError(KeyError):
     """Looks for near matches only if its message is read, so that catching it stays cheap."""
 
-    def __init__(self, key: Any, *names: Iterable[Any]) -> None:
+    def __init__(self, key: Any, keys: Iterable[Key], labels: Mapping[Key, str] | None = None) -> None:
         super().__init__(key)
-        self._names = names
+        self._keys, self._labels = keys, labels or {}
 
     def __str__(self) -> str:
         (key,) = self.args
-        matches = [twin for names in self._names if (twin := twin_of(key, set(names))) is not None]
-        matches += [match for names in self._names for match in near_matches(str(key), names)]
-        return f"Key {brief(key)} not present{did_you_mean(list(dict.fromkeys(matches))[:5])}"
+        twins = [twin for twin in [twin_of(key, set(self._keys))] if twin is not None]
+        matches = list(map(brief, dict.fromkeys(twins + near_matches(str(key), self._keys))))
+        labels = near_matches(str(key), self._labels.values())
+        labelled = [(labels.index(label), one) for one, label in self._labels.items() if label in labels]
+        named = [
+            f"{brief(one)} (labelled {brief(labels[place])})" for place, one in sorted(labelled, key=lambda two: two[0])
+        ]
+        listed = ", ".join((named + matches if key in labels else matches + named)[:5])
+        return f"Key {brief(key)} not present" + f"; did you mean {listed}?" * bool(listed)
 
     def __reduce__(self) -> tuple:
         return KeyError, (str(self),)

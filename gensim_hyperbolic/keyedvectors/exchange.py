@@ -17,6 +17,7 @@ from ..core.keys import key_text
 from ..core.spaces import BALL, OutsideError
 from .access import check_points, set_arrays, space_of
 from .serving import VectorServing
+from .tensors import read_tensors, write_tensors
 
 Vectors = TypeVar("Vectors", bound="VectorExchange")
 _LARGEST_SHIFT = 0.05  # the distance that rounding to float32 may move a point
@@ -123,6 +124,15 @@ class VectorExchange(VectorServing):
             table.writerow(["key", *["label"] * bool(self.labels), *(f"x{k}" for k in range(points.shape[1]))])
             for key, row in zip(self.index_to_key, points, strict=True):
                 table.writerow([key_text(key), *[self.labels.get(key, "")] * bool(self.labels), *row.tolist()])
+
+    def save_safetensors(self, path: str | os.PathLike) -> None:
+        """Write the points, keys, names, geometry and probabilities in a file that runs no code when it is loaded."""
+        write_tensors(self, path)
+
+    @classmethod
+    def load_safetensors(cls: type[Vectors], path: str | os.PathLike) -> Vectors:
+        """Read what `save_safetensors` wrote."""
+        return read_tensors(cls, path)
 
     def _check_float32(self, fix: str) -> None:
         if not _survives_float32(self):

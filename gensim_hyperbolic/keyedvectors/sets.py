@@ -14,6 +14,7 @@ from ..core.keys import Key
 from ..core.matching import PointSets, as_matrix, covers
 from ..storage import Saveable, pack, unpack
 from .access import is_one_key, rows_of, space_of
+from .names import Resolver
 from .vectors import PoincareKeyedVectors, as_vectors
 
 
@@ -25,7 +26,7 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
 
     Args:
         corpus: the sets. Each, like a query, is a list of keys or of (key, weight), or a mapping of keys to weights.
-            Unknown keys are left out, with a warning.
+            Any name that `kv.resolve` knows stands for its key. Unknown ones are left out, with a warning.
         kv: the vectors. The index keeps a copy, so later training does not change it.
         num_best: give only this many (position, score), best first, in place of an array of all scores.
 
@@ -41,6 +42,7 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
         if is_one_key(kv, corpus) or isinstance(corpus, Mapping | Set):
             raise ValueError(f"corpus must be a list of lists of keys, not {brief(corpus)}")
         unknown: dict[Key, None] = {}
+        self._names = Resolver(self.kv)
         self._take_up(as_matrix([self._weighted_rows(one, unknown) for one in corpus], len(self.kv)))
         self.unknown_keys = list(unknown)
         _report(unknown, "corpus")
@@ -58,7 +60,7 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
             key, weight = member if isinstance(members, Mapping) or self._is_weighted(member) else (member, 1)
             if not isinstance(key, Hashable) or not isinstance(weight, Real) or not 0 <= float(weight) < 1e100:
                 raise ValueError(f"a member is a key, or a key and a finite weight of 0 or more, not {brief(member)}")
-            if (row := self.kv.key_to_index.get(key)) is None:
+            if (row := self.kv.key_to_index.get(key if key in self.kv.key_to_index else self._names.find(key))) is None:
                 unknown[key] = None
             elif weight:
                 weight_of[row] = weight_of.get(row, 0) + float(weight)
@@ -131,7 +133,7 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         attributes, fields = unpack(saved)
-        self.__dict__.update(attributes)
+        self.__dict__.update(attributes, _names=Resolver(attributes["kv"]))
         parts = fields["weights"], fields["columns"], fields["starts"]
         self._take_up(csr_array(parts, shape=(len(fields["starts"]) - 1, len(self.kv))))
 

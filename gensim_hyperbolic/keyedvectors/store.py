@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ..core.checks import brief, float_type, whole_number
 from ..core.keys import Key, warn_of_twins
+from ..core.relations import NAMES
 from ..core.spaces import as_rows, space_named
 from ..storage import Saveable, pack, unpack
 from .access import UnknownKeyError, is_one_key, rows_of, set_arrays, space_of, writable_vectors
 from .calibration import Calibration, calibration_of
+from .names import Resolver, only_key
 
-_HELD_APART = ("key_to_index", "_geometry", "_calibration")
+_HELD_APART = ("key_to_index", "_geometry", "_calibration", "_resolver")
 Store = TypeVar("Store", bound="VectorStore")
 
 
@@ -26,6 +28,7 @@ class VectorStore(Saveable, KeyedVectors):
     expandos: dict[str, np.ndarray]
     next_index: int
     _calibration: Any = None  # read through `calibration_of`
+    _resolver: Resolver | None = None
 
     def __init__(
         self, vector_size: int, vector_count: int = 0, dtype: DTypeLike = np.float64, *, geometry: str = "poincare"
@@ -34,6 +37,9 @@ class VectorStore(Saveable, KeyedVectors):
         super().__init__(size, count, dtype=float_type(dtype))
         self._geometry = space_named(geometry).name
         self.labels: dict[Key, str] = {}
+        self.synonyms: dict[Key, tuple[str, ...]] = {}
+        self.alt_ids: dict[Key, tuple[str, ...]] = {}
+        self.replacements: dict[Key, tuple[Key, ...]] = {}
         self.max_distance = 0  # gensim's class has it, and never uses it
 
     @property
@@ -57,7 +63,7 @@ class VectorStore(Saveable, KeyedVectors):
         """The row of a key. An integer is a key like any other, never a row number."""
         row = self.key_to_index.get(key, default)
         if row is None:
-            raise UnknownKeyError(key, self.key_to_index, self.labels.values())
+            raise UnknownKeyError(key, self.key_to_index, self.labels)
         return row
 
     def __getitem__(self, key_or_keys: Any) -> np.ndarray:
@@ -79,11 +85,25 @@ class VectorStore(Saveable, KeyedVectors):
         keys = [key for key, text in self.labels.items() if text == label]
         keys = keys or [key for key, text in self.labels.items() if text.casefold() == str(label).casefold()]
         if not keys:
-            raise UnknownKeyError(label, self.labels.values(), self.key_to_index)
-        if len(keys) > 1:
-            listed = ", ".join(map(brief, keys[:20])) + (", ..." if len(keys) > 20 else "")
-            raise ValueError(f"the label {brief(label)} belongs to {len(keys)} nodes; choose a key: {listed}")
-        return keys[0]
+            raise UnknownKeyError(label, self.key_to_index, self.labels)
+        return only_key(f"the label {brief(label)}", keys, {})
+
+    def resolve(self, name: Any) -> Key:
+        """The key that a name stands for: as a key, an alternative id, a replaced id, a label or a synonym, in turn.
+
+        An exact match wins; failing one, letter case, spacing and Unicode form are ignored.
+
+        Raises:
+            KeyError: no node has the name.
+            ValueError: several have it. The message lists them.
+        """
+        if name in self.key_to_index:
+            return self.index_to_key[self.key_to_index[name]]
+        if self._resolver is None or not self._resolver.is_for(self):
+            self._resolver = Resolver(self)
+        if (key := self._resolver.find(name)) is None:
+            raise UnknownKeyError(name, self.key_to_index, self.labels)
+        return key
 
     def _storable(self, vectors: Any, count: int) -> np.ndarray:
         rows = as_rows(vectors).astype(self.vectors.dtype)
@@ -153,7 +173,9 @@ class VectorStore(Saveable, KeyedVectors):
         rows = rows_of(self, known)
         part = set_arrays(copy.copy(self), known, np.array(self.vectors[rows]))
         part.expandos = {name: np.array(values[rows]) for name, values in self.expandos.items() if copy_vecattrs}
-        part.labels = {key: label for key, label in self.labels.items() if key in part.key_to_index}
+        for name in NAMES[:-1]:
+            setattr(part, name, {key: text for key, text in getattr(self, name).items() if key in part.key_to_index})
+        part.replacements, part._resolver = dict(self.replacements), None  # noqa: SLF001
         return part
 
     def __getstate__(self) -> dict[str, Any]:
@@ -163,7 +185,7 @@ class VectorStore(Saveable, KeyedVectors):
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         attributes, fields = unpack(saved)
-        self.__dict__.update(attributes, _geometry=fields["geometry"])
+        self.__dict__.update({name: {} for name in NAMES} | attributes, _geometry=fields["geometry"])
         self._calibration = fields["calibration"] and Calibration(**fields["calibration"])
         self.key_to_index = {key: row for row, key in enumerate(self.index_to_key) if key is not None}
 

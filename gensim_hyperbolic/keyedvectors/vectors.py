@@ -22,6 +22,7 @@ class PoincareKeyedVectors(VectorExchange):
     Attributes:
         vectors: the ball coordinates, a row for each key in `index_to_key`.
         labels: the readable text of those keys that have one.
+        synonyms, alt_ids, replacements: as on `Relations`, for `resolve`.
         geometry: "poincare", or "euclidean" for the flat baseline.
     """
 

@@ -1,5 +1,7 @@
 """After training, scores a small sample, so that a poor fit is never returned in silence."""
 
+from typing import Any
+
 import numpy as np
 
 from ..core.adjacency import Adjacency
@@ -29,17 +31,23 @@ def _sample(total: int, count: int, settings: Settings) -> np.ndarray:
     return np.random.default_rng(settings.seed).choice(total, min(total, count), replace=False)
 
 
-def _poor_ranks(state: State, graph: Graph, settings: Settings) -> str | None:
+def sampled_map(state: State, graph: Graph, settings: Settings, count: int, among: Any = True) -> float:
+    """The MAP of some of the nodes that `among` flags."""
     lengths = graph.ancestors.lengths
-    nodes = np.flatnonzero(~state.frozen & (lengths > 0))
+    nodes = np.flatnonzero(among & (lengths > 0))
     if not len(nodes):
-        return None
-    nodes = nodes[_sample(len(nodes), _NODES, settings)]
+        return 1.0
+    nodes = nodes[_sample(len(nodes), count, settings)]
     index = Index(state.kv.vectors.take(state.rows(), axis=0), settings.space)
     nearer = index.count_nearer(nodes, graph.ancestors, Adjacency.empty(len(graph)), 1)
-    if (precision := average_precisions(nearer, lengths[nodes]).mean()) >= _LEAST_MAP:
-        return None
-    return f"the vectors fit poorly: MAP is {precision:.2f} on {len(nodes)} sampled nodes"
+    return float(average_precisions(nearer, lengths[nodes]).mean())
+
+
+def _poor_ranks(state: State, graph: Graph, settings: Settings) -> str | None:
+    precision = sampled_map(state, graph, settings, _NODES, ~state.frozen)
+    return (
+        None if precision >= _LEAST_MAP else f"the vectors fit poorly: MAP is {precision:.2f} on a sample of the nodes"
+    )
 
 
 def _poor_probabilities(state: State, graph: Graph, settings: Settings) -> str | None:

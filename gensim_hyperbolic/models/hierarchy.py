@@ -29,6 +29,19 @@ class Hierarchy:
     def _descendants(self) -> Adjacency:
         return self._graph.ancestors.transposed()
 
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        return self._graph.measure_tree()[0]
+
+    def _above_a_child_of(self, keys: list[Key]) -> tuple[list[Key], np.ndarray, int]:
+        """Its ancestors, deepest first; which of them are direct; and the size of the first one's subtree."""
+        parents, graph = set(map(self._node, keys)), self._graph
+        is_closed = graph.is_hierarchy and graph.ancestors is not graph.given
+        above = {one for parent in parents if is_closed for one in graph.ancestors[parent].tolist()}
+        nodes = sorted(parents | above, key=lambda node: (-graph.depth[node], node))
+        is_direct = np.array([node not in above or node == nodes[0] for node in nodes])
+        return [self._nodes[node] for node in nodes], is_direct, int(self._sizes[nodes[0]])
+
     def _node(self, key: Key) -> int:
         if key not in self._node_of:
             raise UnknownKeyError(key, self._nodes)

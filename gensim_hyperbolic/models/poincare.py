@@ -1,32 +1,35 @@
 """The model for hierarchies and networks."""
 
-import copy
 import logging
 import warnings
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ..core import summary
-from ..core.checks import one_of, whole_number
+from ..core.checks import brief, one_of, whole_number
 from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
 from ..core.keys import Key
-from ..core.relations import Relations, joined
+from ..core.relations import NAMES, Relations, from_pairs, joined
 from ..keyedvectors import as_vectors, from_arrays
-from ..keyedvectors.access import as_list, check_points, rows_of, space_of
+from ..keyedvectors.access import as_list, check_points, naming_keys, rows_of, space_of
 from ..keyedvectors.calibration import calibration_of
 from ..readers import read_addition, read_relations
 from ..training import METHODS
 from ..training.arguments import Settings
+from ..training.ranking import one_row
 from ..training.state import State
 from .base import Model, explaining_memory
+from .changes import Changes
+from .edits import direct_parents, edited
 from .fit_check import poor_fit
 from .hierarchy import Hierarchy
 from .link_hints import LinkJudge, Links
+from .updating import updated
 
 logger = logging.getLogger(__name__)
 _MOSTLY_FROZEN = 0.8  # past this a run is too quick to pay for a check, and calibration waits until it is needed
@@ -96,9 +99,9 @@ class PoincareModel(Model):
 
     @property
     def train_data(self) -> Any:
-        """The pairs as given, as `Relations`. Their labels are those of `kv`."""
+        """The pairs as given, as `Relations`. Their labels and other names are those of `kv`."""
         if self._state.links is not None:
-            self._state.links.labels = getattr(self.kv, "labels", {})
+            vars(self._state.links).update({name: getattr(self.kv, name, {}) for name in NAMES})
         return self._state.links
 
     @train_data.setter
@@ -106,7 +109,7 @@ class PoincareModel(Model):
         links = None if relations is None else joined(read_relations(relations))
         self._state = self._state.reindexed(links)
         if links is not None:
-            self.kv.labels.update(links.labels)
+            self._take_names(links)
 
     @property
     def train_alpha(self) -> float:
@@ -178,7 +181,8 @@ class PoincareModel(Model):
         summary.report(links, graph)
         if update:
             old = self.kv.vectors.take(self._state.rows(), axis=0)
-            self.kv.add_vectors(links.nodes[len(old) :], self._method().added_points(graph, old, settings))
+            known = np.pad(old, ((0, len(graph) - len(old)), (0, 0))), np.arange(len(graph)) < len(old)
+            self.kv.add_vectors(links.nodes[len(old) :], self._method().added_points(graph, *known, settings))
             self._state = self._state.reindexed(links)
             if self._state.frozen.any():
                 self._state.epochs = 0
@@ -188,7 +192,11 @@ class PoincareModel(Model):
             self._state = State(from_arrays(links.nodes, points, self.geometry)).reindexed(links)
         self.kv.expandos["count"] = counts = np.zeros(len(self.kv), np.int64)
         counts[self._state.rows()] = np.bincount(links.pairs.ravel(), minlength=len(graph))
-        self.kv.labels.update(links.labels)
+        self._take_names(links)
+
+    def _take_names(self, links: Relations) -> None:
+        for name in NAMES:
+            getattr(self.kv, name).update(getattr(links, name))
 
     def build_vocab(self, relations: Any, update: bool = False) -> None:
         """Add pairs. With `update`, trained vectors stay and new nodes start below their parents.
@@ -201,10 +209,57 @@ class PoincareModel(Model):
                 warnings.warn("build_vocab resets all trained vectors; to keep them, pass update=True", stacklevel=2)
             self._take_up(links, settings, update)
 
-    def freeze(self) -> "PoincareModel":
-        """Fix the present vectors, bit for bit. Nodes that are added later still train. Returns the model."""
+    def update(self, relations: Any, *, renamed: Mapping[Key, Key] | None = None) -> Changes:
+        """Take the model to a whole new release, in anything that `read_relations` takes, and train what must change.
+
+        A node whose ancestors stay, or in a network whose neighbours do, keeps its vector bit for bit. `renamed` maps
+        old keys to new ones; where keys are paths, those below a renamed one follow. A failure changes nothing.
+        """
+        return self._update(joined(read_relations(relations)), {} if renamed is None else renamed)
+
+    def move(self, key: Key, parents: Any) -> Changes:
+        """Give a node this parent, or these, in place of its own. It is an `update`, and takes the subtree along."""
         with self._turn:
-            self._state.frozen = np.ones(len(self._state.frozen), bool)
+            node, graph = self._nodes([key])[0], self._graph(self.train_data)
+            new, old = set(self._nodes(as_list(self.kv, parents))), set(direct_parents(graph, node))
+            if node in new or (graph.is_hierarchy and any(node in graph.ancestors[one] for one in new)):
+                raise ValueError(f"{brief(key)} cannot lie below itself, or below one of its descendants")
+            cut, added = ([(node, one) for one in sorted(some)] for some in (old - new, new - old))
+            return self._update(edited(self.train_data, graph, [], cut, added), {})
+
+    def remove(self, keys: Any = (), *, links: Iterable[tuple[Key, Key]] = ()) -> Changes:
+        """Remove a node or several, and (child, parent) links. A node's children pass to its parents."""
+        with self._turn:
+            cut = [(self._nodes([child])[0], self._nodes([parent])[0]) for child, parent in from_pairs(links)]
+            gone = self._nodes(as_list(self.kv, keys))
+            return self._update(edited(self.train_data, self._graph(self.train_data), gone, cut, []), {})
+
+    def _nodes(self, keys: list[Key]) -> list[int]:
+        rows = rows_of(self.kv, keys)
+        return rows.tolist() if self.kv.index_to_key == self._state.nodes else list(map(self.hierarchy._node, keys))  # noqa: SLF001
+
+    def _update(self, links: Relations, renamed: Mapping[Key, Key]) -> Changes:
+        with self._turn, explaining_memory(len(links.nodes), self.size, self.workers):
+            graphs = {}
+
+            def graph_of(some: Relations) -> Graph:
+                if id(some) not in graphs:
+                    graphs[id(some)] = some, self._graph(some)
+                return graphs[id(some)][1]
+
+            _present(self.train_data)
+            options = self._method(), self._settings(), bool(self.closure and self.directed)
+            state, changes = updated(self._state, links, renamed, graph_of, *options)
+            # Whoever holds `kv` sees the update, as with `train`. One statement, so that Ctrl-C cannot divide it.
+            state.kv, self.kv.__dict__, self._state = self.kv, dict(vars(state.kv)), state
+        return changes
+
+    def freeze(self, keys: Any = None) -> "PoincareModel":
+        """Fix these vectors, or all the present ones, bit for bit. Nodes added later still train. Returns the model."""
+        with self._turn:
+            frozen = self._state.frozen.copy()
+            frozen[slice(None) if keys is None else self._nodes(as_list(self.kv, keys))] = True
+            self._state.frozen = frozen
         return self
 
     def unfreeze(self) -> "PoincareModel":
@@ -241,6 +296,7 @@ class PoincareModel(Model):
                 self._run(lambda: method(self._state, self._graph(self.train_data), settings), epochs, callbacks)
             if self._state.frozen.mean() > _MOSTLY_FROZEN:
                 return self
+            self._state.trained_map = None if epochs >= usual else self._state.trained_map
             calibration_of(self.kv, required=False)  # now, before the user can change the vectors
             is_checked = epochs >= usual and method.promises_fit(settings)
             if is_checked and (fault := poor_fit(self._state, self._graph(self.train_data), settings)):
@@ -249,15 +305,15 @@ class PoincareModel(Model):
 
     def infer_vector(self, parents: Any, epochs: int | None = None) -> np.ndarray:
         """The point that a new node with these parents would get. The model does not change."""
-        keys, trial, newcomer = as_list(self.kv, parents), copy.copy(self), object()
-        if not len(rows_of(self.kv, keys)):
+        if not (keys := as_list(self.kv, parents)):
             raise ValueError("infer_vector needs at least one parent")
-        kv = self.kv.vectors_for_all(self._state.nodes)
-        trial._state = State(kv, burnt_in=True).reindexed(self.train_data)  # noqa: SLF001
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", UserWarning)  # about the pairs, and given when they came
-            trial.freeze().build_vocab([(newcomer, parent) for parent in keys], update=True)
-            return np.array(trial.train(epochs).kv[newcomer])
+        rows_of(self.kv, keys)  # names the key of a label
+        above, is_direct, family = self.hierarchy._above_a_child_of(keys)  # noqa: SLF001
+        settings, rows = Settings(self, self._method().defaults), rows_of(self.kv, above)
+        start = one_row.start_row(self.kv.vectors[rows[is_direct]], family, self.directed, settings)
+        epochs = one_row.EPOCHS if epochs is None else whole_number("epochs", epochs, 0)
+        with naming_keys(self.kv):
+            return one_row.solve_row(self.kv.vectors, rows, is_direct, start, settings, epochs)
 
     def missing_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
         """The best (child, parent, score) that the pairs do not imply, for one child or for all.

@@ -40,6 +40,11 @@ class GraphMethod(Method):
     @abstractmethod
     def default_epochs(graph: Graph, settings: Settings) -> int: ...
 
+    @classmethod
+    def update_epochs(cls, graph: Graph, settings: Settings, free: int) -> int:
+        """For the nodes that a new release has changed, among frozen ones."""
+        return cls.default_epochs(graph, settings)
+
     @staticmethod
     def promises_fit(settings: Settings) -> bool:
         """Whether a poor reconstruction is worth a warning. That of a baseline is no news."""

@@ -13,6 +13,7 @@ from ..core.adjacency import Adjacency, inverse, starts_of
 from ..core.graph import Graph
 
 IS_DIRECT, PRECEDES_NEXT, IS_TWO_HOP = map(np.uint8, kernels.active.Role)
+_BRANCH = 5  # children; they draw a node inward, until it crowds its siblings. Heeding smaller ones costs more time
 SMALL_GRAPH = 20_000  # up to here it is cheap to treat every node as trunk
 
 
@@ -85,9 +86,11 @@ def _twigs(graph: Graph, is_low: np.ndarray, height: int) -> np.ndarray:
 
 
 def _matters(graph: Graph, is_free: np.ndarray) -> np.ndarray:
-    """Nodes with ancestors, of which the node itself, an ancestor or a child can move."""
+    """Nodes with ancestors, of which the node itself, an ancestor, a child or a big sibling can move."""
     rows, matters = graph.ancestors, is_free.copy()
     if not is_free.all():
         matters[rows.sources_of(np.flatnonzero(is_free[rows.targets]))] = True
         matters[graph.parent[is_free & (graph.parent >= 0)]] = True
+        is_branch = np.bincount(graph.parent + 1, minlength=len(graph) + 1)[1:] > _BRANCH
+        matters |= np.isin(graph.parent, graph.parent[is_free & is_branch])
     return matters & (rows.lengths > 0)

@@ -25,23 +25,25 @@ def _random_points(count: int, settings: Settings, random: np.random.Generator) 
     return points
 
 
-def added_points(graph: Graph, old: np.ndarray, settings: Settings) -> np.ndarray:
-    """Points for the nodes numbered from `len(old)` on: below a placed parent, or else above placed children."""
-    random = np.random.default_rng([settings.seed, len(old)])
-    points = np.concatenate([old, _random_points(len(graph) - len(old), settings, random)])
-    is_placed = np.arange(len(graph)) < len(old)
+def added_points(graph: Graph, points: np.ndarray, is_placed: np.ndarray, settings: Settings) -> np.ndarray:
+    """Points for the nodes not yet placed: above placed children, or below a placed parent, or beside any neighbour."""
+    random, is_added = np.random.default_rng([settings.seed, is_placed.sum()]), ~is_placed
+    points, is_placed = points.astype(np.float64), is_placed.copy()
+    points[is_added] = _random_points(int(is_added.sum()), settings, random)
     children: Adjacency | None = None
     sizes, heights, _ = graph.measure_tree()
     while len(waiting := np.flatnonzero(~is_placed)):
+        levels = waiting[np.bincount(graph.parent[is_placed] + 1, minlength=len(graph) + 1)[waiting + 1] > 0]
         below = waiting[(graph.parent[waiting] >= 0) & is_placed[graph.parent[waiting]]]
-        if len(below):
+        if len(below) and not len(levels):
             above = graph.parent[below]
             shares = sizes[below] / sizes[above]
             points[below] = settings.space.below(points[above], shares, heights[below], settings.max_norm, random)
             is_placed[below] = True
             continue
         children = children or graph.given.transposed()
-        neighbours = {node: np.concatenate([children[node], graph.given[node]]) for node in waiting.tolist()}
+        neighbours = {node: children[node][graph.parent[children[node]] == node] for node in levels.tolist()}
+        neighbours = neighbours or {node: np.append(children[node], graph.given[node]) for node in waiting.tolist()}
         reached = {node: near[is_placed[near]] for node, near in neighbours.items() if is_placed[near].any()}
         if not reached:
             break
@@ -51,4 +53,4 @@ def added_points(graph: Graph, old: np.ndarray, settings: Settings) -> np.ndarra
         is_placed[list(reached)] = True
     if not is_placed.all() and settings.init == "layout":  # parts with no link to the old nodes
         points[~is_placed] = first_points(graph, settings)[~is_placed]
-    return points[len(old) :]
+    return points[is_added]

@@ -9,6 +9,8 @@ from ..core.relations import Relations
 from ..keyedvectors import PoincareKeyedVectors
 from ..keyedvectors.access import rows_of
 
+_LINK_FIELDS = ("nodes", "pairs", "weights", "lengths", "definitions")  # the names are saved with `kv`
+
 
 @dataclass
 class State:
@@ -22,6 +24,7 @@ class State:
     passes: int = 0
     burnt_in: bool = False
     losses: list[float] = field(default_factory=list)
+    trained_map: float | None = None  # before the first update since the last full training
 
     @property
     def nodes(self) -> list[Any]:
@@ -31,15 +34,23 @@ class State:
         """The row of each node in `kv`, which users may have sorted or added to."""
         return np.arange(len(self.nodes)) if self.kv.index_to_key == self.nodes else rows_of(self.kv, self.nodes)
 
-    def reindexed(self, links: Relations | None) -> "State":
-        """The state for other links, with the same `kv`. Rows follow their keys, and a new node's are blank."""
+    def reindexed(self, links: Relations | None, old_of: np.ndarray | None = None) -> "State":
+        """The state for other links, with the same `kv`. A new node's rows are blank.
+
+        Rows follow their keys, unless `old_of` gives each node's former number, or -1.
+        """
         nodes, count = [] if links is None else links.nodes, len(self.nodes)
         new = None  # the new row of each old node, or -1; no array is needed if nodes were only added
-        if nodes[:count] != self.nodes:
+        if old_of is not None and not np.array_equal(old_of, np.arange(count)):
+            new = np.full(count, -1)
+            new[old_of[old_of >= 0]] = np.flatnonzero(old_of >= 0)
+        elif old_of is None and nodes[:count] != self.nodes:
             node_of = {key: node for node, key in enumerate(nodes)}
             new = np.array([node_of.get(key, -1) for key in self.nodes], np.int64)
 
         def moved(values: np.ndarray) -> np.ndarray:
+            if new is None and count == len(nodes):
+                return values
             rows, holds_nodes = np.zeros((len(nodes), *values.shape[1:]), values.dtype), values.dtype.kind == "i"
             if holds_nodes:  # a node stands in for any that it lacks
                 rows.T[:] = np.arange(len(nodes))
@@ -54,9 +65,12 @@ class State:
         return replace(self, links=links, frozen=moved(self.frozen), optimiser=optimiser)
 
     def to_fields(self) -> dict[str, Any]:
-        links = None if self.links is None else {key: getattr(self.links, key) for key in ("nodes", "pairs", "weights")}
+        links = None if self.links is None else {name: getattr(self.links, name) for name in _LINK_FIELDS}
         return vars(self) | {"links": links}
 
     @classmethod
     def from_fields(cls, links: dict[str, Any] | None, **fields: Any) -> "State":
-        return cls(links=None if links is None else Relations(**links), **fields)
+        relations = None if links is None else Relations(links["nodes"], links["pairs"])
+        if links is not None:
+            vars(relations).update(links, pairs=np.ascontiguousarray(links["pairs"], np.int32))
+        return cls(links=relations, **fields)

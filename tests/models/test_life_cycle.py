@@ -1,5 +1,6 @@
-"""Any run of training, freezing, growing, saving and mapping, checked against a dict of the links and a saved copy."""
+"""Any run of training, freezing, growing, updating, saving and mapping, checked against a dict and a saved copy."""
 
+import copy
 import tempfile
 import warnings
 from pathlib import Path
@@ -29,7 +30,7 @@ class LifeCycle(RuleBasedStateMachine):
         self.quiet.__enter__()
         warnings.simplefilter("ignore", UserWarning)
         self.path, self.file = Path(self.folder.name, "model"), None
-        self.parents, self.frozen, self.epochs = {}, {}, 0
+        self.parents, self.frozen, self.epochs, self.is_trained = {}, {}, 0, False
 
     def teardown(self):
         self.quiet.__exit__(None, None, None)
@@ -59,6 +60,7 @@ class LifeCycle(RuleBasedStateMachine):
         for model in self.both:
             model.train(epochs)
         self.epochs += epochs * (len(self.frozen) < len(self.parents))
+        self.is_trained |= len(self.frozen) < len(self.parents)
 
     @rule(pairs=links)
     def grow(self, pairs):
@@ -68,9 +70,43 @@ class LifeCycle(RuleBasedStateMachine):
         self.note(pairs)
         assert {key: self.both[0].kv[key].tobytes() for key in before} == before
 
-    @rule()
-    def freeze(self):
-        self.frozen = {key: model.freeze().kv[key].tobytes() for model in self.both for key in self.parents}
+    def follow(self, change, pairs, keys):
+        """Checks an update to these links, and notes them."""
+        model, closed = self.both[0], self.both[0].closure
+        is_trained, parents = self.is_trained, self.parents
+        before = {key: (model.kv[key].tobytes(), self.ancestors(key) if closed else parents[key]) for key in parents}
+        changes, _ = map(change, self.both)
+        self.parents, self.epochs = {key: set() for key in keys}, len(model.losses)
+        self.note(pairs)
+        self.frozen = {key: vector for key, vector in self.frozen.items() if key in self.parents}
+        self.is_trained |= bool(model.losses)
+        assert (set(changes.added), set(changes.removed)) == (
+            self.parents.keys() - before,
+            before.keys() - self.parents,
+        )
+        for key in self.parents.keys() & before:
+            assert (key in changes.changed) == (model.kv[key].tobytes() != before[key][0])
+            is_settled = before[key][1] == (self.ancestors(key) if closed else self.parents[key])
+            assert not (is_trained and is_settled and key in changes.changed)
+
+    @rule(pairs=links, kept=st.randoms())
+    def update(self, pairs, kept):
+        pairs = [pair for pair in self.both[0].train_data if kept.random() < 0.8] + pairs
+        self.follow(lambda model: model.update(pairs), pairs, ())
+
+    @rule(draw=st.randoms())
+    def move(self, draw):
+        parent, key = sorted(draw.sample(sorted(self.parents), 2), key=lambda key: int(key[1:]))
+        keys = list(self.parents)
+        trial = copy.deepcopy(self.both[0])
+        trial.move(key, parent)
+        assert parent in trial.hierarchy.ancestors(key)
+        self.follow(lambda model: model.move(key, parent), list(trial.train_data), keys)
+
+    @rule(draw=st.randoms(), is_all=st.booleans())
+    def freeze(self, draw, is_all):
+        keys = None if is_all else draw.sample(sorted(self.parents), 2)
+        self.frozen |= {key: one.freeze(keys).kv[key].tobytes() for one in self.both for key in keys or self.parents}
 
     @precondition(lambda self: self.frozen)
     @rule()

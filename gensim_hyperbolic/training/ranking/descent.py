@@ -12,12 +12,13 @@ from ...core.graph import Graph
 from ...core.threads import ThreadPool, split
 from ..arguments import Settings
 from ..graph_method import GraphMethod
-from ..ordering import IS_TWO_HOP, order_nodes
+from ..ordering import IS_DIRECT, IS_TWO_HOP, order_nodes
 from ..state import State
 from .kin import find_kin
 from .recipe import defaults, promises_fit, recipe_for
 from .two_hop import with_two_hop_neighbours
 
+_UPDATED_NODES = 2000  # an update of this many takes the usual epochs
 _ROOT_APERTURE = 0.999  # as good as the centre, but with a direction
 _SMALLEST_MOVE, _LARGEST_MOVE, _SMALLEST_CARRY = 2e4, 5e6, 1e5  # numbers in the shares and chunks that `split` makes
 
@@ -40,10 +41,18 @@ class Ranking(GraphMethod):
     def default_epochs(graph: Graph, settings: Settings) -> int:
         return recipe_for(graph, settings).epochs
 
+    @classmethod
+    def update_epochs(cls, graph: Graph, settings: Settings, free: int) -> int:
+        """Few nodes can afford more epochs, and many gain little by them."""
+        return round(cls.default_epochs(graph, settings) * float(np.clip(_UPDATED_NODES / free, 0.6, 2)))
+
     def __init__(self, state: State, graph: Graph, settings: Settings) -> None:
         self.recipe = recipe = recipe_for(graph, settings, state.frozen)
         nodes = order_nodes(graph, state.frozen, recipe.twig_height)
         nodes = with_two_hop_neighbours(nodes, recipe) if recipe.two_hop_share else nodes
+        if recipe.direct_weight != 1:
+            weights = np.where(nodes.roles & IS_DIRECT, np.float32(recipe.direct_weight), np.float32(1))
+            nodes = replace(nodes, weights=weights * nodes.weights if len(nodes.weights) else weights)
         super().__init__(state, graph, settings, nodes, settings.negative + recipe.hard_negatives + 1)
         self.kin = find_kin(nodes, recipe.kin, self.workers)
         (count, stride), self._positions = self.points.shape, inverse(nodes.order)

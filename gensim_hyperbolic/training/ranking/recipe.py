@@ -40,6 +40,7 @@ class Recipe:
     inverse_temperatures: tuple[int, ...] = (4, 8)  # a sharp softmax heeds only the negatives that spoil a rank
     rank_weight: tuple[float, float] = (0, 0)  # trades mean rank for MAP, where not all ancestors can be near
     parent_weight: float = 0.5  # so that `closest_parent` is a direct parent
+    direct_weight: float = 1.0  # of a direct link, beside the other ancestors
     chain_weight: float = 0.25  # so that neighbours read from the parent upward
     kin: int = 8  # with two ancestors, the ten answers of `most_related`; each pass meets one
     kin_weight: float = 0.15  # more costs MAP
@@ -86,4 +87,7 @@ def recipe_for(graph: Graph, settings: Settings, frozen: np.ndarray | None = Non
         recipe = replace(recipe, twig_height=0)  # without its margins, the layout leaves small families entangled
     if frozen is not None and frozen[graph.given.targets].all():
         return replace(recipe, trunk_passes=2)  # new leaves need only settle beside their parents
+    if frozen is not None and frozen.any() and settings.size > 2:
+        # Parents that cannot come nearer each other must be reached, by a soft loss first, and at the cost of order.
+        return replace(recipe, inverse_temperatures=(2, 4, 8), direct_weight=4, chain_weight=0.1, kin=0)
     return recipe

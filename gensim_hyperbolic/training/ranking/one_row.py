@@ -1,0 +1,58 @@
+"""The point of one new leaf, solved beside its ancestors and the points nearest to it. Nothing else moves."""
+
+import numpy as np
+
+from ...core import kernels
+from ..arguments import Settings
+from ..graph_method import MIN_DERIVATIVE
+from ..ordering import IS_DIRECT
+from .recipe import Recipe
+
+EPOCHS = 3  # each looks for the nearest points anew, which is most of the cost
+_PASSES = 12  # in an epoch; the last parent of several is reached in about twenty
+_NEGATIVES = 32
+_RATE = 0.5  # that of training at its usual alpha
+
+
+def solve_row(
+    vectors: np.ndarray,
+    ancestors: np.ndarray,
+    is_direct: np.ndarray,
+    start: np.ndarray,
+    settings: Settings,
+    epochs: int,
+    own_row: int = -1,
+) -> np.ndarray:
+    """`ancestors` are rows of `vectors`; in a network, the neighbours. `own_row` holds the leaf's former point."""
+    space, recipe, point = settings.space, Recipe(), start
+    adam, moments = np.array([recipe.beta1, recipe.beta2, recipe.epsilon]), None
+    for rates in _RATE * np.linspace(1, 0, epochs * _PASSES, endpoint=False).reshape(epochs, _PASSES):
+        near = space.nearest(point, vectors, min(len(vectors), len(ancestors) + _NEGATIVES), own_row)[0]
+        members = [*ancestors.tolist(), *sorted(set(near.tolist()).difference(ancestors.tolist(), [-1]))]
+        points, node, count = space.padded(np.vstack([vectors[members], point])), len(members), len(ancestors)
+        starts, rows = np.zeros(node + 2, np.int64), np.arange(node + 1, dtype=np.int32)
+        starts[-1] = count
+        batch = kernels.active.Batch(
+            points, starts, rows, is_direct * IS_DIRECT, np.empty(0, np.float32), node, MIN_DERIVATIVE
+        )
+        batch.inverse_temperature, batch.parent_weight = recipe.inverse_temperatures[-1], recipe.parent_weight
+        gradients, negatives = np.zeros((1, *points.shape)), np.tile(rows[count:], (node + 1, 1))
+        moments = (
+            np.zeros((node + 1, points.shape[1] + 3), np.float32) if moments is None else moments[[-1] * (node + 1)]
+        )
+        loss = batch, rows[node:], np.ones(1), gradients[0], starts, rows[:0], negatives, negatives[:, :0].copy(), node
+        # The loss is blind to a leaf's own radius, so only its direction is solved.
+        subtree = np.full(node + 1, np.argmax(is_direct), np.int32), 0, recipe.offset_weight, np.zeros(node + 1)
+        for rate in rates.tolist():
+            kernels.active.add_gradients(*loss, np.zeros(8, np.uint8), 0, 0)
+            space.descend((points, gradients, moments, node, node + 1, rate, adam, 0), subtree)
+        point = points[node, : len(start)]
+    return point.astype(settings.dtype)
+
+
+def start_row(parents: np.ndarray, family: int, is_hierarchy: bool, settings: Settings) -> np.ndarray:
+    """Below the first of these points, which has `family` nodes in its subtree; in a network, amid them all."""
+    random, parents = np.random.default_rng(settings.seed), parents.astype(np.float64)
+    if not is_hierarchy:
+        parents = settings.space.centroid(parents)[None]
+    return settings.space.below(parents[:1], np.array([1 / (1 + family)]), np.zeros(1), settings.max_norm, random)[0]

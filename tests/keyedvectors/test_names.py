@@ -1,0 +1,131 @@
+"""Resolving names, and safetensors, which keeps them."""
+
+import json
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from gensim_hyperbolic import BestMatchSimilarity, PoincareKeyedVectors, PoincareModel, read_relations
+
+from ..compatibility import kinds
+
+
+def named_model():
+    relations = read_relations([("a", "r"), ("b", "r"), ("c", "r"), (7, "r")])
+    relations.labels = {"a": "Café", "b": "b2", "c": "Twin", 7: "Twin", "r": "A"}
+    relations.alt_ids, relations.synonyms = {"a": ("b2", "b")}, {"b": ("café", "Café", "Straße")}
+    relations.replacements = {
+        "old": ("older",),
+        "older": ("c",),
+        "split": ("a", "b"),
+        "loop": ("loop",),
+        "merged": ("b2",),
+    }
+    return PoincareModel(relations, size=3).train()
+
+
+@pytest.fixture
+def kv():
+    return pickle.loads(pickle.dumps(named_model())).kv
+
+
+@pytest.mark.parametrize(
+    ("name", "key"),
+    [
+        ("b", "b"),
+        ("b2", "a"),
+        ("old", "c"),
+        ("merged", "a"),
+        ("Café", "a"),
+        ("café", "b"),
+        ("A", "r"),
+        ("B", "b"),
+        ("CAFE\u0301", "a"),
+        (" strasse ", "b"),
+        ("7", 7),
+    ],
+)
+def test_resolve(kv, name, key):
+    assert kv.resolve(name) == key
+
+
+@pytest.mark.parametrize(
+    ("name", "error", "message"),
+    [("twin", ValueError, "'c', 7"), ("split", ValueError, r"'a' \('Café'\), 'b'"), ("loop", KeyError, "not present")],
+)
+def test_what_does_not_resolve(kv, name, error, message):
+    with pytest.raises(error, match=message):
+        kv.resolve(name)
+
+
+def test_resolve_follows_changes(kv):
+    assert kv.resolve("Straße") == "b"
+    kv.labels["c"] = "Straße"
+    assert kv.resolve("Straße") == "c"
+
+
+def test_a_label_in_place_of_a_key_names_the_key(kv):
+    with pytest.raises(KeyError) as caught:
+        kv.most_similar("Café")
+    assert "did you mean 'a' (labelled 'Café')" in str(caught.value)
+
+
+def test_sets_take_any_name(kv):
+    index = BestMatchSimilarity([["old", "Café"]], kv)
+    assert index[["c", "b2"]] == pytest.approx([1], abs=1e-5) and not index.unknown_keys
+
+
+class TestSafetensors:
+    @pytest.fixture(autouse=True)
+    def library(self):
+        return pytest.importorskip("safetensors.numpy")
+
+    @pytest.mark.parametrize("name", ["float32", "euclidean", "network", "untrained"])
+    def test_round_trip(self, name, tmp_path, library):
+        kv = kinds.MODELS[name]().kv
+        kv.save_safetensors(tmp_path / "kv")
+        loaded = PoincareKeyedVectors.load_safetensors(tmp_path / "kv")
+        assert kinds.answers(loaded) == kinds.answers(kv) | {"attributes": {}}
+        assert np.array_equal(library.load_file(tmp_path / "kv")["points"], kv.vectors)
+
+    def test_version_1_opens(self, kv):
+        saved = PoincareKeyedVectors.load_safetensors(Path(__file__).parents[1] / "fixtures" / "version-1.safetensors")
+        for name in ("index_to_key", "labels", "synonyms", "alt_ids", "replacements"):
+            assert getattr(saved, name) == getattr(kv, name)
+        assert saved.is_a(7, "r") > 0.5 > saved.is_a("r", 7)
+
+    def test_the_command_asks_it_by_any_name(self, kv, command):
+        kv.save_safetensors("vectors")
+        assert command("similar", "vectors", "old", "-n", 1)[1].startswith("r\t")
+
+    @pytest.mark.parametrize("key", [b"a", ("a",), 1.5, True])
+    def test_other_keys_are_refused_and_nothing_is_lost(self, kv, key, tmp_path):
+        (tmp_path / "kv").write_text("earlier")
+        kv.add_vector(key, np.zeros(3))
+        with pytest.raises(ValueError, match="str and int"):
+            kv.save_safetensors(tmp_path / "kv")
+        assert (tmp_path / "kv").read_text() == "earlier"
+
+    @pytest.mark.parametrize(
+        ("told", "tensors", "message"),
+        [
+            ({"version": 2}, {}, "newer version 2"),
+            ({"keys": ["a"]}, {}, "damaged"),
+            ({"keys": ["a"] * 5}, {}, "damaged"),
+            ({"geometry": "x"}, {}, "damaged"),
+            ({}, {"points": np.ones((5, 3))}, "damaged"),
+            ({}, {"calibration": np.ones(3)}, "damaged"),
+        ],
+    )
+    def test_files_that_are_refused(self, kv, library, tmp_path, told, tensors, message):
+        kv.save_safetensors(path := tmp_path / "kv")
+        found = library.load(path.read_bytes())
+        description = json.dumps(json.loads(found["description"].tobytes()) | told).encode()
+        path.write_bytes(library.save(found | tensors | {"description": np.frombuffer(description, np.uint8)}))
+        with pytest.raises(ValueError, match=message):
+            PoincareKeyedVectors.load_safetensors(path)
+        path.write_bytes(path.read_bytes()[:-9])
+        with pytest.raises(ValueError, match="damaged"):
+            PoincareKeyedVectors.load_safetensors(path)

@@ -1,0 +1,240 @@
+"""Updates to a new release, and small edits."""
+
+import copy
+import csv
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from gensim_hyperbolic import PoincareModel, read_relations, wordnet
+from gensim_hyperbolic.models import leaves, updating
+from gensim_hyperbolic.training.ranking.descent import Ranking
+
+from ..compatibility import kinds
+from .test_training import precision
+
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
+DIRECT = list(wordnet.relations("mammal.n.01", closure=False))
+
+
+@pytest.fixture
+def model(mammal_model):
+    return copy.deepcopy(mammal_model)
+
+
+def with_parents(**parents):
+    parents = {f"{key}.n.01": some for key, some in parents.items()}
+    kept = [pair for pair in DIRECT if pair[0] not in parents]
+    return kept + [(key, parent) for key, some in parents.items() for parent in some]
+
+
+def changed_keys(before, model):
+    return {key for key in model.kv.index_to_key if key not in before or (before[key] != model.kv[key]).any()}
+
+
+def test_a_release(model, mammal_model, tmp_path):
+    release = pd.DataFrame(with_parents(pug=[], fox=["feline.n.01"], puggle=["dog.n.01"]), columns=["child", "parent"])
+    model.kv.labels["cat.n.01"], held = "withdrawn", model.kv
+    changes = model.update(release.assign(label=release.child.map({"puggle.n.01": "Puggle"})))
+    assert (changes.added, changes.removed, changes.moved) == (["puggle.n.01"], ["pug.n.01"], ["fox.n.01"])
+    assert (
+        set(changes.changed)
+        == changed_keys(mammal_model.kv, model)
+        == {"puggle.n.01", *model.hierarchy.subtree("fox.n.01")}
+    )
+    assert held is model.kv and held.labels == {"puggle.n.01": "Puggle"} and "pug.n.01" not in held
+    assert list(model.train_data) == list(release.itertuples(index=False, name=None))
+    assert held.is_a("red_fox.n.03", "feline.n.01") > 0.5 > held.is_a("red_fox.n.03", "canine.n.02")
+    assert precision(model) > 0.995
+    assert str(changes).splitlines()[::3] == [
+        "added: 1 ('Puggle')",
+        f"vectors: {len(changes.changed)} new or changed, {changes.kept:,} kept",
+    ]
+    changes.save_tsv(tmp_path / "changes.tsv")
+    rows = {row[0]: row[1:3] for row in csv.reader((tmp_path / "changes.tsv").read_text().splitlines(), "excel-tab")}
+    assert [rows[key] for key in ("pug.n.01", "fox.n.01", "red_fox.n.03")] == [
+        ["removed", "0"],
+        ["moved", "1"],
+        ["adjusted", "1"],
+    ]
+
+
+def test_the_same_links_in_another_form_change_nothing(model):
+    changes = model.update(DIRECT[::-1])
+    assert (changes.added, changes.removed, changes.moved, changes.changed) == ([], [], [], [])
+
+
+@pytest.mark.parametrize(
+    ("release", "changed"),
+    [
+        ([*DIRECT, ("mammal.n.01", "animal"), ("animal", "thing")], {"animal", "thing"}),
+        (
+            [*DIRECT, ("mammal.n.01", "animal"), ("bird", "animal"), ("owl", "bird")],
+            {"animal", "bird", "owl", "mammal.n.01"},
+        ),
+        ([*with_parents(dog=["tame"]), ("tame", "canine.n.02")], {"tame"}),
+        ([(a, "level" if b == "feline.n.01" else b) for a, b in DIRECT] + [("level", "feline.n.01")], {"level"}),
+        ([(a, "carnivore.n.01" if b == "feline.n.01" else b) for a, b in DIRECT if a != "feline.n.01"], set()),
+    ],
+    ids=["roots", "a root with a new branch", "above one child", "above all children", "a level removed"],
+)
+def test_a_branch_keeps_its_vectors_when_only_its_levels_change(model, release, changed):
+    assert set(model.update(release).changed) == changed
+    assert precision(model) > 0.99
+    assert model.kv.index_to_key[np.argmin(model.kv.norms)] == model.hierarchy.roots()[0]
+
+
+def test_a_new_group_gathers_its_members(model):
+    changes = model.update([*with_parents(pug=["small"], lapdog=["small"]), ("small", "dog.n.01")])
+    assert set(changes.changed) == {"small", "pug.n.01", "lapdog.n.01"}
+    assert min(model.kv.is_a(["pug.n.01", "lapdog.n.01"], "small")) > 0.5
+
+
+def test_a_renamed_path_takes_those_below_it_along():
+    model = PoincareModel({"Home": {"Pots": ["Woks", "Pans"], "Beds": []}}, size=5).train()
+    woks, release = model.kv["Home > Pots > Woks"].copy(), {"Home": {"Cookware": ["Woks", "Pans"], "Beds": []}}
+    with pytest.warns(UserWarning, match="60% of the keys are new.*renamed="):
+        copy.deepcopy(model).update(release)
+    changes = model.update(release, renamed={"Home > Pots": "Home > Cookware"})
+    assert (changes.added, changes.removed, changes.changed, len(changes.renamed)) == ([], [], [], 3)
+    assert np.array_equal(model.kv["Home > Cookware > Woks"], woks)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"geometry": "euclidean", "size": 50},
+        {"size": 2},
+        {"method": "published"},
+        {"dtype": np.float32},
+        {"closure": False},
+    ],
+)
+def test_other_models(options):
+    old = list(wordnet.relations("canine.n.02"))
+    model = PoincareModel(old, **{"size": 10} | options).train()
+    quality = precision(model)
+    changes = model.update(
+        [pair for pair in old if pair[0] != "pug.n.01"] + [("pug.n.01", "fox.n.01"), ("pug.n.01", "canine.n.02")]
+    )
+    assert changes.changed == changes.moved == ["pug.n.01"]
+    assert precision(model) > quality - 0.02 and model.kv.vectors.dtype == options.get("dtype", np.float64)
+    assert "fox.n.01" in dict(model.kv.most_similar("pug.n.01", 3))
+
+
+def test_a_network():
+    ring = [(node, (node + step) % 40) for node in range(40) for step in (1, 2)]
+    model = PoincareModel(ring, size=10, directed=False).train()
+    changes = model.update([*ring[1:], (40, 20), (21, 40)])
+    assert (sorted(changes.changed), sorted(changes.moved)) == ([0, 1, 20, 21, 40], [0, 1, 20, 21])
+    assert {key for key, _ in model.kv.most_similar(40, 2)} == {20, 21}
+    assert sorted(model.remove(40).moved) == [20, 21] and set(model.remove(links=[(2, 1)]).moved) == {1, 2}
+    assert {key for key, _ in model.kv.most_similar(model.infer_vector([10, 11]), 2)} == {10, 11}
+
+
+@pytest.mark.parametrize("name", ["tuned", "euclidean", "labels-and-weights", "rearranged"])
+def test_a_model_of_the_first_release(name):
+    model = PoincareModel.load(Path(__file__).parents[1] / "fixtures" / "format-1" / f"{name}.model")
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "MAP has fallen")  # as it may in three flat dimensions
+        changes = model.update([*kinds.TREE[1:], ("puppy", "dog")])
+    assert (changes.changed, changes.removed[0]) == (["puppy"], "pug")
+    assert sorted(model.kv.index_to_key) == sorted(model.train_data.nodes)
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt, MemoryError])
+@pytest.mark.parametrize(("owner", "name"), [(Ranking, "epoch"), (updating, "_changes")])
+def test_an_interrupted_update_changes_nothing(model, mammal_model, monkeypatch, fault, owner, name):
+    def fail(*arguments):
+        raise fault
+
+    with monkeypatch.context() as patched, pytest.raises(fault):
+        patched.setattr(owner, name, fail)
+        model.move("fox.n.01", "feline.n.01")
+    assert kinds.answers(model) == kinds.answers(mammal_model)
+    assert np.array_equal(model.train(1).kv.vectors, copy.deepcopy(mammal_model).train(1).kv.vectors)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda model: model.update([]), "no relations"),
+        (lambda model: model.update(DIRECT, renamed={"dgo": "dog.n.01"}), "no key of the model"),
+        (lambda model: model.update(DIRECT, renamed={"dog.n.01": "dgo"}), "no key of the new release"),
+        (lambda model: model.update(DIRECT, renamed={"dog.n.01": "pug.n.01", "cat.n.01": "pug.n.01"}), "same new key"),
+        (lambda model: model.move("dog.n.01", "pug.n.01"), "below one of its descendants"),
+        (lambda model: model.move("dgo", "pug.n.01"), "not present"),
+        (lambda model: model.remove(links=[("pug.n.01", "mammal.n.01")]), "no direct link"),
+        (lambda model: model.freeze(["dog.n.01", "dgo"]), "not present"),
+    ],
+)
+def test_a_refused_change_changes_nothing(model, mammal_model, call, message):
+    with pytest.raises((ValueError, KeyError), match=message):
+        call(model)
+    assert kinds.answers(model) == kinds.answers(mammal_model)
+
+
+@pytest.mark.parametrize("is_closure", [False, True])
+@pytest.mark.parametrize("closure", [False, True])
+def test_small_edits(is_closure, closure):
+    model = PoincareModel(wordnet.relations("canine.n.02", closure=is_closure), size=10, closure=closure).train(1)
+    parents = model.hierarchy.parents
+    model.move("poodle.n.01", ["fox.n.01", "wolf.n.01"])
+    model.remove("wolf.n.01", links=[("poodle.n.01", "fox.n.01")])
+    assert model.hierarchy.parents("poodle.n.01") == model.hierarchy.parents("coyote.n.01") == ["canine.n.02"]
+    above = {parent for child, parent in model.train_data if child == "toy_poodle.n.01"}
+    assert above == {"poodle.n.01", *["canine.n.02"] * is_closure} and parents("poodle.n.01") == ["dog.n.01"]
+
+
+def test_frozen_nodes_stay_and_are_named(model, mammal_model):
+    with pytest.warns(UserWarning, match="1 frozen nodes"):
+        assert "fox.n.01" not in model.freeze("fox.n.01").move("fox.n.01", "feline.n.01").changed
+    assert changed_keys(mammal_model.kv, model.train(1)) == set(model.kv.index_to_key) - {"fox.n.01"}
+
+
+def test_a_fall_in_quality_is_told_however_slowly_it_came(model, tmp_path):
+    model.move("dog.n.01", "bear.n.01")
+    model.kv.vectors[::7] = model.kv.vectors[::7][::-1].copy()
+    model.save(tmp_path / "model")
+    with pytest.warns(UserWarning, match="MAP has fallen from .* train a new model"):
+        PoincareModel.load(tmp_path / "model").move("fox.n.01", "feline.n.01")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_few_leaves_need_no_graph(model, mammal_model, monkeypatch, order):
+    release = read_relations(with_parents(pug=["cat.n.01"], lapdog=[], puggle=["dog.n.01", "fox.n.01"])[::order])
+    by_graph = copy.deepcopy(model)
+    by_graph.update(DIRECT), model.update(DIRECT)
+    expected = by_graph.update(release)
+    monkeypatch.setattr(leaves, "_PAIRS_A_LEAF", 100)
+    monkeypatch.setattr(updating, "compare", None)
+    assert model.update(release) == expected and len(expected.changed) == 2
+    assert model.kv.closest_parent("pug.n.01") == "cat.n.01" and precision(model) > 0.995
+    assert model.kv.is_a("pug.n.01", "feline.n.01") > 0.5 > model.kv.is_a("pug.n.01", "dog.n.01")
+
+
+def test_infer_vector_ranks_the_ancestors_first(model):
+    tree = model.hierarchy
+    for parents in ([key] for key in model.kv.index_to_key[::25]):
+        above = {*parents, *tree.ancestors(parents[0])}
+        assert (
+            len(above & dict(model.kv.most_similar(model.infer_vector(parents), len(above))).keys()) >= len(above) - 1
+        )
+
+
+def test_the_command(command):
+    Path("old.tsv").write_text("pug\tdog\ndog\tpet\ncat\tpet\n")
+    Path("new.tsv").write_text("pug\thound\nhound\tpet\nowl\tpet\n")
+    Path("names.tsv").write_text("dog\thound\n")
+    command("train", "old.tsv", "-o", "old.model")
+    status, output, _ = command(
+        "update", "old.model", "new.tsv", "-o", "new.model", "--renamed", "names.tsv", "--changes", "c.tsv"
+    )
+    assert (status, output.splitlines()[:2]) == (0, ["added: 1 ('owl')", "removed: 1 ('cat')"])
+    assert "hound\trenamed\t0\tdog\t" in Path("c.tsv").read_text().splitlines()
+    assert "owl" in PoincareModel.load("new.model").kv
+    assert command("update", "old.model", "new.tsv", "-o", "old.model")[0] == 1
