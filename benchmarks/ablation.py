@@ -56,6 +56,7 @@ SHARED = [
     ("**The defaults**", Change()),
     *((f"Seed {seed}", Change(arguments={"seed": seed})) for seed in (1, 2)),
     *map(halved, ("epochs", "trunk_passes", "angular_rate", "radial_rate")),
+    set_to("warm_up_passes", 1),
     ("No `decay`", Change({"decay": lambda _: np.inf})),
     set_to("beta1", 0),
     set_to("beta2", 0.999),

@@ -180,7 +180,7 @@ def test_labels(kv):
     assert [kv.key_for_label(label) for label in ("Red", "red", "BLUE")] == ["c", "d", "e"]
     with pytest.raises(ValueError, match="'a', 'b'"):
         kv.key_for_label("Other")
-    with pytest.raises(KeyError, match="did you mean 'e' .labelled 'Blue'"):
+    with pytest.raises(KeyError, match=r"did you mean 'e' \(labelled 'Blue'"):
         kv.key_for_label("Bleu e")
     assert copy.deepcopy(kv).labels == kv.labels
 

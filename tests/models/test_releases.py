@@ -16,7 +16,6 @@ from gensim_hyperbolic.training.ranking.descent import Ranking
 from ..compatibility import kinds
 from .test_training import precision
 
-
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 DIRECT = list(wordnet.relations("mammal.n.01", closure=False))
 

@@ -98,7 +98,7 @@ class Ranking(GraphMethod):
         try:
             for time in np.linspace(start, stop, recipe.trunk_passes, endpoint=False):
                 self.set_loss(time)
-                rate = alpha * min(1, recipe.decay * (1 - time))
+                rate = alpha * min(1, (self.state.passes + 1) / recipe.warm_up_passes, recipe.decay * (1 - time))
                 loss = self._run(pool, self._trunk_pass, rate * recipe.angular_rate, rate * recipe.radial_rate)
         finally:
             if trunk_before is not None:
@@ -135,10 +135,13 @@ class Ranking(GraphMethod):
     def _run(self, pool: ThreadPool, plan: _Pass, angular_rate: float, radial_rate: float) -> float:
         seed, adam = self.next_seed(), np.array([self.recipe.beta1, self.recipe.beta2, self.recipe.epsilon], float)
 
+        # Twigs are seldom met as negatives, so in a long run their kin would pull them too far in.
+        kin = self.kin[:, :0].copy() if plan is self.twig_pass and self.state.epochs >= self.recipe.epochs else self.kin
+
         def add_gradients(worker: int, chunk: slice) -> float:
             return kernels.active.add_gradients(
                 self.batches[worker], plan.queries[chunk], plan.weights[chunk], self.gradients[worker],
-                plan.children.starts, plan.children.targets, self.hard_negatives, self.kin,
+                plan.children.starts, plan.children.targets, self.hard_negatives, kin,
                 plan.candidates, self.sources, self.settings.negative, seed,
             )  # fmt: skip
 

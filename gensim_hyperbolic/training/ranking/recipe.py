@@ -31,6 +31,7 @@ class Recipe:
     angular_rate: float = 5.0  # times alpha; untangling takes long turns
     radial_rate: float = 0.5  # times alpha; the layout's radii are nearly right, and say what is general
     twig_radial_rate: float = 3.0  # twigs take few steps, and so long ones
+    warm_up_passes: int = 1  # more spare a tight layout, as the disk's is, until Adam has moments
     decay: float = 1.5  # the rate falls to 0 over the last 1 / this of the schedule, so that points settle
     beta1: float = 0.9  # Adam's usual; momentum carries a node on to a far second parent
     beta2: float = 0.99  # a run has only hundreds of steps; the usual 0.999 does as well
@@ -51,17 +52,18 @@ class Recipe:
     edge_weight: float = 1.0
 
 
+_PLAIN = Recipe(warm_up_passes=10, radial_rate=1, descendant_volume=3, kin=0)  # where relatedness has no room to gain
 # Flat space cannot keep every ancestor near, so the order among them is given up. It starts at random, so takes longer.
-_FLAT = Recipe(epochs=20, twig_height=-1, angular_rate=2, inverse_temperatures=(8, 16), hard_negatives=24)
-_FLAT = replace(_FLAT, rank_weight=(0, -0.3), kin=0, parent_weight=0, chain_weight=0)
+_FLAT = replace(_PLAIN, epochs=20, twig_height=-1, angular_rate=2, inverse_temperatures=(8, 16), hard_negatives=24)
+_FLAT = replace(_FLAT, rank_weight=(0, -0.3), parent_weight=0, chain_weight=0)
 # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
-_DISK = Recipe(twig_passes=3, twig_height=1, twig_power=1, angular_rate=3, offset_weight=0.01)
-_DISK = replace(
-    _DISK, radial_rate=1, descendant_volume=3, rank_weight=(-1, -3), kin=0, parent_weight=0.1, chain_weight=0
-)
+_DISK = replace(_PLAIN, twig_passes=3, twig_height=1, twig_power=1, angular_rate=3, offset_weight=0.01)
+_DISK = replace(_DISK, rank_weight=(-1, -3), parent_weight=0.1, chain_weight=0)
 # A network starts at random: a soft loss and long steps come first. The chain term orders its two-hop neighbours.
-_NETWORK = Recipe(epochs=20, angular_rate=12, radial_rate=2.5, inverse_temperatures=(2, 4, 8), hard_negatives=32)
-_NETWORK = replace(_NETWORK, degree_power=0.5, rank_weight=(0.3, -0.2), kin=0, parent_weight=0, chain_weight=2)
+_NETWORK = replace(
+    _PLAIN, epochs=20, angular_rate=12, radial_rate=2.5, inverse_temperatures=(2, 4, 8), hard_negatives=32
+)
+_NETWORK = replace(_NETWORK, degree_power=0.5, rank_weight=(0.3, -0.2), parent_weight=0, chain_weight=2)
 
 
 def defaults(size: int, space: Space, directed: bool) -> dict[str, Any]:
