@@ -27,10 +27,12 @@ def find_kin(ordering: Ordering, count: int, workers: int) -> np.ndarray:
     links = Adjacency.from_pairs(len(rows), np.concatenate(ends), np.concatenate(ends[::-1]))
     has_one_chain = rows.lengths[nodes] == rows.lengths[ordering.parent[nodes]] + 1  # from its parent on
     budgets = np.where(has_one_chain, _TREE_CANDIDATES, _CANDIDATES).astype(np.int32)
-    if ordering.first_twig < len(
-        ordering
-    ):  # then a trunk node with one chain gains nothing, for the cost of many passes
-        nodes, budgets = (values[~has_one_chain | (nodes >= ordering.first_twig)] for values in (nodes, budgets))
+    if ordering.first_twig < len(ordering):
+        # A trunk node with one chain would gain nothing. Twigs of a big family would be pulled into a clump.
+        is_wanted = np.where(
+            nodes < ordering.first_twig, ~has_one_chain, links.lengths[ordering.parent[nodes]] <= _WIDEST
+        )
+        nodes, budgets = nodes[is_wanted], budgets[is_wanted]
 
     def find(_: int, chunk: slice) -> None:
         graph, marks = (rows.starts, rows.targets, links.starts, links.targets), np.full(len(rows), -1, np.int32)

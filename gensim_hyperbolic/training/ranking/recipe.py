@@ -13,6 +13,7 @@ from ..arguments import Settings
 # A negative that is too near is most often a child of the node, or lies next to a point near it.
 _SOURCES: tuple[str, ...] = ("HARD_NEGATIVE_OF_MEMBER", "CHILD", "ANCESTOR_OF_MEMBER", "SIBLING")
 _SOURCES += ("HARD_NEGATIVE_OF_MEMBER", "CHILD_OF_ANCESTOR", "UNIFORM", "CHILD_OF_MEMBER")
+EASY_LINKS = 10_000  # to second parents, that ten dimensions hold with ease: more than HPO has, and half of ChEBI's
 EASY_DEGREE = 7  # the mean degree of a network that ten dimensions hold with ease
 LEAST_EDGE_WEIGHT = 1 / 8  # just below CA-HepPh's, the densest network that the weight was chosen on
 
@@ -59,6 +60,8 @@ _FLAT = replace(_FLAT, rank_weight=(0, -0.3), parent_weight=0, chain_weight=0)
 # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
 _DISK = replace(_PLAIN, twig_passes=3, twig_height=1, twig_power=1, angular_rate=3, offset_weight=0.01)
 _DISK = replace(_DISK, rank_weight=(-1, -3), parent_weight=0.1, chain_weight=0)
+# With many second parents for the dimensions, no room is left for kin or for the order among ancestors.
+_CROWDED = Recipe(radial_rate=1, twig_power=0.9, parent_weight=0.2, chain_weight=0.05, hard_negatives=20, kin=0)
 # A network starts at random: a soft loss and long steps come first. The chain term orders its two-hop neighbours.
 _NETWORK = replace(
     _PLAIN, epochs=20, angular_rate=12, radial_rate=2.5, inverse_temperatures=(2, 4, 8), hard_negatives=32
@@ -85,10 +88,12 @@ def recipe_for(graph: Graph, settings: Settings, frozen: np.ndarray | None = Non
     if settings.space.is_flat:
         return _FLAT
     recipe = _DISK if settings.size == 2 else Recipe()
+    if settings.size > 2 and graph.direct.sum() - (graph.parent >= 0).sum() > EASY_LINKS * (settings.size / 10) ** 4:
+        recipe = _CROWDED
     if settings.size > 2 and room_for_margins(len(graph), settings.size, settings.max_norm) < 2 * LEAF_MARGIN:
         recipe = replace(recipe, twig_height=0)  # without its margins, the layout leaves small families entangled
     if frozen is not None and frozen[graph.given.targets].all():
-        return replace(recipe, trunk_passes=2)  # new leaves need only settle beside their parents
+        return replace(recipe, trunk_passes=3, kin=0)  # new leaves need only settle beside their parents
     if frozen is not None and frozen.any() and settings.size > 2:
         # Parents that cannot come nearer each other must be reached, by a soft loss first, and at the cost of order.
         return replace(recipe, inverse_temperatures=(2, 4, 8), direct_weight=4, chain_weight=0.1, kin=0)
