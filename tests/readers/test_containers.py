@@ -40,6 +40,8 @@ NEEDED = {"a.xlsx": ("openpyxl", "python_calamine"), "a.ods": ("odf", "python_ca
 
 
 def needs(name):
+    if name == "a.ods":
+        pytest.importorskip("pandas", "2.2", "older ones write text into a cell's number, which is no valid ODS")
     for library in NEEDED.get(name, ()):
         pytest.importorskip(library)
 
