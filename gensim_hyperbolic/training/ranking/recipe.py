@@ -14,6 +14,8 @@ from ..arguments import Settings
 _SOURCES: tuple[str, ...] = ("HARD_NEGATIVE_OF_MEMBER", "CHILD", "ANCESTOR_OF_MEMBER", "SIBLING")
 _SOURCES += ("HARD_NEGATIVE_OF_MEMBER", "CHILD_OF_ANCESTOR", "UNIFORM", "CHILD_OF_MEMBER")
 EASY_LINKS = 10_000  # to second parents, that ten dimensions hold with ease: more than HPO has, and half of ChEBI's
+_FAR = 0.6  # of `_novelty`: real ontologies stay below, and second parents drawn at random lie above
+_FAR_CROWDING = 0.2  # so far apart, they crowd the space five times as soon
 EASY_DEGREE = 7  # the mean degree of a network that ten dimensions hold with ease
 LEAST_EDGE_WEIGHT = 1 / 8  # just below CA-HepPh's, the densest network that the weight was chosen on
 
@@ -87,9 +89,7 @@ def recipe_for(graph: Graph, settings: Settings, frozen: np.ndarray | None = Non
         return replace(recipe, angular_rate=_FLAT.angular_rate) if settings.space.is_flat else recipe
     if settings.space.is_flat:
         return _FLAT
-    recipe = _DISK if settings.size == 2 else Recipe()
-    if settings.size > 2 and graph.direct.sum() - (graph.parent >= 0).sum() > EASY_LINKS * (settings.size / 10) ** 4:
-        recipe = _CROWDED
+    recipe = _DISK if settings.size == 2 else _for_hierarchy(graph, settings.size)
     if settings.size > 2 and room_for_margins(len(graph), settings.size, settings.max_norm) < 2 * LEAF_MARGIN:
         recipe = replace(recipe, twig_height=0)  # without its margins, the layout leaves small families entangled
     if frozen is not None and frozen[graph.given.targets].all():
@@ -98,3 +98,17 @@ def recipe_for(graph: Graph, settings: Settings, frozen: np.ndarray | None = Non
         # Parents that cannot come nearer each other must be reached, by a soft loss first, and at the cost of order.
         return replace(recipe, inverse_temperatures=(2, 4, 8), direct_weight=4, chain_weight=0.1, kin=0)
     return recipe
+
+
+def _for_hierarchy(graph: Graph, size: int) -> Recipe:
+    crowding = (second_links := int(graph.direct.sum() - (graph.parent >= 0).sum())) / (EASY_LINKS * (size / 10) ** 4)
+    if crowding > _FAR_CROWDING and _novelty(graph, second_links) > _FAR:
+        return replace(_CROWDED, rank_weight=(0, -1))  # some cannot be reached, and trying would spoil the rest
+    return _CROWDED if crowding > 1 else Recipe()
+
+
+def _novelty(graph: Graph, second_links: int) -> float:
+    """About what share of a second parent's ancestors are not the first parent's."""
+    lengths = graph.ancestors.lengths
+    added = np.where(graph.parent >= 0, lengths - lengths[graph.parent] - 1, 0)
+    return float(added.sum() / second_links / graph.depth[added > 0].mean()) if added.max() > 0 else 0.0
