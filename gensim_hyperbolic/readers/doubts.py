@@ -16,6 +16,7 @@ from .origin import Origin
 
 _WORDS_FOR_NOTHING = frozenset(["null", "none", "nan", "na", "n/a", "#n/a", "#ref!", "#value!", "\\n", "-"])
 _CHECKED = 1000  # roots, or pairs
+_SAMPLED = 20_000  # pairs, evenly spaced
 _NEARLY = (
     0.1  # of the pairs: some ids and names meet by chance, while most pairs of a deep hierarchy have a third level
 )
@@ -24,10 +25,12 @@ _SET_HEADER = "set header=True (--header) to skip it, or header=False (--no-head
 
 def has_two_levels(relations: Relations) -> bool:
     """Whether hardly any node lies between two others."""
-    children, parents = relations.pairs[relations.pairs[:, 0] != relations.pairs[:, 1]].T
+    children, parents = relations.pairs.T
+    if (is_self := children == parents).any():
+        children, parents = children[~is_self], parents[~is_self]
     is_child = np.zeros(len(relations.nodes), bool)
     is_child[children] = True
-    return len(children) > 1 and int(is_child[parents].sum()) <= _NEARLY * len(children)
+    return len(children) > 1 and bool(is_child[parents[:: len(parents) // _SAMPLED + 1]].mean() <= _NEARLY)
 
 
 def misread_look(relations: Relations) -> str | None:

@@ -9,6 +9,7 @@ from ...core.graph import Graph
 from ...core.spaces import Space
 from ...core.tree_layout import LEAF_MARGIN, room_for_margins
 from ..arguments import Settings
+from ..ordering import SMALL_GRAPH
 
 # A negative that is too near is most often a child of the node, or lies next to a point near it.
 _SOURCES: tuple[str, ...] = ("HARD_NEGATIVE_OF_MEMBER", "CHILD", "ANCESTOR_OF_MEMBER", "SIBLING")
@@ -104,7 +105,10 @@ def _for_hierarchy(graph: Graph, size: int) -> Recipe:
     crowding = (second_links := int(graph.direct.sum() - (graph.parent >= 0).sum())) / (EASY_LINKS * (size / 10) ** 4)
     if crowding > _FAR_CROWDING and _novelty(graph, second_links) > _FAR:
         return replace(_CROWDED, rank_weight=(0, -1))  # some cannot be reached, and trying would spoil the rest
-    return _CROWDED if crowding > 1 else Recipe()
+    if crowding > 1:
+        return _CROWDED
+    # The trunk of a big near-tree settles sooner with shorter turns, which pays for finding kin.
+    return Recipe(trunk_passes=17, angular_rate=4) if len(graph) > SMALL_GRAPH else Recipe()
 
 
 def _novelty(graph: Graph, second_links: int) -> float:
