@@ -5,98 +5,6 @@ cdef double MAX_APERTURE = 0.995  # at the origin, whose aperture is 1, a direct
 cdef enum:  # the places of Adam's parameters in `adam`
     BETA1, BETA2, EPSILON
 
-cpdef enum NegativeSource:  # a member is a random one of the node's ancestors and hard negatives
-    UNIFORM
-    CHILD
-    SIBLING
-    CHILD_OF_ANCESTOR
-    CHILD_OF_MEMBER
-    ANCESTOR_OF_MEMBER
-    HARD_NEGATIVE_OF_MEMBER
-
-
-cdef inline int32_t random_entry(const int64_t* starts, const int32_t* targets, int32_t row,
-                                 uint64_t* state) noexcept nogil:
-    """A random entry of the row, or the row's own node if it is empty."""
-    cdef int64_t length = starts[row + 1] - starts[row]
-    return targets[starts[row] + random_below(state, length)] if length else row
-
-
-cdef inline Py_ssize_t least(const double* values, Py_ssize_t count, Py_ssize_t place) noexcept nogil:
-    """The place of the least value; of equal ones, `place` or else the first."""
-    cdef Py_ssize_t i
-    cdef double value = values[place]
-    for i in range(count):
-        place, value = i if values[i] < value else place, min(value, values[i])
-    return place
-
-
-cdef inline void keep_nearest(Batch batch, int32_t* hard_negatives, Py_ssize_t slots) noexcept nogil:
-    """Write the batch's nearest negatives to `hard_negatives`, and the node itself to any slot left over."""
-    cdef Py_ssize_t j, slot, worst, filled = min(slots, batch.count - batch.positives)
-    cdef double* kept = &batch.scores[batch.positives]
-    for slot in range(slots):
-        hard_negatives[slot] = batch.members[batch.positives + slot] if slot < filled else batch.node
-    worst = least(kept, filled, 0)
-    for j in range(batch.positives + filled, batch.count):
-        if batch.scores[j] > kept[worst]:
-            kept[worst] = batch.scores[j]
-            hard_negatives[worst] = batch.members[j]
-            worst = least(kept, filled, worst)
-
-
-def add_gradients(Batch batch, const int32_t[::1] nodes, const double[::1] node_weights, double[:, ::1] gradient,
-                  const int64_t[::1] child_starts, const int32_t[::1] children, int32_t[:, ::1] hard_negatives,
-                  const int32_t[:, ::1] kin, int32_t candidates, const uint8_t[::1] sources, Py_ssize_t draws,
-                  uint64_t seed):
-    """Add the gradient of each node's loss to `gradient`, and return the loss.
-
-    A node meets one of its `kin` in turn, its `hard_negatives` and up to `draws` new ones, all numbered below
-    `candidates`. The new ones come from eight `sources` in turn.
-    """
-    cdef Py_ssize_t i, j, place, source, known, stride = batch.stride, slots = hard_negatives.shape[1]
-    cdef int32_t u, near, drawn
-    cdef uint64_t state
-    cdef double loss = 0
-    cdef const int32_t* child_list = &children[0] if children.shape[0] else NULL
-    with nogil:
-        for i in range(nodes.shape[0]):
-            u = nodes[i]
-            batch.start(u)
-            if kin.shape[1]:
-                drawn = kin[u, seed % kin.shape[1]]
-                batch.add_negative(drawn if drawn < candidates else u)
-            batch.kin_stop = batch.count
-            for j in range(slots):
-                batch.add_negative(hard_negatives[u, j] if hard_negatives[u, j] < candidates else u)
-            known = batch.count
-            state = random_stream(seed, u)
-            for j in range(draws):
-                near = batch.members[random_below(&state, known)]
-                source = sources[(j + seed) & 7]
-                if source == HARD_NEGATIVE_OF_MEMBER:
-                    drawn = hard_negatives[near, random_below(&state, slots)]
-                elif source == ANCESTOR_OF_MEMBER:
-                    drawn = random_entry(&batch.starts[0], &batch.targets[0], near, &state)
-                elif source == UNIFORM:
-                    drawn = random_below(&state, candidates)
-                else:
-                    if source == CHILD or source == SIBLING:
-                        near = u if source == CHILD else batch.members[0]
-                    elif source == CHILD_OF_ANCESTOR:
-                        near = batch.members[random_below(&state, batch.positives)]
-                    drawn = random_entry(&child_starts[0], child_list, near, &state)
-                batch.add_negative(drawn if drawn < candidates else u)
-            batch.measure()
-            loss += batch.differentiate(node_weights[i])
-            for place in range(batch.list_active()):
-                j = batch.active[place]
-                near = batch.members[j]
-                add_pair_gradient(&gradient[u, 0], &gradient[near, 0], &batch.points[u, 0], &batch.points[near, 0],
-                                  batch.derivatives[j] * batch.slopes[j], batch.squares[j], stride)
-            keep_nearest(batch, &hard_negatives[u, 0], slots)
-    return loss
-
 
 cdef inline void sum_gradients(double[:, :, ::1] gradients, Py_ssize_t owner, int32_t u) noexcept nogil:
     """Move every worker's gradient of a node into the row of the worker `owner`."""
@@ -126,14 +34,15 @@ cdef inline double update_moments(const double* adam, float* moment, double* row
 
 def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] moments, int32_t first, int32_t stop,
             double angular_rate, const double[::1] adam, Py_ssize_t owner, const int32_t[::1] parent,
-            double radial_rate, double offset_weight, const double[::1] min_apertures):
+            double radial_rate, double offset_weight, const double[::1] min_apertures, const float[::1] paces):
     """Move the nodes from `first` to `stop` against the summed gradients, and zero those. `owner` is the caller.
 
     Among them parents come first. A node turns against the gradient of its whole subtree, and the subtree turns with
-    it. The unit of its step is sqrt(aperture^2 + offset_weight |direction - parent's direction|^2).
+    it. The unit of its step is sqrt(aperture^2 + offset_weight |direction - parent's direction|^2), and
+    both its steps are multiplied by its entry of `paces`.
 
     A row of `moments` holds Adam's mean gradient (the radius in the last slot of the stride), then the mean squares
-    of its turning and radial parts, and the weight that those two have correction.
+    of its turning and radial parts, and the weight that those two have gathered.
     """
     cdef Py_ssize_t stride = points.shape[1], last = stride - 1
     cdef int32_t u, above
@@ -169,11 +78,12 @@ def descend(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] mo
             step_unit = step_units[u - first]
             blend(row, step_unit, own, -step_unit * dot(row, own, stride), stride)
             correction = update_moments(&adam[0], moment, row, stride)
-            step = radial_rate * row[last] / (sqrt(moment[stride + 1] * correction) + adam[EPSILON])
+            step = paces[u] * radial_rate * row[last] / (sqrt(moment[stride + 1] * correction) + adam[EPSILON])
             # A node stays farther out than its parent, so that the norm tells which of the two is more general.
             widest = MAX_APERTURE * apertures[(above if above >= first else u) - first]
             apertures[u - first] = max(min_apertures[u], min(widest, own[last] * exp(step / 2)))
             # The row now takes the change of direction, for the node's children to follow.
+            step_unit *= paces[u]
             scale(row, -angular_rate * step_unit / (sqrt(moment[stride] * correction) + adam[EPSILON]), stride)
             if above >= first:
                 blend(row, 1, &gradients[owner, above, 0], 1, stride)

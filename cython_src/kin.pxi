@@ -4,12 +4,12 @@
 def find_kin(const int64_t[::1] starts, const int32_t[::1] ancestors, const int64_t[::1] link_starts,
              const int32_t[::1] links, const int32_t[::1] nodes, const int32_t[::1] budgets, Py_ssize_t widest,
              int32_t[::1] marks, int32_t[:, ::1] kin):
-    """Fill each node's row of `kin`, best first by the Jaccard index of the ancestors; places left over stay.
+    """Fill each node's column of `kin`, best first by the Jaccard index of the ancestors; places left over stay.
 
     A breadth-first search over `links`, which run both ways, meets as many candidates as the node's budget. It follows
     at most `widest` links of any node, from a place that differs between searches. `marks` starts as -1.
     """
-    cdef Py_ssize_t i, j, k, done, queued, met, degree, shared, count = kin.shape[1], longest = 0
+    cdef Py_ssize_t i, j, k, done, queued, met, degree, shared, count = kin.shape[0], longest = 0
     cdef int32_t u, v, near
     for i in range(nodes.shape[0]):
         longest = max(longest, starts[nodes[i] + 1] - starts[nodes[i]] + budgets[i])
@@ -47,4 +47,4 @@ def find_kin(const int64_t[::1] starts, const int32_t[::1] ancestors, const int6
             sort_heap(&keys[0], &best[0], count)
             for j in range(count):
                 if best[j] >= 0:
-                    kin[u, j] = best[j]
+                    kin[j, u] = best[j]

@@ -1,6 +1,7 @@
 /* Four doubles at a time, and the two other things that Cython cannot say: prefetch and a CPU check. */
 #ifndef GENSIM_HYPERBOLIC_LANES_H
 #define GENSIM_HYPERBOLIC_LANES_H
+#include <math.h>
 
 #if defined(__GNUC__) && !defined(PLAIN_LANES)
 typedef double lanes __attribute__((vector_size(32), aligned(8)));
@@ -19,6 +20,7 @@ typedef struct { double lane[4]; } lanes;
 LANEWISE(plus, +)
 LANEWISE(minus, -)
 LANEWISE(times, *)
+LANEWISE(over, /)
 
 static inline lanes four(double a, double b, double c, double d) { lanes r = {a, b, c, d}; return r; }
 static inline lanes splat(double a) { return four(a, a, a, a); }
@@ -26,6 +28,10 @@ static inline lanes splat(double a) { return four(a, a, a, a); }
 static inline lanes load(const double *from) { return *(const lanes *)from; }
 static inline lanes load_floats(const float *from) { return four(from[0], from[1], from[2], from[3]); }
 static inline void store(double *to, lanes a) { *(lanes *)to = a; }
+static inline lanes squared(lanes a) { return times(a, a); }
+static inline lanes square_root(lanes a) {
+    return four(sqrt(LANE(a, 0)), sqrt(LANE(a, 1)), sqrt(LANE(a, 2)), sqrt(LANE(a, 3)));
+}
 static inline double total(lanes a) { return (LANE(a, 0) + LANE(a, 2)) + (LANE(a, 1) + LANE(a, 3)); }
 static inline lanes totals(lanes a, lanes b, lanes c, lanes d) {
     lanes ab = plus(four(LANE(a, 0), LANE(b, 0), LANE(a, 2), LANE(b, 2)),

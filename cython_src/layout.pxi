@@ -18,14 +18,15 @@ cdef inline void random_tangent(double* out, const double* direction, Py_ssize_t
 
 
 def spread_children(double[:, ::1] directions, double[::1] half_angles, double[::1] slack, Py_ssize_t size,
-                    const int32_t[::1] nodes, const int32_t[::1] parents, const double[::1] offsets,
-                    const double[::1] widths, const double[::1] margins, const double[::1] margins_below,
-                    double inward, Py_ssize_t tries, uint64_t seed):
+                    const int32_t[::1] nodes, const int32_t[::1] parents, const int32_t[::1] axes,
+                    const double[::1] offsets, const double[::1] widths, const double[::1] margins,
+                    const double[::1] margins_below, double inward, Py_ssize_t tries, uint64_t seed):
     """Give each of `nodes` a cone inside its parent's: the clearest of its siblings in so many `tries`.
 
-    Parents come before their children, and siblings together. `offsets` and `widths` are shares of the parent's
-    half angle; in two dimensions the offset's sign picks the side. The cone shrinks by a further exp(-margin), or by
-    less where the margins from here down exceed the parent's `slack`. The offset shrinks by exp(-inward margin).
+    Parents come before their children, and siblings together. `widths` are shares of the parent's half angle. A node
+    is turned away from its entry of `axes`, mostly its parent, by the share `offsets` of that one's half angle; in two
+    dimensions the sign picks the side. The cone shrinks by a further exp(-margin), or by less where the margins from
+    here down exceed the parent's `slack`. The offset shrinks by exp(-inward margin).
     """
     cdef Py_ssize_t stride = directions.shape[1], eldest = 0, i, j, _attempt
     cdef double[::1] trial = np.zeros(stride)
@@ -40,11 +41,11 @@ def spread_children(double[:, ::1] directions, double[::1] half_angles, double[:
                 with gil:
                     PyErr_CheckSignals()
             u, parent = nodes[i], parents[i]
-            own, above = &directions[u, 0], &directions[parent, 0]
+            own, above = &directions[u, 0], &directions[axes[i], 0]
             margin = margins[i] * max(0, min(1, slack[parent] / margins_below[i]))
             slack[u] = slack[parent] - margin
             half_angles[u] = half_angles[parent] * widths[i] * exp(-margin)
-            angle = half_angles[parent] * offsets[i] * exp(-margin * inward)
+            angle = half_angles[axes[i]] * offsets[i] * exp(-margin * inward)
             if size == 2:
                 own[0] = cos(angle) * above[0] - sin(angle) * above[1]
                 own[1] = sin(angle) * above[0] + cos(angle) * above[1]

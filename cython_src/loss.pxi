@@ -1,11 +1,21 @@
 # One node's term of the loss: draw its negatives, measure, and find the slope of the loss along each distance.
 
 cdef double MIN_SCORE = 1e-250  # so that no ratio is 0 / 0
+cdef double SCORE_UNIT = 1e12  # the loss sees only ratios, and in this unit a 16th power is in range up to d = 63
 
 cpdef enum Role:  # the bits of an entry in a node's row
     IS_DIRECT = 1  # a direct parent
     PRECEDES_NEXT = 2  # to be nearer than the next entry
     IS_TWO_HOP = 4  # in a network, a non-neighbour that is likely to be linked
+
+
+cdef inline double sum_of(const double* values, Py_ssize_t count) noexcept nogil:
+    """Zeros follow the values."""
+    cdef Py_ssize_t j
+    cdef lanes sums = splat(0)
+    for j in range(0, count, 4):
+        sums = plus(sums, load(values + j))
+    return total(sums)
 
 
 @cython.final
@@ -32,10 +42,11 @@ cdef class Batch:
     cdef const uint8_t[::1] roles
     cdef const float[::1] weights
     cdef Py_ssize_t stride
-    cdef public Py_ssize_t inverse_temperature  # a power of two, so that e(v) needs no exp
+    cdef public Py_ssize_t inverse_temperature  # a power of two up to 16, so that e(v) needs no exp
     cdef public double rank_weight, parent_weight, chain_weight, kin_weight
     cdef double min_derivative  # a member with a smaller one is not moved
     cdef public bint squared_euclidean
+    cdef public bint sums_loss  # which only a log needs, and which takes logarithms
 
     cdef int32_t node
     cdef Py_ssize_t positives, kin_stop, count
@@ -52,6 +63,7 @@ cdef class Batch:
         """`weights` is empty if all are 1. `capacity` bounds ancestors plus negatives."""
         self.points, self.starts, self.targets, self.roles, self.weights = points, starts, targets, roles, weights
         self.stride, self.inverse_temperature, self.min_derivative = points.shape[1], 1, min_derivative
+        self.sums_loss = True
         # The padding takes whole blocks of four, and keeps two threads' arrays off one cache line.
         self.members, self.active = np.zeros((2, capacity + 32), np.int32)
         self.squares, self.scores, self.slopes, self.derivatives = np.ones((4, capacity + 32))
@@ -76,40 +88,59 @@ cdef class Batch:
             self.members[j] = ancestors[j]
             self.stamps[ancestors[j]] = stamp
 
-    cdef inline void add_negative(self, int32_t negative) noexcept nogil:
-        """Add a negative unless it is the node, an ancestor or here already. A clash is dropped, never redrawn."""
-        self.members[self.count] = negative
-        self.count += self.stamps[negative] != self.stamp
-        self.stamps[negative] = self.stamp
-        prefetch_row(&self.points[negative, 0], self.stride)
+    cdef inline void add_negatives(self, const int32_t* negatives, Py_ssize_t listed, int32_t below) noexcept nogil:
+        """Add those below `below`, but not the node or a member. A clash is dropped, never redrawn."""
+        cdef Py_ssize_t j, count = self.count, stride = self.stride
+        cdef int32_t negative, node = self.node
+        cdef int32_t* members = &self.members[0]
+        cdef uint32_t* stamps = &self.stamps[0]
+        cdef uint32_t stamp = self.stamp
+        cdef const double* points = &self.points[0, 0]
+        for j in range(listed):
+            members[count] = negative = negatives[j] if negatives[j] < below else node
+            count += stamps[negative] != stamp
+            stamps[negative] = stamp
+            prefetch_row(points + negative * stride, stride)
+        self.count = count
 
     cdef inline void measure(self) noexcept nogil:
-        cdef Py_ssize_t j, power = 1, stride = self.stride, blocks = (self.count + 3) & ~3
+        """Fill `squares`, `scores` and `slopes`, and zero `derivatives`, for four members at a time."""
+        cdef Py_ssize_t j, power, count = self.count, stride = self.stride
+        cdef Py_ssize_t inverse_temperature = self.inverse_temperature
         cdef const double* points = &self.points[0, 0]
         cdef const double* own = points + self.node * stride
-        cdef const double* other
+        cdef const double* a
+        cdef const double* b
+        cdef const double* c
+        cdef const double* d
+        cdef int32_t* members = &self.members[0]
         cdef double* scores = &self.scores[0]
         cdef double* slopes = &self.slopes[0]
-        cdef double g, root, shared, own_factor = 2 * own[stride - 1]
-        for j in range(self.count):
-            other = points + self.members[j] * stride
-            self.squares[j] = squared_difference(own, other, stride) + 1e-100
-            slopes[j] = self.squares[j] * own_factor * other[stride - 1]
-        for j in range(self.count, blocks):
-            slopes[j] = 1
-        for j in range(blocks):
-            # cosh d = 1 + g, so exp(-d) = 1 / (1 + g + root). One division serves both results.
-            g = slopes[j]
-            root = sqrt(g * (g + 2))
-            shared = 1 / ((1 + g + root) * root)
-            scores[j] = root * shared
-            slopes[j] = g * (1 + g + root) * shared
+        cdef double* squares = &self.squares[0]
+        cdef double* derivatives = &self.derivatives[0]
+        cdef lanes square, factors, g, root, far, shared, score
+        members[count] = members[count + 1] = members[count + 2] = members[0]
+        for j in range(0, count, 4):
+            a, b = points + members[j] * stride, points + members[j + 1] * stride
+            c, d = points + members[j + 2] * stride, points + members[j + 3] * stride
+            square = plus(four_squared_differences(own, a, b, c, d, stride), splat(1e-100))
+            factors = four(a[stride - 1], b[stride - 1], c[stride - 1], d[stride - 1])
+            store(squares + j, square)
+            store(slopes + j, times(times(square, factors), splat(2 * own[stride - 1])))
+        for j in range(0, count, 4):
+            # cosh d = 1 + g, so exp(d) = 1 + g + root. One division serves both results.
+            g = load(slopes + j)
+            root = square_root(times(g, plus(g, splat(2))))
+            far = plus(plus(g, splat(1)), root)
+            shared = over(splat(1), times(far, root))
+            store(slopes + j, times(times(g, far), shared))
+            score, power = times(times(root, shared), splat(SCORE_UNIT)), 1
+            while power < inverse_temperature:
+                score, power = plus(squared(score), splat(MIN_SCORE)), 2 * power
+            store(scores + j, score)
+            store(derivatives + j, splat(0))
         if self.squared_euclidean:
             self.use_squared_distances()
-        while power < self.inverse_temperature:
-            power *= 2
-            for j in range(0, blocks, 4):
-                store(scores + j, plus(times(load(scores + j), load(scores + j)), splat(MIN_SCORE)))
 
     cdef void use_squared_distances(self) noexcept nogil:
         # The loss sees only ratios of e(v), so measuring from the nearest member is free, and keeps them in range.
@@ -122,12 +153,11 @@ cdef class Batch:
 
     cdef inline double differentiate(self, double node_weight) noexcept nogil:
         """Fill `derivatives` and return the loss, counted `node_weight` times."""
-        cdef Py_ssize_t j, linked = self.positives
+        cdef Py_ssize_t linked = self.positives
         cdef double loss
         while self.roles[self.starts[self.node] + linked - 1] & IS_TWO_HOP:
             linked -= 1
-        for j in range(self.count):
-            self.derivatives[j] = 0
+        store(&self.scores[self.count], splat(0))
         loss = self.add_softmax_terms(0, linked, node_weight, self.rank_weight)
         if linked < self.positives:
             loss += self.add_softmax_terms(linked, self.positives, node_weight, 0)
@@ -145,10 +175,9 @@ cdef class Batch:
         cdef Py_ssize_t i, j, nearer, first = self.starts[self.node]
         cdef const double* scores = &self.scores[0]
         cdef double* derivatives = &self.derivatives[0]
-        cdef double negative_sum = 0, negative_slope = 0, loss = 0, product = 1, weight, share, odds
+        cdef double negative_sum = sum_of(scores + stop, self.count - stop)
+        cdef double negative_slope = 0, loss = 0, product = 1, weight, share
         cdef bint is_weighted = self.weights.shape[0] and start < self.positives
-        for j in range(stop, self.count):
-            negative_sum += scores[j]
         for j in range(start, stop):
             weight = node_weight * self.weights[first + j] if is_weighted else node_weight
             if rank_weight and negative_sum > scores[j]:
@@ -157,16 +186,17 @@ cdef class Batch:
                     nearer += scores[i] > scores[j]
                 weight *= 1 + rank_weight * nearer if rank_weight > 0 else 1 / (1 - rank_weight * nearer)
             share = 1 / (scores[j] + negative_sum)
-            odds = negative_sum * share
-            derivatives[j] += weight * odds
+            derivatives[j] += weight * negative_sum * share
             negative_slope += weight * share
+            if not self.sums_loss:
+                continue
             if weight == node_weight and product > 1e-50:
                 product *= scores[j] * share  # one logarithm serves many terms
             else:
                 loss -= weight * log(scores[j] * share)
         for j in range(stop, self.count):
             derivatives[j] -= negative_slope * scores[j]
-        return loss - node_weight * log(product)
+        return loss - node_weight * log(product) if self.sums_loss else 0
 
     cdef inline Py_ssize_t list_active(self) noexcept nogil:
         """Put in `active` the members whose derivative matters, and count them. A branch would mispredict."""
@@ -188,7 +218,7 @@ cdef class Batch:
                 product *= share  # one logarithm serves many terms
                 if product < 1e-50:
                     logs, product = logs + log(product), 1
-        return -weight * (logs + log(product))
+        return -weight * (logs + log(product)) if self.sums_loss else 0
 
     cdef inline double add_parent_term(self, double weight) noexcept nogil:
         cdef Py_ssize_t j, first = self.starts[self.node]
@@ -202,7 +232,7 @@ cdef class Batch:
         derivative = share * others / parents
         for j in range(self.positives):
             self.derivatives[j] += self.scores[j] * (derivative if self.roles[first + j] & IS_DIRECT else -share)
-        return weight * log1p(others / parents)
+        return weight * log1p(others / parents) if self.sums_loss else 0
 
 
 cdef inline void add_pair_gradient(double* own_sum, double* other_sum, const double* own, const double* other,

@@ -23,6 +23,9 @@ cdef extern from "lanes.h" nogil:
     lanes plus(lanes, lanes)
     lanes minus(lanes, lanes)
     lanes times(lanes, lanes)
+    lanes over(lanes, lanes)
+    lanes squared(lanes)
+    lanes square_root(lanes)
     double total(lanes)
     lanes totals(lanes, lanes, lanes, lanes)
     bint all_positive(lanes)
@@ -55,6 +58,21 @@ cdef inline double squared_difference(const double* x, const double* y, Py_ssize
         gap = minus(load(x + k), load(y + k))
         sums = plus(sums, times(gap, gap))
     return total(sums)
+
+
+cdef inline lanes four_squared_differences(const double* x, const double* a, const double* b, const double* c,
+                                           const double* d, Py_ssize_t stride) noexcept nogil:
+    cdef Py_ssize_t k, last = stride - 4
+    cdef lanes own = load(x + last)
+    cdef lanes to_a = squared(coordinates_only(minus(own, load(a + last))))
+    cdef lanes to_b = squared(coordinates_only(minus(own, load(b + last))))
+    cdef lanes to_c = squared(coordinates_only(minus(own, load(c + last))))
+    cdef lanes to_d = squared(coordinates_only(minus(own, load(d + last))))
+    for k in range(0, last, 4):
+        own = load(x + k)
+        to_a, to_b = plus(to_a, squared(minus(own, load(a + k)))), plus(to_b, squared(minus(own, load(b + k))))
+        to_c, to_d = plus(to_c, squared(minus(own, load(c + k)))), plus(to_d, squared(minus(own, load(d + k))))
+    return totals(to_a, to_b, to_c, to_d)
 
 
 cdef inline void blend(double* x, double keep, const double* y, double add, Py_ssize_t stride) noexcept nogil:

@@ -76,7 +76,8 @@ def sgd_steps(Batch batch, double[:, ::1] points, const int32_t[::1] nodes, int3
             batch.start(u)
             state = random_stream(seed, u)
             for j in range(draws):
-                batch.add_negative(random_below(&state, points.shape[0]))
+                batch.active[j] = random_below(&state, points.shape[0])
+            batch.add_negatives(&batch.active[0], draws, points.shape[0])
             batch.measure()
             loss += batch.differentiate(1)
             for place in range(batch.list_active()):

@@ -10,6 +10,8 @@ LEAF_MARGIN = 1.8  # over one more than a node's height: leaves need the widest 
 INWARD = 0.75  # this part of a margin draws a child toward its parent; the rest parts it from its siblings
 DISK_INWARD = 0.6  # on a circle, more puts siblings in one another's cones
 TOP_HALF_ANGLE = 2.0  # shared by the roots; short of pi, where directions at one angle from the axis all meet
+HEAVY_SHARE = 0.8
+LONG_PATH = 8
 TRIES = 8  # random directions for each child, as the first often overlaps a sibling
 _ROOT_NORM = 0.005  # as good as the centre, but with a direction
 
@@ -32,15 +34,15 @@ def lay_out(graph: Graph, size: int, max_norm: float, seed: int) -> np.ndarray:
         offsets = (2 * ends - own_sizes - family_sizes + (parents < count)) / family_sizes
     else:
         offsets = (ends / family_sizes) ** (1 / (size - 1))
-    margins = LEAF_MARGIN / np.arange(1, heights.max() + 2)
+    axes, margins, margins_below = _margins(graph, heights, *heavy_paths(graph.parent, sizes, size))
 
     directions = np.zeros((count + 1, kernels.padded_width(size)))
     directions[count, 0] = 1
     half_angles = np.full(count + 1, np.pi if size == 2 else TOP_HALF_ANGLE)
     slack = np.full(count + 1, room_for_margins(count, size, max_norm))
     kernels.active.spread_children(
-        directions, half_angles, slack, size, nodes, parents, offsets, widths,
-        margins[heights[nodes]], np.cumsum(margins)[heights[nodes]], DISK_INWARD if size == 2 else INWARD, TRIES, seed,
+        directions, half_angles, slack, size, nodes, parents, axes[nodes], offsets, widths,
+        margins[nodes], margins_below[nodes], DISK_INWARD if size == 2 else INWARD, TRIES, seed,
     )  # fmt: skip
 
     apertures = half_angles[:count] / np.hypot(2, half_angles[:count])
@@ -48,6 +50,31 @@ def lay_out(graph: Graph, size: int, max_norm: float, seed: int) -> np.ndarray:
     norms[sizes == count] = _ROOT_NORM
     directions = directions[:count, :size]
     return directions * (norms / np.linalg.norm(directions, axis=1))[:, None]
+
+
+def heavy_paths(parent: np.ndarray, sizes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each node, the top and the number of links of its path of children that hold most of their families."""
+    is_heavy = (parent >= 0) & (sizes >= HEAVY_SHARE * sizes[parent])
+    tops = np.where(is_heavy, parent, np.arange(len(parent), dtype=np.int32))
+    while is_heavy[tops].any():
+        tops = tops[tops]
+    lengths = np.bincount(tops)[tops] - 1
+    is_long = (lengths >= LONG_PATH) & (size > 2)  # a circle has no room to scatter them
+    return np.where(is_long, tops, np.arange(len(parent), dtype=np.int32)), lengths * is_long
+
+
+def _margins(graph: Graph, heights: np.ndarray, tops: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For each node: whose cone it lies in, its margin, and the sum of the margins from it down.
+
+    Cones nested along a long path would put a node's descendants as near as its ancestors. So the path is scattered
+    in the cone of its top, at evenly rising radii, and what hangs from it lies beyond its end.
+    """
+    by_height, below_top = LEAF_MARGIN / np.arange(1, heights.max() + 2), graph.depth - graph.depth[tops]
+    margins, on_path = by_height[heights], below_top > 0
+    steps = np.bincount(tops, margins * on_path)[tops] / np.maximum(1, lengths)
+    rest = np.append(steps * (lengths - below_top), 0)[graph.parent] * ~on_path
+    axes = np.where(on_path, tops, graph.parent % (len(graph) + 1)).astype(np.int32)
+    return axes, np.where(on_path, steps, margins + rest), np.cumsum(by_height)[heights] + rest
 
 
 def room_for_margins(count: int, size: int, max_norm: float) -> float:

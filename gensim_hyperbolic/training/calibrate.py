@@ -9,6 +9,7 @@ from .arguments import Settings
 from .state import State
 
 SAMPLE = 4000  # true pairs: ample for five coefficients, and a few milliseconds
+LINK_SHARE = 0.1
 _BLOCK = 1 << 22  # numbers gathered at once, which bounds the memory and the wait for Ctrl-C
 _RANDOM_WEIGHT = 10.0  # each true pair stands beside ten random pairs and one near relative, a usual mix of questions
 _REVERSED_WEIGHT = 4  # and its own reverse; those are easy, so one in four is drawn to stand for all
@@ -18,6 +19,9 @@ def draw_pairs(graph: Graph, seed: int, count: int = SAMPLE) -> tuple[np.ndarray
     """Nodes, and for each a row of three: a true ancestor, a random node and a near relative."""
     random, rows = np.random.default_rng(seed), graph.ancestors
     entries = random.integers(len(rows.targets), size=count)
+    links = np.flatnonzero(graph.direct)
+    if (lacking := int(count * (LINK_SHARE - len(links) / len(rows.targets)))) > 0:
+        entries[-lacking:] = random.choice(links, lacking)
     nodes = rows.sources_of(entries)
     ancestors = rows.targets[entries]
     if graph.is_hierarchy:

@@ -14,7 +14,8 @@ from ..core.graph import Graph
 
 IS_DIRECT, PRECEDES_NEXT, IS_TWO_HOP = map(np.uint8, kernels.active.Role)
 _BRANCH = 5  # children; they draw a node inward, until it crowds its siblings. Heeding smaller ones costs more time
-SMALL_GRAPH = 20_000  # up to here it is cheap to treat every node as trunk
+_STAND_INS = 32  # nodes; enough to hold a root apart from the others, and few beside a flat list of thousands
+SMALL_GRAPH = 5_000  # up to here it is cheap to treat every node as trunk
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,9 @@ class Ordering:
     def __len__(self) -> int:
         return len(self.order)
 
-    def children(self, below: int) -> Adjacency:
-        """Each node's children in the spanning tree, of those placed before `below`."""
-        nodes = np.flatnonzero(self.parent[:below] >= 0)
+    def children(self) -> Adjacency:
+        """Each node's children in the spanning tree."""
+        nodes = np.flatnonzero(self.parent >= 0)
         return Adjacency.from_pairs(len(self), self.parent[nodes], nodes)
 
     def trunk_ancestors(self) -> np.ndarray:
@@ -52,7 +53,9 @@ def order_nodes(graph: Graph, frozen: np.ndarray, twig_height: int = -1) -> Orde
     (sizes, heights, tree_positions), is_free = graph.measure_tree(), ~frozen
     is_twig = np.zeros(len(graph), bool)
     if is_free.sum() > SMALL_GRAPH:
-        is_twig = _twigs(graph, is_free & (heights <= twig_height), twig_height)
+        # A root has no loss to stand in for its twigs', so its first children stay in the trunk.
+        stands_in = (graph.depth == 1) & (tree_positions - tree_positions[graph.parent] <= _STAND_INS)
+        is_twig = _twigs(graph, is_free & (heights <= twig_height) & ~stands_in, twig_height)
     order = inverse(tree_positions)
     order = order[np.argsort((is_free.view(np.int8) + is_twig)[order], kind="stable")]
     positions, rows = inverse(order), graph.ancestors

@@ -8,6 +8,7 @@ from gensim_hyperbolic.core.spaces import BALL, FLAT
 from .. import reference
 
 PARENT = np.array([-1, 0, 1, 2, 1, -1, 5], np.int32)
+PACES = np.float32([1, 1, 0.5, 0.25, 1, 1, 0.5])
 ADAM = np.array([0.9, 0.99, 0.1])
 sizes = st.sampled_from([2, 3, 4, 9])
 
@@ -43,8 +44,8 @@ def descended(vectors, euclidean, turning, rising, first, angular_rate, radial_r
             by_direction[PARENT[node]] += by_direction[node]
     offsets = np.where(PARENT >= 0, ((directions - directions[PARENT]) ** 2).sum(1), 0)
     step_units = np.minimum(1, np.sqrt(apertures**2 + offset_weight * offsets))[:, None]
-    turns = -angular_rate * step_units * turning.step(across(by_direction) * step_units)
-    growths = np.exp(radial_rate * rising.step(by_radius)[:, 0] / 2)
+    turns = -angular_rate * PACES[:, None] * step_units * turning.step(across(by_direction) * step_units)
+    growths = np.exp(radial_rate * PACES * rising.step(by_radius)[:, 0] / 2)
     turns[:first] = 0
     for node in range(first, len(PARENT)):
         turns[node] += turns[PARENT[node]] * (PARENT[node] >= 0)
@@ -63,8 +64,8 @@ def test_descend(kernels, seed, size, first):
         pooled = gradients.sum(0)
         euclidean = pooled[:, :size] + 2 * pooled[:, -1:] * points[:, -1:] * points[:, :size]
         expected = descended(points[:, :size], euclidean, *adams, first, 0.5, 0.3, 0.4, min_aperture)
-        least = np.full(7, min_aperture)
-        kernels.descend(points, gradients, moments, first, len(PARENT), 0.5, ADAM, step % 2, PARENT, 0.3, 0.4, least)
+        subtrees = PARENT, 0.3, 0.4, np.full(7, min_aperture), PACES
+        kernels.descend(points, gradients, moments, first, len(PARENT), 0.5, ADAM, step % 2, *subtrees)
         np.testing.assert_allclose(points[:, :size], expected, atol=1e-5)
         np.testing.assert_allclose(points[:, -1], BALL.padded(points[:, :size])[:, -1])
         assert not gradients[:, first:].any()
@@ -103,16 +104,17 @@ def test_carry_twigs(kernels, seed, size):
 
 
 @given(seed=reference.seeds, size=sizes)
-def test_spread_children_puts_each_at_its_angle_from_its_parent(kernels, seed, size):
+def test_spread_children_puts_each_at_its_angle_from_its_axis(kernels, seed, size):
     random, nodes, parents = np.random.default_rng(seed), np.arange(1, 6), np.array([0, 0, 1, 1, 3])
+    axes = np.int32([0, 0, 1, 1, 1])
     offsets, widths, margins = random.uniform(0.1, 0.9, (3, 5))
     directions = np.zeros((6, (size + 4) & ~3))
     directions[0, 0], half_angles = 1, np.full(6, 2.0)
     kernels.spread_children(
         directions, half_angles, np.full(6, 100.0), size, nodes.astype(np.int32), parents.astype(np.int32),
-        offsets, widths, margins, margins, 0.6, 8, seed,
+        axes, offsets, widths, margins, margins, 0.6, 8, seed,
     )  # fmt: skip
     np.testing.assert_allclose(half_angles[nodes], half_angles[parents] * widths * np.exp(-margins))
     np.testing.assert_allclose(np.linalg.norm(directions, axis=1), 1)
-    angles = np.arccos((directions[nodes] * directions[parents]).sum(1))
-    np.testing.assert_allclose(angles, half_angles[parents] * offsets * np.exp(-0.6 * margins), atol=1e-6)
+    angles = np.arccos((directions[nodes] * directions[axes]).sum(1))
+    np.testing.assert_allclose(angles, half_angles[axes] * offsets * np.exp(-0.6 * margins), atol=1e-6)

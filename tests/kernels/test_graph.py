@@ -117,6 +117,6 @@ def test_kin_share_the_most_ancestors(kernels, pairs):
     graph = build_graph(Relations(list(range(10)), np.array(pairs)))
     ordering = order_nodes(graph, np.zeros(10, bool))
     above = (reference.closure(10, pairs) | np.eye(10, dtype=bool))[ordering.order][:, ordering.order]
-    for node, kin in enumerate(find_kin(ordering, 3, 1)):
+    for node, kin in enumerate(find_kin(ordering, ordering.ancestors.where(ordering.roles & 1 > 0), 3, 1).T):
         indexes = (above & above[node]).sum(1) / (above | above[node]).sum(1) * ~above[node] * (above[node].sum() > 1)
         assert indexes[kin].tolist() == sorted(indexes, reverse=True)[:3]

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -14,7 +16,7 @@ ANCESTORS = Adjacency(np.array([0] + [5] * COUNT), ROW)
 NO_CHILDREN = Adjacency(np.zeros(COUNT + 1, np.int64), np.empty(0, np.int32))
 HIERARCHY_ROLES = np.array([3, 2, 0, 3, 2], np.uint8)
 NETWORK_ROLES = np.array([1, 1, 6, 6, 6], np.uint8)
-NO_KIN = np.empty((COUNT, 0), np.int32)
+NO_KIN = np.empty(0, np.int32)
 NODE = np.zeros(1, np.int32)
 NODE_WEIGHT = 1e6  # so that no derivative is small enough to be skipped
 
@@ -24,28 +26,18 @@ def make_batch(kernels, points, roles=HIERARCHY_ROLES, weights=()):
 
 
 def add_gradients(kernels, batch, gradient, hard_negatives, candidates=COUNT, draws=16, seed=0, kin=NO_KIN):
-    sources = np.resize(np.uint8(list(kernels.NegativeSource)), 8)
-    starts, children = NO_CHILDREN.starts, NO_CHILDREN.targets
+    sources = np.uint8(list(itertools.product(kernels.Origin, kernels.Step)))
+    children, sources = (NO_CHILDREN.starts, NO_CHILDREN.targets), np.random.default_rng(seed).choice(sources, draws)
+    nodes = NODE, np.array([NODE_WEIGHT])
     return kernels.add_gradients(
-        batch,
-        NODE,
-        np.array([NODE_WEIGHT]),
-        gradient,
-        starts,
-        children,
-        hard_negatives,
-        kin,
-        candidates,
-        sources,
-        draws,
-        seed,
+        batch, *nodes, gradient, *children, *children, hard_negatives, kin, candidates, sources, seed
     )
 
 
 @given(
     seed=reference.seeds,
     size=st.sampled_from([2, 3, 4, 7, 10]),
-    inverse_temperature=st.sampled_from([1, 2, 4, 8]),
+    inverse_temperature=st.sampled_from([1, 2, 4, 8, 16]),
     rank_weight=st.sampled_from([0, 0.3, -2]),
     is_network=st.booleans(),
     is_weighted=st.booleans(),
@@ -58,13 +50,13 @@ def test_loss_and_gradient(kernels, seed, size, inverse_temperature, rank_weight
     points = space.padded(vectors)
     batch = make_batch(kernels, points, roles, weights)
     terms = {"rank_weight": rank_weight, "parent_weight": 0 if is_network else 0.5, "chain_weight": 0.25}
-    terms["kin_weight"], kin = (0, NO_KIN) if is_network else (0.15, np.tile(np.int32([10, 11, 12]), (COUNT, 1)))
+    terms["kin_weight"], kin = (0, NO_KIN) if is_network else (0.15, np.full(COUNT, 10, np.int32))
     for name, value in (terms | {"inverse_temperature": inverse_temperature}).items():
         setattr(batch, name, value)
     gradient, hard_negatives = np.zeros_like(points), np.tile(np.arange(6, 10, dtype=np.int32), (COUNT, 1))
     loss = add_gradients(kernels, batch, gradient, hard_negatives, seed=seed, kin=kin)
     members = batch.last_members()
-    assert is_network or members[5] == 10 + seed % 3
+    assert is_network or members[5] == 10
 
     def expected(at):
         away = reference.distances(at[0], at[members], space.is_flat)
@@ -96,26 +88,30 @@ def test_negatives_are_distinct_visible_strangers_and_the_nearest_are_kept(kerne
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ("UNIFORM", set(range(6, COUNT))),
-        ("CHILD", {6}),
-        ("SIBLING", {7}),
-        ("CHILD_OF_ANCESTOR", {7, 8}),
-        ("CHILD_OF_MEMBER", {7, 8, 9}),
-        ("ANCESTOR_OF_MEMBER", {10}),
-        ("HARD_NEGATIVE_OF_MEMBER", {11}),
+        ("ANY_NODE ITSELF", set(range(6, COUNT))),
+        ("ANY_NODE ABOVE", set(range(6, COUNT - 1))),
+        ("NODE CHILD", {6}),
+        ("PARENT CHILD", {7}),
+        ("ANCESTOR CHILD", {7, 8}),
+        ("ANCESTOR INNER_CHILD", {8}),
+        ("NEGATIVE CHILD", {9}),
+        ("NEGATIVE ABOVE", {10}),
+        ("NEGATIVE HARD_NEGATIVE", {11}),
+        ("PARENT HARD_NEGATIVE", {12}),
     ],
 )
 def test_each_source_of_negatives_draws_what_it_names(kernels, source, expected):
-    """Node 0 has the ancestors 1 to 5, and the hard negative 13."""
+    """Node 0 has the ancestors 1 to 5, and the hard negative 13. A step with nowhere to go stays."""
     ancestors = Adjacency.from_pairs(COUNT, np.array([0] * 5 + [13]), np.array([*ROW, 10]))
     children = Adjacency.from_pairs(COUNT, np.array([0, 1, 2, 13]), np.array([6, 7, 8, 9]))
+    inner = children.where(children.targets == 8)
     hard_negatives, points = np.full((COUNT, 1), 11, np.int32), BALL.padded(reference.ball_points(0, COUNT, 3))
-    hard_negatives[0] = 13
-    roles, weights = np.zeros(6, np.uint8), np.empty(0, np.float32)
+    hard_negatives[:2, 0] = 13, 12
+    roles, weights, (origin, step) = np.zeros(6, np.uint8), np.empty(0, np.float32), source.split()
     batch = kernels.Batch(points, ancestors.starts, ancestors.targets, roles, weights, 300, 0)
     kernels.add_gradients(
-        batch, NODE, np.ones(1), np.zeros_like(points), children.starts, children.targets, hard_negatives, NO_KIN,
-        COUNT, np.full(8, kernels.NegativeSource[source], np.uint8), 200, 0,
+        batch, NODE, np.ones(1), np.zeros_like(points), children.starts, children.targets, inner.starts, inner.targets,
+        hard_negatives, NO_KIN, COUNT, np.uint8([(kernels.Origin[origin], kernels.Step[step])] * 200), 0,
     )  # fmt: skip
     assert set(batch.last_members()[5:]) == expected | {13}
 

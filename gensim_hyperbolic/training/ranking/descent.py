@@ -10,14 +10,16 @@ from ...core.adjacency import Adjacency, inverse
 from ...core.ball import aperture_of
 from ...core.graph import Graph
 from ...core.threads import ThreadPool, split
+from ...core.tree_layout import heavy_paths
 from ..arguments import Settings
 from ..graph_method import GraphMethod
-from ..ordering import IS_DIRECT, IS_TWO_HOP, order_nodes
+from ..ordering import IS_DIRECT, IS_TWO_HOP, SMALL_GRAPH, order_nodes
 from ..state import State
 from .kin import find_kin
 from .recipe import defaults, promises_fit, recipe_for
 from .two_hop import with_two_hop_neighbours
 
+PC, PP = 4, 0.5
 _UPDATED_NODES = 2000  # an update of this many takes the usual epochs
 _ROOT_APERTURE = 0.999  # as good as the centre, but with a direction
 _SMALLEST_MOVE, _LARGEST_MOVE, _SMALLEST_CARRY = 2e4, 5e6, 1e5  # numbers in the shares and chunks that `split` makes
@@ -30,8 +32,14 @@ class _Pass(NamedTuple):
     weights: np.ndarray
     shares: list[list[slice]]
     children: Adjacency  # where negatives are looked for; in a network, the neighbours
+    inner: Adjacency  # those of them that are no leaves
     candidates: int  # negatives are numbered below this
     moved: list[list[slice]]
+
+
+def _inner_children(parents: Adjacency) -> Adjacency:
+    links = parents.where(np.bincount(parents.targets, minlength=len(parents))[parents.sources] > 0)
+    return links.transposed()
 
 
 class Ranking(GraphMethod):
@@ -44,7 +52,10 @@ class Ranking(GraphMethod):
     @classmethod
     def update_epochs(cls, graph: Graph, settings: Settings, free: int) -> int:
         """Few nodes can afford more epochs, and many gain little by them."""
-        return round(cls.default_epochs(graph, settings) * float(np.clip(_UPDATED_NODES / free, 0.6, 2)))
+        return round(
+            recipe_for(graph, settings, np.ones(len(graph), bool)).epochs
+            * float(np.clip(_UPDATED_NODES / free, 0.6, 2))
+        )
 
     def __init__(self, state: State, graph: Graph, settings: Settings) -> None:
         self.recipe = recipe = recipe_for(graph, settings, state.frozen)
@@ -54,10 +65,11 @@ class Ranking(GraphMethod):
             weights = np.where(nodes.roles & IS_DIRECT, np.float32(recipe.direct_weight), np.float32(1))
             nodes = replace(nodes, weights=weights * nodes.weights if len(nodes.weights) else weights)
         super().__init__(state, graph, settings, nodes, settings.negative + recipe.hard_negatives + 1)
-        self.kin = find_kin(nodes, recipe.kin, self.workers)
+        parents = nodes.ancestors.where(nodes.roles & IS_DIRECT > 0) if graph.is_hierarchy else nodes.ancestors
+        self.kin = find_kin(nodes, parents, recipe.kin, self.workers)
+        self._children = (nodes.children(), _inner_children(parents)) if graph.is_hierarchy else (parents, parents)
         (count, stride), self._positions = self.points.shape, inverse(nodes.order)
         self.gradients = kernels.aligned_zeros(self.workers, count, stride)
-        self.sources = np.array([kernels.active.NegativeSource[name] for name in recipe.negative_sources], np.uint8)
         self._moments = np.zeros((count, stride + 3), np.float32)
         self.hard_negatives = np.repeat(np.arange(count, dtype=np.int32)[:, None], recipe.hard_negatives, axis=1)
         if "moments" in state.optimiser:
@@ -77,6 +89,9 @@ class Ranking(GraphMethod):
         if self._min_apertures.max() > 0.5:  # all cannot fit anyway
             self._min_apertures[:] = self._at_rim
         self._min_apertures[is_sole_root] = _ROOT_APERTURE  # `is_a` and plots take a radius for the distance from it
+        self._paces = np.float32(
+            np.minimum(1, PC / (1e-9 + heavy_paths(nodes.parent, nodes.sizes, settings.size)[1])) ** PP
+        )
         weights = (1 + np.bincount(trunk_ancestors, minlength=count)) ** float(recipe.twig_power)
         if recipe.degree_power:
             weights /= np.maximum(1, nodes.ancestors.where(nodes.roles < IS_TWO_HOP).lengths) ** recipe.degree_power
@@ -89,23 +104,26 @@ class Ranking(GraphMethod):
         cuts = np.append(first + np.flatnonzero(self._carriers[first:stop] < first), stop)
         shares = split(np.diff(cuts) * self.points.shape[1], self.workers, _SMALLEST_MOVE, _LARGEST_MOVE)
         moved = [[slice(cuts[chunk.start], cuts[chunk.stop]) for chunk in share] for share in shares]
-        children = self.ordering.children(stop) if self.graph.is_hierarchy else self.ordering.ancestors
-        return _Pass(queries, weights[queries], self.shares(queries, self.workers), children, stop, moved)
+        children = [rows if stop == len(rows) else rows.where(rows.targets < stop) for rows in self._children]
+        return _Pass(queries, weights[queries], self.shares(queries, self.workers), *children, stop, moved)
 
     def epoch(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
         recipe, nodes = self.recipe, self.ordering
         trunk_before = self.points[nodes.first_free : nodes.first_twig].copy() if self.twig_pass else None
         try:
-            for time in np.linspace(start, stop, recipe.trunk_passes, endpoint=False):
-                self.set_loss(time)
-                rate = alpha * min(1, (self.state.passes + 1) / recipe.warm_up_passes, recipe.decay * (1 - time))
+            for time in (times := np.linspace(start, stop, recipe.trunk_passes, endpoint=False)):
+                self.set_loss(time, not self.twig_pass and time == times[-1])
+                rate = alpha * min(1, (self.state.passes + 1) / recipe.warm_up_passes, 1 - time)
                 loss = self._run(pool, self._trunk_pass, rate * recipe.angular_rate, rate * recipe.radial_rate)
         finally:
             if trunk_before is not None:
                 self._carry_twigs(trunk_before)
         if self.twig_pass:
-            passes = max(recipe.twig_passes, recipe.twig_steps // len(nodes))
-            for rate in alpha * (1 - np.linspace(start, stop, passes, endpoint=False)):
+            each = max(recipe.twig_passes, recipe.trunk_passes * SMALL_GRAPH / len(nodes))
+            passes = int((self.state.epochs + 1) * each) - int(self.state.epochs * each)
+            for time in np.linspace(start, stop, passes, endpoint=False):
+                self.set_loss(0, True)  # a soft loss also keeps off the negatives that a twig has no time to meet
+                rate = alpha * (1 - time)
                 loss = self._run(pool, self.twig_pass, rate * recipe.angular_rate, rate * recipe.twig_radial_rate)
             self.gradients[:, : nodes.first_twig] = 0
         return loss / self.pairs
@@ -124,31 +142,39 @@ class Ranking(GraphMethod):
         super().burn_in(pool)
         self.recipe = recipe
 
-    def set_loss(self, time: float) -> None:
+    def set_loss(self, time: float, sums_loss: bool = False) -> None:
         recipe = self.recipe
         for batch in self.batches:
             batch.inverse_temperature = recipe.inverse_temperatures[int(time * len(recipe.inverse_temperatures))]
             batch.rank_weight = np.interp(time, (0, 1), recipe.rank_weight)
             batch.parent_weight, batch.chain_weight = recipe.parent_weight, recipe.chain_weight
-            batch.kin_weight = recipe.kin_weight
+            batch.kin_weight, batch.sums_loss = recipe.kin_weight, sums_loss
+
+    def draws(self) -> np.ndarray:
+        """An (Origin, Step) for each new negative of this pass. The sources take turns."""
+        count, names = self.settings.negative, map(str.split, self.recipe.negative_sources)
+        sources = np.uint8([(kernels.active.Origin[origin], kernels.active.Step[step]) for origin, step in names])
+        return sources[(self.state.passes * count + np.arange(count)) % len(sources)]
 
     def _run(self, pool: ThreadPool, plan: _Pass, angular_rate: float, radial_rate: float) -> float:
         seed, adam = self.next_seed(), np.array([self.recipe.beta1, self.recipe.beta2, self.recipe.epsilon], float)
 
         # Twigs are seldom met as negatives, so in a long run their kin would pull them too far in.
-        kin = self.kin[:, :0].copy() if plan is self.twig_pass and self.state.epochs >= self.recipe.epochs else self.kin
+        has_kin = len(self.kin) and (plan is not self.twig_pass or self.state.epochs < self.recipe.epochs)
+        kin = self.kin[self.state.passes % len(self.kin)] if has_kin else np.empty(0, np.int32)
+        draws = self.draws()
 
         def add_gradients(worker: int, chunk: slice) -> float:
             return kernels.active.add_gradients(
                 self.batches[worker], plan.queries[chunk], plan.weights[chunk], self.gradients[worker],
-                plan.children.starts, plan.children.targets, self.hard_negatives, kin,
-                plan.candidates, self.sources, self.settings.negative, seed,
+                plan.children.starts, plan.children.targets, plan.inner.starts, plan.inner.targets,
+                self.hard_negatives, kin, plan.candidates, draws, seed,
             )  # fmt: skip
 
         def descend(worker: int, chunk: slice) -> None:
             self.settings.space.descend(
                 (self.points, self.gradients, self._moments, chunk.start, chunk.stop, angular_rate, adam, worker),
-                (self._carriers, radial_rate, self.recipe.offset_weight, self._min_apertures),
+                (self._carriers, radial_rate, self.recipe.offset_weight, self._min_apertures, self._paces),
             )
 
         loss = sum(pool.run(add_gradients, plan.shares))

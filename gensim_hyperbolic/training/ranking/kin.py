@@ -8,7 +8,7 @@ import numpy as np
 from ...core import kernels
 from ...core.adjacency import Adjacency
 from ...core.threads import ThreadPool, split
-from ..ordering import IS_DIRECT, Ordering
+from ..ordering import Ordering
 
 _CANDIDATES = 48  # half as many lose .01 of precision on ontologies
 _TREE_CANDIDATES = 12  # under one chain of parents, the first that a search meets are the best
@@ -16,13 +16,12 @@ _WIDEST = 16  # links followed from one node, so that a hub does not use up the 
 _SMALLEST_SHARE, _LARGEST_CHUNK = 1e5, 2e7  # ancestors read
 
 
-def find_kin(ordering: Ordering, count: int, workers: int) -> np.ndarray:
-    """A row for each position, filled up with the node itself."""
-    kin = np.repeat(np.arange(len(ordering), dtype=np.int32)[:, None], count, axis=1)
+def find_kin(ordering: Ordering, parents: Adjacency, count: int, workers: int) -> np.ndarray:
+    """A column for each position, filled up with the node itself."""
+    kin = np.tile(np.arange(len(ordering), dtype=np.int32), (count, 1))
     if not count:
         return kin
     rows, nodes = ordering.ancestors, ordering.queries
-    parents = rows.where(ordering.roles & IS_DIRECT > 0)
     ends = parents.sources, parents.targets
     links = Adjacency.from_pairs(len(rows), np.concatenate(ends), np.concatenate(ends[::-1]))
     has_one_chain = rows.lengths[nodes] == rows.lengths[ordering.parent[nodes]] + 1  # from its parent on

@@ -40,11 +40,13 @@ def solve_row(
         moments = (
             np.zeros((node + 1, points.shape[1] + 3), np.float32) if moments is None else moments[[-1] * (node + 1)]
         )
-        loss = batch, rows[node:], np.ones(1), gradients[0], starts, rows[:0], negatives, negatives[:, :0].copy(), node
+        no_children = starts, rows[:0]
+        loss = batch, rows[node:], np.ones(1), gradients[0], *no_children, *no_children, negatives, rows[:0], node
         # The loss is blind to a leaf's own radius, so only its direction is solved.
-        subtree = np.full(node + 1, np.argmax(is_direct), np.int32), 0, recipe.offset_weight, np.zeros(node + 1)
+        parent, paces = np.full(node + 1, np.argmax(is_direct), np.int32), np.ones(node + 1, np.float32)
+        subtree = parent, 0, recipe.offset_weight, np.zeros(node + 1), paces
         for rate in rates.tolist():
-            kernels.active.add_gradients(*loss, np.zeros(8, np.uint8), 0, 0)
+            kernels.active.add_gradients(*loss, np.empty((0, 2), np.uint8), 0)
             space.descend((points, gradients, moments, node, node + 1, rate, adam, 0), subtree)
         point = points[node, : len(start)]
     return point.astype(settings.dtype)

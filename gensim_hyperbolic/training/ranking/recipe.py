@@ -12,8 +12,12 @@ from ..arguments import Settings
 from ..ordering import SMALL_GRAPH
 
 # A negative that is too near is most often a child of the node, or lies next to a point near it.
-_SOURCES: tuple[str, ...] = ("HARD_NEGATIVE_OF_MEMBER", "CHILD", "ANCESTOR_OF_MEMBER", "SIBLING")
-_SOURCES += ("HARD_NEGATIVE_OF_MEMBER", "CHILD_OF_ANCESTOR", "UNIFORM", "CHILD_OF_MEMBER")
+_SOURCES = (
+    "PARENT HARD_NEGATIVE", "NODE CHILD", "ANCESTOR HARD_NEGATIVE", "PARENT INNER_CHILD",
+    "NEGATIVE HARD_NEGATIVE", "ANCESTOR INNER_CHILD", "NEGATIVE INNER_CHILD", "ANY_NODE ABOVE",
+    "PARENT HARD_NEGATIVE", "NODE INNER_CHILD", "ANCESTOR HARD_NEGATIVE", "PARENT CHILD",
+    "NEGATIVE HARD_NEGATIVE", "ANCESTOR INNER_CHILD", "ANCESTOR CHILD", "ANY_NODE ITSELF",
+)  # fmt: skip
 EASY_LINKS = 10_000  # to second parents, that ten dimensions hold with ease: more than HPO has, and half of ChEBI's
 _FAR = 0.6  # of `_novelty`: real ontologies stay below, and second parents drawn at random lie above
 _FAR_CROWDING = 0.2  # so far apart, they crowd the space five times as soon
@@ -25,30 +29,28 @@ LEAST_EDGE_WEIGHT = 1 / 8  # just below CA-HepPh's, the densest network that the
 class Recipe:
     """Pairs of values run from the start of the schedule to its end. cython_src/loss.pxi defines the loss."""
 
-    epochs: int = 10  # more gain little
-    trunk_passes: int = 20  # in each epoch, as Adam needs a few hundred steps
+    epochs: int = 12  # more gain little
+    trunk_passes: int = 16  # in each epoch, as Adam needs a few hundred steps
     twig_passes: int = 1  # in each epoch; a twig is nearly placed by its parent
-    twig_steps: int = 100_000  # but at least this many in an epoch, which is still cheap
     twig_height: int = 2  # higher nodes carry too much to move so seldom; -1 makes no twigs
     twig_power: float = 0.7  # a trunk node's loss stands in for its twigs', so counts (1 + twigs) ** this times
-    degree_power: float = 0.0  # and is divided by neighbours ** this, or hubs would outweigh the rest
+    degree_power: float = 0.6  # and is divided by neighbours ** this, or hubs would outweigh the rest
     angular_rate: float = 5.0  # times alpha; untangling takes long turns
-    radial_rate: float = 0.5  # times alpha; the layout's radii are nearly right, and say what is general
-    twig_radial_rate: float = 3.0  # twigs take few steps, and so long ones
+    radial_rate: float = 1.0  # times alpha; the layout's radii are nearly right, and say what is general
+    twig_radial_rate: float = 4.0  # twigs take few steps, and so long ones
     warm_up_passes: int = 1  # more spare a tight layout, as the disk's is, until Adam has moments
-    decay: float = 1.5  # the rate falls to 0 over the last 1 / this of the schedule, so that points settle
-    beta1: float = 0.9  # Adam's usual; momentum carries a node on to a far second parent
-    beta2: float = 0.99  # a run has only hundreds of steps; the usual 0.999 does as well
+    beta1: float = 0.8  # Adam's usual; momentum carries a node on to a far second parent
+    beta2: float = 0.9  # a run has only hundreds of steps; the usual 0.999 does as well
     epsilon: float = 0.1  # large, so that the tiny gradient of a well-placed node is not scaled up to a full step
-    offset_weight: float = 0.5  # a node far from its parent's direction takes longer steps, to reach a second parent
+    offset_weight: float = 2.0  # a node far from its parent's direction takes longer steps, to reach a second parent
     descendant_volume: float = 30.0  # kept between a node and the rim for each descendant; binds only in a small ball
     inverse_temperatures: tuple[int, ...] = (4, 8)  # a sharp softmax heeds only the negatives that spoil a rank
-    rank_weight: tuple[float, float] = (0, 0)  # trades mean rank for MAP, where not all ancestors can be near
+    rank_weight: tuple[float, float] = (0.3, 0)  # trades mean rank for MAP, where not all ancestors can be near
     parent_weight: float = 0.5  # so that `closest_parent` is a direct parent
     direct_weight: float = 1.0  # of a direct link, beside the other ancestors
-    chain_weight: float = 0.25  # so that neighbours read from the parent upward
+    chain_weight: float = 0.1  # so that neighbours read from the parent upward
     kin: int = 8  # with two ancestors, the ten answers of `most_related`; each pass meets one
-    kin_weight: float = 0.15  # more costs MAP
+    kin_weight: float = 0.22  # more costs MAP
     hard_negatives: int = 12  # kept by each node, as uniform negatives soon teach nothing
     negative_sources: tuple[str, ...] = _SOURCES
     two_hop_share: float = 0.0  # for each neighbour; weaker ones are seldom missing links, and crowd out the best
@@ -64,7 +66,7 @@ _FLAT = replace(_FLAT, rank_weight=(0, -0.3), parent_weight=0, chain_weight=0)
 _DISK = replace(_PLAIN, twig_passes=3, twig_height=1, twig_power=1, angular_rate=3, offset_weight=0.01)
 _DISK = replace(_DISK, rank_weight=(-1, -3), parent_weight=0.1, chain_weight=0)
 # With many second parents for the dimensions, no room is left for kin or for the order among ancestors.
-_CROWDED = Recipe(radial_rate=1, twig_power=0.9, parent_weight=0.2, chain_weight=0.05, hard_negatives=20, kin=0)
+_CROWDED = Recipe(radial_rate=1.5, twig_power=1, parent_weight=0.2, chain_weight=0, hard_negatives=24, kin=0)
 # A network starts at random: a soft loss and long steps come first. The chain term orders its two-hop neighbours.
 _NETWORK = replace(
     _PLAIN, epochs=20, angular_rate=12, radial_rate=2.5, inverse_temperatures=(2, 4, 8), hard_negatives=32
@@ -108,7 +110,10 @@ def _for_hierarchy(graph: Graph, size: int) -> Recipe:
     if crowding > 1:
         return _CROWDED
     # The trunk of a big near-tree settles sooner with shorter turns, which pays for finding kin.
-    return Recipe(trunk_passes=17, angular_rate=4) if len(graph) > SMALL_GRAPH else Recipe()
+    return Recipe(
+        angular_rate=3,
+        epochs=round(np.clip(max(12 * (SMALL_GRAPH / len(graph)) ** (1 / 3), 60 * second_links / len(graph)), 5, 12)),
+    )
 
 
 def _novelty(graph: Graph, second_links: int) -> float:
