@@ -55,6 +55,13 @@ class Adjacency:
         )
         return entries
 
+    def any_of(self, nodes: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        """A random entry of each node's row, or the node itself if the row is empty."""
+        lengths, picked = self.starts[nodes + 1] - self.starts[nodes], nodes.copy()
+        entries = self.starts[nodes] + random.integers(np.maximum(1, lengths))
+        picked[lengths > 0] = self.targets[entries[lengths > 0]]
+        return picked
+
     def matrix(self) -> csr_array:
         return csr_array((np.ones(len(self.targets)), self.targets, self.starts), shape=(len(self),) * 2)
 

@@ -10,8 +10,8 @@ LEAF_MARGIN = 1.8  # over one more than a node's height: leaves need the widest 
 INWARD = 0.75  # this part of a margin draws a child toward its parent; the rest parts it from its siblings
 DISK_INWARD = 0.6  # on a circle, more puts siblings in one another's cones
 TOP_HALF_ANGLE = 2.0  # shared by the roots; short of pi, where directions at one angle from the axis all meet
-HEAVY_SHARE = 0.8
-LONG_PATH = 8
+HEAVY_SHARE = 0.8  # of its family; the cone of a child with less is narrow enough to nest
+LONG_PATH = 8  # links; training sorts out shorter ones
 TRIES = 8  # random directions for each child, as the first often overlaps a sibling
 _ROOT_NORM = 0.005  # as good as the centre, but with a direction
 

@@ -9,7 +9,7 @@ from .arguments import Settings
 from .state import State
 
 SAMPLE = 4000  # true pairs: ample for five coefficients, and a few milliseconds
-LINK_SHARE = 0.1
+_LINK_SHARE = 0.1  # of them are direct links at least, or a deep hierarchy would show too few to be believed
 _BLOCK = 1 << 22  # numbers gathered at once, which bounds the memory and the wait for Ctrl-C
 _RANDOM_WEIGHT = 10.0  # each true pair stands beside ten random pairs and one near relative, a usual mix of questions
 _REVERSED_WEIGHT = 4  # and its own reverse; those are easy, so one in four is drawn to stand for all
@@ -20,7 +20,7 @@ def draw_pairs(graph: Graph, seed: int, count: int = SAMPLE) -> tuple[np.ndarray
     random, rows = np.random.default_rng(seed), graph.ancestors
     entries = random.integers(len(rows.targets), size=count)
     links = np.flatnonzero(graph.direct)
-    if (lacking := int(count * (LINK_SHARE - len(links) / len(rows.targets)))) > 0:
+    if (lacking := int(count * (_LINK_SHARE - len(links) / len(rows.targets)))) > 0:
         entries[-lacking:] = random.choice(links, lacking)
     nodes = rows.sources_of(entries)
     ancestors = rows.targets[entries]
@@ -28,20 +28,13 @@ def draw_pairs(graph: Graph, seed: int, count: int = SAMPLE) -> tuple[np.ndarray
         linked = np.flatnonzero(graph.parent >= 0)
         children = Adjacency.from_pairs(len(graph), graph.parent[linked], linked)
         # Siblings, uncles and great-uncles; every fourth is a cousin, and every fourth a child.
-        relatives = _any_of(children, ancestors, random)
-        relatives[1::4] = _any_of(children, relatives[1::4], random)
+        relatives = children.any_of(ancestors, random)
+        relatives[1::4] = children.any_of(relatives[1::4], random)
         some = nodes[3::4]
-        relatives[3::4] = np.where(children.lengths[some], _any_of(children, some, random), relatives[3::4])
+        relatives[3::4] = np.where(children.lengths[some], children.any_of(some, random), relatives[3::4])
     else:
-        relatives = _any_of(rows, ancestors, random)
+        relatives = rows.any_of(ancestors, random)
     return nodes, np.column_stack([ancestors, random.integers(len(graph), size=count), relatives])
-
-
-def _any_of(rows: Adjacency, nodes: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """A random entry of each node's row, or the node itself if the row is empty."""
-    lengths, picked = rows.lengths[nodes], nodes.copy()
-    picked[lengths > 0] = rows.targets[(rows.starts[nodes] + random.integers(np.maximum(1, lengths)))[lengths > 0]]
-    return picked
 
 
 def calibrate(state: State, graph: Graph, settings: Settings) -> Calibration:

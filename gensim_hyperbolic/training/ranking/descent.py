@@ -10,16 +10,20 @@ from ...core.adjacency import Adjacency, inverse
 from ...core.ball import aperture_of
 from ...core.graph import Graph
 from ...core.threads import ThreadPool, split
-from ...core.tree_layout import heavy_paths
+from ...core.tree_layout import LONG_PATH, heavy_paths
 from ..arguments import Settings
 from ..graph_method import GraphMethod
 from ..ordering import IS_DIRECT, IS_TWO_HOP, SMALL_GRAPH, order_nodes
 from ..state import State
-from .kin import find_kin
-from .recipe import defaults, promises_fit, recipe_for
+from .kin import KIN, find_kin
+from .recipe import Recipe, defaults, promises_fit, recipe_for
 from .two_hop import with_two_hop_neighbours
 
-PC, PP = 4, 0.5
+# The decays of Adam's moments are quick, as a run has few steps. Its epsilon is large, so that the tiny gradient of a
+# well-placed node is not scaled up to a full step.
+ADAM = np.array([0.8, 0.9, 0.1])
+TWIG_RADIAL_RATE = 4.0  # times alpha; twigs take few steps, and so long ones
+DESCENDANT_VOLUME = 30.0  # kept between a node and the rim for each descendant; binds only in a small ball
 _UPDATED_NODES = 2000  # an update of this many takes the usual epochs
 _ROOT_APERTURE = 0.999  # as good as the centre, but with a direction
 _SMALLEST_MOVE, _LARGEST_MOVE, _SMALLEST_CARRY = 2e4, 5e6, 1e5  # numbers in the shares and chunks that `split` makes
@@ -52,21 +56,19 @@ class Ranking(GraphMethod):
     @classmethod
     def update_epochs(cls, graph: Graph, settings: Settings, free: int) -> int:
         """Few nodes can afford more epochs, and many gain little by them."""
-        return round(
-            recipe_for(graph, settings, np.ones(len(graph), bool)).epochs
-            * float(np.clip(_UPDATED_NODES / free, 0.6, 2))
-        )
+        epochs = max(Recipe.epochs, cls.default_epochs(graph, settings))
+        return round(epochs * float(np.clip(_UPDATED_NODES / free, 0.6, 2)))
 
     def __init__(self, state: State, graph: Graph, settings: Settings) -> None:
         self.recipe = recipe = recipe_for(graph, settings, state.frozen)
         nodes = order_nodes(graph, state.frozen, recipe.twig_height)
-        nodes = with_two_hop_neighbours(nodes, recipe) if recipe.two_hop_share else nodes
+        nodes = nodes if graph.is_hierarchy else with_two_hop_neighbours(nodes, recipe.edge_weight)
         if recipe.direct_weight != 1:
             weights = np.where(nodes.roles & IS_DIRECT, np.float32(recipe.direct_weight), np.float32(1))
             nodes = replace(nodes, weights=weights * nodes.weights if len(nodes.weights) else weights)
         super().__init__(state, graph, settings, nodes, settings.negative + recipe.hard_negatives + 1)
         parents = nodes.ancestors.where(nodes.roles & IS_DIRECT > 0) if graph.is_hierarchy else nodes.ancestors
-        self.kin = find_kin(nodes, parents, recipe.kin, self.workers)
+        self.kin = find_kin(nodes, parents, KIN if recipe.kin_weight else 0, self.workers)
         self._children = (nodes.children(), _inner_children(parents)) if graph.is_hierarchy else (parents, parents)
         (count, stride), self._positions = self.points.shape, inverse(nodes.order)
         self.gradients = kernels.aligned_zeros(self.workers, count, stride)
@@ -84,13 +86,14 @@ class Ranking(GraphMethod):
         is_carried = (trunk_ancestors >= nodes.first_free) & ~is_sole_root[trunk_ancestors]
         self._twigs = np.arange(nodes.first_twig, count, dtype=np.int32)[is_carried], trunk_ancestors[is_carried]
         self._carried = split(np.full(is_carried.sum(), stride), self.workers, _SMALLEST_CARRY, np.inf)
-        self._at_rim, volumes = aperture_of(settings.max_norm), 1 + recipe.descendant_volume * (nodes.sizes - 1.0)
+        self._at_rim, volumes = aperture_of(settings.max_norm), 1 + DESCENDANT_VOLUME * (nodes.sizes - 1.0)
         self._min_apertures = self._at_rim * volumes ** (1 / (settings.size - 1))
         if self._min_apertures.max() > 0.5:  # all cannot fit anyway
             self._min_apertures[:] = self._at_rim
         self._min_apertures[is_sole_root] = _ROOT_APERTURE  # `is_a` and plots take a radius for the distance from it
+        # The steps of a long path's nodes add up along it, as those of a random walk do.
         self._paces = np.float32(
-            np.minimum(1, PC / (1e-9 + heavy_paths(nodes.parent, nodes.sizes, settings.size)[1])) ** PP
+            np.maximum(1, 2 * heavy_paths(nodes.parent, nodes.sizes, settings.size)[1] / LONG_PATH) ** -0.5
         )
         weights = (1 + np.bincount(trunk_ancestors, minlength=count)) ** float(recipe.twig_power)
         if recipe.degree_power:
@@ -113,7 +116,7 @@ class Ranking(GraphMethod):
         try:
             for time in (times := np.linspace(start, stop, recipe.trunk_passes, endpoint=False)):
                 self.set_loss(time, not self.twig_pass and time == times[-1])
-                rate = alpha * min(1, (self.state.passes + 1) / recipe.warm_up_passes, 1 - time)
+                rate = alpha * (1 - time)
                 loss = self._run(pool, self._trunk_pass, rate * recipe.angular_rate, rate * recipe.radial_rate)
         finally:
             if trunk_before is not None:
@@ -124,7 +127,7 @@ class Ranking(GraphMethod):
             for time in np.linspace(start, stop, passes, endpoint=False):
                 self.set_loss(0, True)  # a soft loss also keeps off the negatives that a twig has no time to meet
                 rate = alpha * (1 - time)
-                loss = self._run(pool, self.twig_pass, rate * recipe.angular_rate, rate * recipe.twig_radial_rate)
+                loss = self._run(pool, self.twig_pass, rate * recipe.angular_rate, rate * TWIG_RADIAL_RATE)
             self.gradients[:, : nodes.first_twig] = 0
         return loss / self.pairs
 
@@ -157,7 +160,7 @@ class Ranking(GraphMethod):
         return sources[(self.state.passes * count + np.arange(count)) % len(sources)]
 
     def _run(self, pool: ThreadPool, plan: _Pass, angular_rate: float, radial_rate: float) -> float:
-        seed, adam = self.next_seed(), np.array([self.recipe.beta1, self.recipe.beta2, self.recipe.epsilon], float)
+        seed = self.next_seed()
 
         # Twigs are seldom met as negatives, so in a long run their kin would pull them too far in.
         has_kin = len(self.kin) and (plan is not self.twig_pass or self.state.epochs < self.recipe.epochs)
@@ -173,7 +176,7 @@ class Ranking(GraphMethod):
 
         def descend(worker: int, chunk: slice) -> None:
             self.settings.space.descend(
-                (self.points, self.gradients, self._moments, chunk.start, chunk.stop, angular_rate, adam, worker),
+                (self.points, self.gradients, self._moments, chunk.start, chunk.stop, angular_rate, ADAM, worker),
                 (self._carriers, radial_rate, self.recipe.offset_weight, self._min_apertures, self._paces),
             )
 

@@ -10,6 +10,7 @@ from ...core.adjacency import Adjacency
 from ...core.threads import ThreadPool, split
 from ..ordering import Ordering
 
+KIN = 8  # with two ancestors, the ten answers of `most_related`; each pass meets one
 _CANDIDATES = 48  # half as many lose .01 of precision on ontologies
 _TREE_CANDIDATES = 12  # under one chain of parents, the first that a search meets are the best
 _WIDEST = 16  # links followed from one node, so that a hub does not use up the candidates

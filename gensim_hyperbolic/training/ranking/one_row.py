@@ -6,6 +6,7 @@ from ...core import kernels
 from ..arguments import Settings
 from ..graph_method import MIN_DERIVATIVE
 from ..ordering import IS_DIRECT
+from .descent import ADAM
 from .recipe import Recipe
 
 EPOCHS = 3  # each looks for the nearest points anew, which is most of the cost
@@ -25,7 +26,7 @@ def solve_row(
 ) -> np.ndarray:
     """`ancestors` are rows of `vectors`; in a network, the neighbours. `own_row` holds the leaf's former point."""
     space, recipe, point = settings.space, Recipe(), start
-    adam, moments = np.array([recipe.beta1, recipe.beta2, recipe.epsilon]), None
+    moments = None
     for rates in _RATE * np.linspace(1, 0, epochs * _PASSES, endpoint=False).reshape(epochs, _PASSES):
         near = space.nearest(point, vectors, min(len(vectors), len(ancestors) + _NEGATIVES), own_row)[0]
         members = [*ancestors.tolist(), *sorted(set(near.tolist()).difference(ancestors.tolist(), [-1]))]
@@ -47,7 +48,7 @@ def solve_row(
         subtree = parent, 0, recipe.offset_weight, np.zeros(node + 1), paces
         for rate in rates.tolist():
             kernels.active.add_gradients(*loss, np.empty((0, 2), np.uint8), 0)
-            space.descend((points, gradients, moments, node, node + 1, rate, adam, 0), subtree)
+            space.descend((points, gradients, moments, node, node + 1, rate, ADAM, 0), subtree)
         point = points[node, : len(start)]
     return point.astype(settings.dtype)
 

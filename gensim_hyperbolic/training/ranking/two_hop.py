@@ -11,16 +11,17 @@ import numpy as np
 from ...core import kernels
 from ...core.adjacency import Adjacency, starts_of
 from ..ordering import IS_TWO_HOP, PRECEDES_NEXT, Ordering
-from .recipe import Recipe
 
+SHARE = 0.2  # for each neighbour; weaker ones are seldom missing links, and crowd out the best
+WEIGHT = 3.0  # times their score, which is mostly far below an edge's 1
 _BUSIEST = 500  # a neighbour with more edges says little, and would make the search quadratic
 _BLOCK = 1 << 10  # nodes between two chances for Ctrl-C
 
 
-def with_two_hop_neighbours(ordering: Ordering, recipe: Recipe) -> Ordering:
+def with_two_hop_neighbours(ordering: Ordering, edge_weight: float) -> Ordering:
     """Add to each node's row its best two-hop neighbour, and a share more for each neighbour, best first."""
     rows = ordering.ancestors
-    starts = starts_of(1 + (recipe.two_hop_share * rows.lengths).astype(np.int64))
+    starts = starts_of(1 + (SHARE * rows.lengths).astype(np.int64))
     found, scores = np.full(starts[-1], -1, np.int64), np.empty(starts[-1])
     for start in range(0, len(ordering.queries), _BLOCK):
         nodes = ordering.queries[start : start + _BLOCK]
@@ -29,7 +30,7 @@ def with_two_hop_neighbours(ordering: Ordering, recipe: Recipe) -> Ordering:
     sources = Adjacency(starts, found).sources[is_found]
     ends = rows.starts[sources + 1]
     weights = ordering.weights if len(ordering.weights) else np.ones(len(rows.targets), np.float32)
-    weights = np.insert(np.float32(recipe.edge_weight) * weights, ends, recipe.two_hop_weight * scores[is_found])
+    weights = np.insert(np.float32(edge_weight) * weights, ends, WEIGHT * scores[is_found])
     starts = starts_of(rows.lengths + np.bincount(sources, minlength=len(ordering)))
     ancestors = Adjacency(starts, np.insert(rows.targets, ends, found[is_found]))
     roles = np.insert(ordering.roles, ends, IS_TWO_HOP | PRECEDES_NEXT)
