@@ -1,6 +1,6 @@
 """What each part of the default recipe is worth: the scores with that part switched off, or its number halved.
 
-Every run has one worker and the seed 0, so a change of score comes from the part alone. Two other seeds show how
+Every run has one worker and the seed 0, so a change of score comes from the part alone. Another seed shows how
 large a change means nothing. A cell is empty where the part plays no role, and the vectors stay the same.
 """
 
@@ -18,18 +18,17 @@ from common import parent_share, parser, print_header, print_row, reconstruction
 
 from gensim_hyperbolic import LinkPredictionEvaluation, PoincareModel, read_relations, wordnet
 from gensim_hyperbolic.core import tree_layout
-from gensim_hyperbolic.training import graph_method, ordering
-from gensim_hyperbolic.training.ranking import descent, recipe
+from gensim_hyperbolic.training.ranking import descent, recipe, two_hop
 
 PARENT_SAMPLE = 2000
+UNIFORM = "ANY_NODE ITSELF"
 
 
 @dataclass(frozen=True)
 class Change:
     fields: dict[str, Callable[[Any], Any]] = field(default_factory=dict)  # of the recipe, each from its own value
-    constant: tuple[Any, str, float] | None = None  # a module, a name in it, and the value
+    constant: tuple[Any, str, Any] | None = None  # a module, a name in it, and the value
     arguments: dict[str, Any] = field(default_factory=dict)  # of the model
-    halves_negatives: bool = False
 
 
 def halved(name: str) -> tuple[str, Change]:
@@ -45,57 +44,37 @@ def constant(module: Any, name: str, value: float) -> tuple[str, Change]:
     return f"`{name}` = {value:g}", Change(constant=(module, name, value))
 
 
-def without_source(source: str) -> tuple[str, Change]:
+def without(word: str) -> tuple[str, Change]:
     def uniform_instead(sources: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple("UNIFORM" if one == source else one for one in sources)
+        return tuple(UNIFORM if word in one.split() else one for one in sources)
 
-    return f"No `{source}` negatives", Change({"negative_sources": uniform_instead})
+    return f"No `{word}` negatives", Change({"negative_sources": uniform_instead})
 
 
 SHARED = [
     ("**The defaults**", Change()),
-    *((f"Seed {seed}", Change(arguments={"seed": seed})) for seed in (1, 2)),
-    *map(halved, ("epochs", "trunk_passes", "angular_rate", "radial_rate")),
-    set_to("warm_up_passes", 1),
-    ("No `decay`", Change({"decay": lambda _: np.inf})),
-    set_to("beta1", 0),
-    set_to("beta2", 0.999),
-    halved("epsilon"),
+    ("Seed 1", Change(arguments={"seed": 1})),
+    *map(halved, ("epochs", "angular_rate", "radial_rate")),
+    ("No momentum", Change(constant=(descent, "ADAM", descent.ADAM * [0, 1, 1]))),
     ("`inverse_temperatures` halved", Change({"inverse_temperatures": lambda values: tuple(v // 2 for v in values)})),
     set_to("rank_weight", (0, 0)),
+    set_to("degree_power", 0),
     set_to("chain_weight", 0),
-    set_to("descendant_volume", 0),
-    constant(graph_method, "MIN_DERIVATIVE", 0),
-    ("`negative` halved", Change(halves_negatives=True)),
     halved("hard_negatives"),
-    ("Only `UNIFORM` negatives", Change({"negative_sources": lambda sources: ("UNIFORM",) * len(sources)})),
-    *(without_source(source) for source in dict.fromkeys(recipe.Recipe.negative_sources) if source != "UNIFORM"),
+    ("Only uniform negatives", Change({"negative_sources": lambda _: (UNIFORM,)})),
+    *map(without, ("HARD_NEGATIVE", "CHILD", "INNER_CHILD")),
 ]
 FOR_HIERARCHIES = [
     set_to("parent_weight", 0),
+    set_to("kin_weight", 0),
     set_to("offset_weight", 0),
-    set_to("twig_height", -1),
-    ("`twig_height` one less", Change({"twig_height": lambda height: max(-1, height - 1)})),
-    set_to("twig_passes", 1),
-    set_to("twig_steps", 0),
     set_to("twig_power", 0),
-    halved("twig_radial_rate"),
-    set_to("kin", 0),
     ("A random start", Change(arguments={"init": "random"})),
     constant(tree_layout, "LEAF_MARGIN", tree_layout.LEAF_MARGIN / 2),
     constant(tree_layout, "INWARD", 0),
-    constant(tree_layout, "TOP_HALF_ANGLE", tree_layout.TOP_HALF_ANGLE / 2),
     constant(tree_layout, "TRIES", 1),
-    constant(ordering, "SMALL_GRAPH", 0),
 ]
-FOR_NETWORKS = [
-    set_to("degree_power", 0),
-    set_to("two_hop_share", 0),
-    *map(halved, ("two_hop_share", "two_hop_weight")),
-    constant(recipe, "EASY_DEGREE", recipe.EASY_DEGREE / 2),
-    constant(recipe, "LEAST_EDGE_WEIGHT", 1),
-    constant(recipe, "LEAST_EDGE_WEIGHT", 0),
-]
+FOR_NETWORKS = [constant(two_hop, "WEIGHT", 0)]
 CHANGES = {"hierarchy": dict(SHARED + FOR_HIERARCHIES), "network": dict(SHARED + FOR_NETWORKS)}
 
 
@@ -106,9 +85,7 @@ def trained(relations: Any, options: dict[str, Any], change: Change) -> Poincare
 
     patched = mock.patch.object(*change.constant) if change.constant else contextlib.nullcontext()
     with patched, mock.patch.object(descent, "recipe_for", changed_recipe):
-        model = PoincareModel(relations, **{"size": 10} | options | change.arguments)
-        model.negative //= 2 if change.halves_negatives else 1
-        return model.train()
+        return PoincareModel(relations, **{"size": 10} | options | change.arguments).train()
 
 
 @functools.cache
@@ -154,9 +131,9 @@ def main() -> None:
     if arguments.ontology:
         columns[f"`{arguments.ontology.name}`"] = "hierarchy", arguments.ontology, {}
     columns["`pato.obo`, 5-D"] = "hierarchy", arguments.data / "pato.obo", {"size": 5}
-    columns["Nouns, 2-D"] = "hierarchy", "entity.n.01", {"size": 2}
+    columns["Animals, 2-D"] = "hierarchy", "animal.n.01", {"size": 2}
     columns["Mammals, flat, 20-D"] = "hierarchy", "mammal.n.01", {"size": 20, "geometry": "euclidean"}
-    columns |= {name: ("network", arguments.data / f"{name}.txt", {}) for name in ("CA-GrQc", "CA-HepPh")}
+    columns["CA-GrQc"] = "network", arguments.data / "CA-GrQc.txt", {}
     with ProcessPoolExecutor() as pool:
         print_table(columns, pool)
 

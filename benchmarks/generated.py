@@ -1,4 +1,4 @@
-"""A generated hierarchy of any size, with about ten ancestors for each node."""
+"""Generated hierarchies."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ _LEVEL_SHARES = np.array([1e-6, 1e-5, 1e-4, 1e-3, 0.006, 0.02, 0.05, 0.1, 0.15, 
 
 
 def hierarchy(nodes: int, two_parents: float = 0.05, seed: int = 0) -> Relations:
-    """Each node hangs from the level above, where a few nodes have most children.
+    """Each node hangs from the level above, where a few nodes have most children. It has about ten ancestors.
 
     A share of the nodes gets a second parent, drawn from the whole of that level in the same way.
     """
@@ -23,3 +23,12 @@ def hierarchy(nodes: int, two_parents: float = 0.05, seed: int = 0) -> Relations
         pairs.append(np.column_stack([children, random.choice(above, len(children), p=appeal / appeal.sum())]))
         above = level
     return read_relations(random.permutation(nodes)[random.permutation(np.concatenate(pairs))])
+
+
+def caterpillar(depth: int) -> list[tuple[int, int]]:
+    """A chain with a leaf on each node."""
+    return chain(depth) + [(depth + node, node) for node in range(depth)]
+
+
+def chain(nodes: int) -> list[tuple[int, int]]:
+    return [(node + 1, node) for node in range(nodes - 1)]

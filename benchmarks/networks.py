@@ -1,5 +1,6 @@
-"""Two collaboration networks in 10 dimensions: reconstruction, and link prediction beside common neighbours."""
+"""Networks in 10 dimensions: reconstruction, and link prediction beside common neighbours."""
 
+import networkx
 import numpy as np
 from common import parser, print_header, print_row, reconstruction, timed, verdict
 from scipy.sparse import csr_array
@@ -8,6 +9,7 @@ from gensim_hyperbolic import LinkPredictionEvaluation, PoincareModel, read_rela
 
 TARGETS = {"CA-GrQc.txt": (0.99, 0.60), "CA-HepPh.txt": (0.82, 0.68)}
 SEEDS = (0, 1, 2)
+RANDOM_NODES, RANDOM_DEGREE, RANDOM_TARGET = 300, 60, 0.41
 
 
 def common_neighbours(evaluation: LinkPredictionEvaluation) -> float:
@@ -42,6 +44,11 @@ def main() -> None:
         seconds, *found = np.mean([scores(edges, seed, arguments.size) for seed in SEEDS], axis=0)
         outcomes = ", ".join(verdict(score >= target) for score, target in zip(found, targets, strict=False))
         print_row(name, f"{seconds:.1f}", *(f"{score:.3f}" for score in found), outcomes)
+    edges = list(networkx.gnm_random_graph(RANDOM_NODES, RANDOM_NODES * RANDOM_DEGREE // 2, seed=0).edges)
+    seconds, *found = np.mean([scores(edges, seed, arguments.size) for seed in SEEDS], axis=0)
+    print_row(
+        "A random graph", f"{seconds:.1f}", *(f"{score:.3f}" for score in found), verdict(found[0] >= RANDOM_TARGET)
+    )
 
 
 if __name__ == "__main__":

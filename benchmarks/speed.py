@@ -17,7 +17,7 @@ PoincareModel(wordnet.relations(), size=10).train().kv.most_similar("dog.n.01")
 # Dimensions, epochs and workers; then the targets: least MAP, most mean rank, and most share of a gensim epoch.
 JOBS = [
     (10, None, 1, 0.98, 2.5, 1 / 5),
-    (10, None, 2, 0.98, 2.5, 1 / 12),
+    (10, None, 2, 0.997, 2.5, 1 / 60),
     (10, 3, 2, 0.851, 4.02, 1 / 30),
     (10, 60, 2, 0.99, 1.5, 1),
     (5, 60, 2, 0.97, np.inf, 1),
@@ -48,9 +48,9 @@ def measure_threads(pairs: peers.Pairs) -> None:
         return training, building + training
 
     one, two = np.median([[seconds(1), seconds(2)] for _ in range(2 * REPEATS)], axis=0)
-    print_header("Default job", "1 worker, s", "2 workers, s", "Gain", "Target: 1.7")
+    print_header("Default job", "1 worker, s", "2 workers, s", "Gain", "Target: 1.8")
     for name, slow, fast in zip(("`train`", "With building the model"), one, two, strict=True):
-        print_row(name, f"{slow:.2f}", f"{fast:.2f}", f"{slow / fast:.2f}", verdict(slow >= 1.7 * fast))
+        print_row(name, f"{slow:.2f}", f"{fast:.2f}", f"{slow / fast:.2f}", verdict(slow >= 1.8 * fast))
 
 
 def measure_queries(pairs: peers.Pairs) -> None:

@@ -55,11 +55,12 @@ def compare_step(name: str, model: PoincareModel, touch: Callable[..., None]) ->
             kernels.active.sgd_steps(batch, points, some, 0, model.negative, model.alpha, method.settings.max_norm, 0)
     else:
         method.set_loss(0.5)
-        written, weights, children = method.gradients[0], np.ones(len(nodes)), method.twig_pass.children
+        written, weights, plan, draws = method.gradients[0], np.ones(len(nodes)), method.twig_pass, method.draws()
+        children = plan.children.starts, plan.children.targets, plan.inner.starts, plan.inner.targets
+        negatives = method.hard_negatives, method.kin[0], len(points), draws
 
         def step(some: np.ndarray) -> None:
-            arrays = written, children.starts, children.targets, method.hard_negatives, method.kin
-            kernels.active.add_gradients(batch, some, weights, *arrays, len(points), method.sources, model.negative, 0)
+            kernels.active.add_gradients(batch, some, weights, written, *children, *negatives, 0)
 
     _, stepping = timed(partial(step, nodes), 9)
     met = []
@@ -79,7 +80,7 @@ def main() -> None:
     arguments, pairs = options.parse_args(), list(wordnet.relations())
     if not arguments.limit:
         measure_rates(pairs, arguments.peer)
-    print_header("Step", "Dimensions", "Adjacency", "The step, ns", "Reading and writing its rows, ns", "Ratio")
+    print_header("Step", "Dimensions", "Rows", "The step, ns", "Reading and writing its rows, ns", "Ratio")
     with tempfile.TemporaryDirectory() as folder:
         touch = compile_touch(folder)
         for size in (10, 200):

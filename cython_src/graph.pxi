@@ -6,11 +6,15 @@ def index_pairs(rows, dict index, list keys, int32_t[:, ::1] out, as_pair):
     `as_pair(row, position)` is asked about every row that is not a plain pair.
     """
     cdef Py_ssize_t count = 0, side
+    child = None
     for row in rows:
         if (type(row) is not tuple and type(row) is not list) or len(row) != 2:
             row = as_pair(row, count)
         for side in range(2):
             key = row[side]
+            if side == 0 and count and key is child:  # a closure lists a child's pairs together
+                out[count, 0] = out[count - 1, 0]
+                continue
             try:
                 number = index.get(key)
             except TypeError:
@@ -20,6 +24,7 @@ def index_pairs(rows, dict index, list keys, int32_t[:, ::1] out, as_pair):
                 number = index[key] = len(keys)
                 keys.append(key)
             out[count, side] = number
+            child = child if side else key
         count += 1
         if count == out.shape[0]:
             break

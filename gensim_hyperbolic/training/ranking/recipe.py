@@ -98,8 +98,10 @@ def recipe_for(graph: Graph, settings: Settings, frozen: np.ndarray | None = Non
     recipe = replace(recipe, kin_weight=0)
     if frozen[graph.given.targets].all():
         return replace(recipe, trunk_passes=3)  # new leaves need only settle beside their parents
-    # Parents that cannot come nearer each other must be reached, by a soft loss first.
-    return replace(recipe, inverse_temperatures=(2, 4, 8), direct_weight=4) if settings.size > 2 else recipe
+    if settings.size == 2:
+        return recipe
+    # Parents that cannot come nearer each other must be reached: by a soft loss first, and before other ancestors.
+    return replace(recipe, inverse_temperatures=(2, 4, 8), rank_weight=(0, 0), direct_weight=4, parent_weight=1)
 
 
 def _for_hierarchy(graph: Graph, size: int) -> Recipe:
