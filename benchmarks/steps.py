@@ -57,7 +57,7 @@ def compare_step(name: str, model: PoincareModel, touch: Callable[..., None]) ->
         method.set_loss(0.5)
         written, weights, plan, draws = method.gradients[0], np.ones(len(nodes)), method.twig_pass, method.draws()
         children = plan.children.starts, plan.children.targets, plan.inner.starts, plan.inner.targets
-        negatives = method.hard_negatives, method.kin[0], len(points), draws
+        negatives = method.hard_negatives, method.kin[0], 0, len(points), draws
 
         def step(some: np.ndarray) -> None:
             kernels.active.add_gradients(batch, some, weights, written, *children, *negatives, 0)

@@ -49,11 +49,13 @@ cdef inline void keep_nearest(Batch batch, int32_t* hard_negatives, Py_ssize_t s
             worst = least(scores, filled)
 
 
-cdef inline void add_active_gradients(Batch batch, double* gradient) noexcept nogil:
-    cdef Py_ssize_t place, j, other, stride = batch.stride, count = batch.list_active()
+cdef inline void add_active_gradients(Batch batch, double* gradient, int32_t first_moved) noexcept nogil:
+    cdef Py_ssize_t place, j, stride = batch.stride, count = batch.list_active()
+    cdef double* unused = &batch.unused_rows[0]
     cdef const double* points = &batch.points[0, 0]
     cdef const double* own = points + batch.node * stride
-    cdef double* own_sum = gradient + batch.node * stride
+    cdef double* own_sum = gradient + batch.node * stride if batch.node >= first_moved else unused + stride
+    cdef double* other_sum
     cdef const int32_t* active = &batch.active[0]
     cdef const int32_t* members = &batch.members[0]
     cdef const double* derivatives = &batch.derivatives[0]
@@ -61,16 +63,16 @@ cdef inline void add_active_gradients(Batch batch, double* gradient) noexcept no
     cdef const double* squares = &batch.squares[0]
     for place in range(count):
         j = active[place]
-        other = members[j] * stride
-        add_pair_gradient(own_sum, gradient + other, own, points + other, derivatives[j] * slopes[j], squares[j],
+        other_sum = gradient + members[j] * stride if members[j] >= first_moved else unused
+        add_pair_gradient(own_sum, other_sum, own, points + members[j] * stride, derivatives[j] * slopes[j], squares[j],
                           stride)
 
 
 def add_gradients(Batch batch, const int32_t[::1] nodes, const double[::1] node_weights, double[:, ::1] gradient,
                   const int64_t[::1] child_starts, const int32_t[::1] children, const int64_t[::1] inner_starts,
                   const int32_t[::1] inner_children, int32_t[:, ::1] hard_negatives, const int32_t[::1] kin,
-                  int32_t candidates, const uint8_t[:, ::1] draws, uint64_t seed):
-    """Add the gradient of each node's loss to `gradient`, and return the loss.
+                  int32_t first_moved, int32_t candidates, const uint8_t[:, ::1] draws, uint64_t seed):
+    """Add the gradient of each node's loss to the rows of `gradient` from `first_moved` on, and return the loss.
 
     A node meets its entry of `kin` unless that is empty, its `hard_negatives`, and a new negative for each
     (Origin, Step) in `draws`: all of them only if they are numbered below `candidates`.
@@ -119,6 +121,6 @@ def add_gradients(Batch batch, const int32_t[::1] nodes, const double[::1] node_
             batch.add_negatives(drawn, draws.shape[0], candidates)
             batch.measure()
             loss += batch.differentiate(node_weights[i])
-            add_active_gradients(batch, &gradient[0, 0])
+            add_active_gradients(batch, &gradient[0, 0], first_moved)
             keep_nearest(batch, &hard_negatives[u, 0], slots)
     return loss

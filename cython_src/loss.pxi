@@ -58,6 +58,7 @@ cdef class Batch:
     cdef double[::1] scores  # e(v)
     cdef double[::1] slopes  # the derivative of d(u, v) by log |u - v|^2
     cdef double[::1] derivatives  # the derivative of loss / inverse_temperature by d(u, v)
+    cdef double[::1] unused_rows  # two, which take the gradients of points that do not move
 
     def __init__(self, points, starts, targets, roles, weights, Py_ssize_t capacity, double min_derivative):
         """`weights` is empty if all are 1. `capacity` bounds ancestors plus negatives."""
@@ -67,7 +68,7 @@ cdef class Batch:
         # The padding takes whole blocks of four, and keeps two threads' arrays off one cache line.
         self.members, self.active = np.zeros((2, capacity + 32), np.int32)
         self.squares, self.scores, self.slopes, self.derivatives = np.ones((4, capacity + 32))
-        self.stamps = np.zeros(points.shape[0], np.uint32)
+        self.stamps, self.unused_rows = np.zeros(points.shape[0], np.uint32), np.zeros(2 * self.stride + 16)
 
     def last_members(self):
         """The ancestors and then the negatives of the node handled last."""

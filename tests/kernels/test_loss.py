@@ -25,12 +25,12 @@ def make_batch(kernels, points, roles=HIERARCHY_ROLES, weights=()):
     return kernels.Batch(points, ANCESTORS.starts, ROW, roles, np.array(weights, np.float32), 40, 1e-3)
 
 
-def add_gradients(kernels, batch, gradient, hard_negatives, candidates=COUNT, draws=16, seed=0, kin=NO_KIN):
+def add_gradients(kernels, batch, gradient, hard_negatives, candidates=COUNT, draws=16, seed=0, kin=NO_KIN, first=0):
     sources = np.uint8(list(itertools.product(kernels.Origin, kernels.Step)))
     children, sources = (NO_CHILDREN.starts, NO_CHILDREN.targets), np.random.default_rng(seed).choice(sources, draws)
     nodes = NODE, np.array([NODE_WEIGHT])
     return kernels.add_gradients(
-        batch, *nodes, gradient, *children, *children, hard_negatives, kin, candidates, sources, seed
+        batch, *nodes, gradient, *children, *children, hard_negatives, kin, first, candidates, sources, seed
     )
 
 
@@ -85,6 +85,15 @@ def test_negatives_are_distinct_visible_strangers_and_the_nearest_are_kept(kerne
     assert set(hard_negatives[0]) - {0} == set(nearest)
 
 
+def test_rows_before_the_first_that_moves_get_no_gradient(kernels):
+    points, gradients = BALL.padded(reference.ball_points(0, COUNT, 3)), np.zeros((2, COUNT, 4))
+    for gradient, first in zip(gradients, (0, 4), strict=True):
+        add_gradients(kernels, make_batch(kernels, points), gradient, np.full((COUNT, 2), 7, np.int32), first=first)
+    assert gradients[0, :4].all()
+    assert not gradients[1, :4].any()
+    assert np.array_equal(*gradients[:, 4:])
+
+
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
@@ -111,7 +120,7 @@ def test_each_source_of_negatives_draws_what_it_names(kernels, source, expected)
     batch = kernels.Batch(points, ancestors.starts, ancestors.targets, roles, weights, 300, 0)
     kernels.add_gradients(
         batch, NODE, np.ones(1), np.zeros_like(points), children.starts, children.targets, inner.starts, inner.targets,
-        hard_negatives, NO_KIN, COUNT, np.uint8([(kernels.Origin[origin], kernels.Step[step])] * 200), 0,
+        hard_negatives, NO_KIN, 0, COUNT, np.uint8([(kernels.Origin[origin], kernels.Step[step])] * 200), 0,
     )  # fmt: skip
     assert set(batch.last_members()[5:]) == expected | {13}
 

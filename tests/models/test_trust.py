@@ -112,7 +112,7 @@ def one_heavy_link():
     [
         (tagged, {"size": 4}, "size=50"),
         (one_heavy_link, {}, "even out the weights"),
-        (lambda: wordnet.relations("mammal.n.01"), {"size": 2, "dtype": np.float32}, "float64"),
+        (lambda: wordnet.relations("animal.n.01"), {"size": 2, "dtype": np.float32}, "float64"),
         (lambda: wordnet.relations("mammal.n.01"), {"size": 2, "epsilon": 0.01}, "smaller epsilon"),
         (lambda: wordnet.relations("mammal.n.01"), {"size": 3, "init": "random"}, "init='layout'"),
         (tagged, {"alpha": 1e-4}, "alpha"),

@@ -13,7 +13,7 @@ from ...core.threads import ThreadPool, split
 from ...core.tree_layout import LONG_PATH, heavy_paths
 from ..arguments import Settings
 from ..graph_method import GraphMethod
-from ..ordering import IS_DIRECT, IS_TWO_HOP, SMALL_GRAPH, order_nodes
+from ..ordering import IS_DIRECT, SMALL_GRAPH, order_nodes
 from ..state import State
 from .kin import KIN, find_kin
 from .recipe import Recipe, defaults, promises_fit, recipe_for
@@ -37,6 +37,7 @@ class _Pass(NamedTuple):
     shares: list[list[slice]]
     children: Adjacency  # where negatives are looked for; in a network, the neighbours
     inner: Adjacency  # those of them that are no leaves
+    first_moved: int
     candidates: int  # negatives are numbered below this
     moved: list[list[slice]]
 
@@ -96,8 +97,7 @@ class Ranking(GraphMethod):
             np.maximum(1, 2 * heavy_paths(nodes.parent, nodes.sizes, settings.size)[1] / LONG_PATH) ** -0.5
         )
         weights = (1 + np.bincount(trunk_ancestors, minlength=count)) ** float(recipe.twig_power)
-        if recipe.degree_power:
-            weights /= np.maximum(1, nodes.ancestors.where(nodes.roles < IS_TWO_HOP).lengths) ** recipe.degree_power
+        weights /= np.maximum(1, graph.ancestors.lengths[nodes.order]) ** recipe.degree_power
         self._trunk_pass = self._plan_pass(nodes.first_free, nodes.first_twig, weights)
         self.twig_pass = self._plan_pass(nodes.first_twig, count, np.ones(count)) if len(trunk_ancestors) else None
 
@@ -108,7 +108,7 @@ class Ranking(GraphMethod):
         shares = split(np.diff(cuts) * self.points.shape[1], self.workers, _SMALLEST_MOVE, _LARGEST_MOVE)
         moved = [[slice(cuts[chunk.start], cuts[chunk.stop]) for chunk in share] for share in shares]
         children = [rows if stop == len(rows) else rows.where(rows.targets < stop) for rows in self._children]
-        return _Pass(queries, weights[queries], self.shares(queries, self.workers), *children, stop, moved)
+        return _Pass(queries, weights[queries], self.shares(queries, self.workers), *children, first, stop, moved)
 
     def epoch(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
         recipe, nodes = self.recipe, self.ordering
@@ -128,7 +128,6 @@ class Ranking(GraphMethod):
                 self.set_loss(0, True)  # a soft loss also keeps off the negatives that a twig has no time to meet
                 rate = alpha * (1 - time)
                 loss = self._run(pool, self.twig_pass, rate * recipe.angular_rate, rate * TWIG_RADIAL_RATE)
-            self.gradients[:, : nodes.first_twig] = 0
         return loss / self.pairs
 
     def _carry_twigs(self, trunk_before: np.ndarray) -> None:
@@ -165,18 +164,20 @@ class Ranking(GraphMethod):
         # Twigs are seldom met as negatives, so in a long run their kin would pull them too far in.
         has_kin = len(self.kin) and (plan is not self.twig_pass or self.state.epochs < self.recipe.epochs)
         kin = self.kin[self.state.passes % len(self.kin)] if has_kin else np.empty(0, np.int32)
-        draws = self.draws()
+        # Threads seldom meet on a twig's row, so they share those, and a lost sum does no harm.
+        draws, gradients = self.draws(), self.gradients[: 1 if plan is self.twig_pass else None]
 
         def add_gradients(worker: int, chunk: slice) -> float:
             return kernels.active.add_gradients(
-                self.batches[worker], plan.queries[chunk], plan.weights[chunk], self.gradients[worker],
+                self.batches[worker], plan.queries[chunk], plan.weights[chunk], gradients[worker % len(gradients)],
                 plan.children.starts, plan.children.targets, plan.inner.starts, plan.inner.targets,
-                self.hard_negatives, kin, plan.candidates, draws, seed,
+                self.hard_negatives, kin, plan.first_moved, plan.candidates, draws, seed,
             )  # fmt: skip
 
         def descend(worker: int, chunk: slice) -> None:
+            owner = worker % len(gradients)
             self.settings.space.descend(
-                (self.points, self.gradients, self._moments, chunk.start, chunk.stop, angular_rate, ADAM, worker),
+                (self.points, gradients, self._moments, chunk.start, chunk.stop, angular_rate, ADAM, owner),
                 (self._carriers, radial_rate, self.recipe.offset_weight, self._min_apertures, self._paces),
             )
 
@@ -185,6 +186,7 @@ class Ranking(GraphMethod):
         return loss
 
     def write_back(self) -> None:
+        self.gradients = kernels.aligned_zeros(*self.gradients.shape)  # untouched, it leaves its memory to the copies
         super().write_back()
-        moments, negatives = (array.take(self._positions, axis=0) for array in (self._moments, self.hard_negatives))
-        self.state.optimiser = {"moments": moments, "hard_negatives": self.ordering.order[negatives]}
+        negatives = self.ordering.order[self.hard_negatives[self._positions]]
+        self.state.optimiser = {"moments": self._moments.take(self._positions, axis=0), "hard_negatives": negatives}

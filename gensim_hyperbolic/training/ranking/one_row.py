@@ -42,7 +42,7 @@ def solve_row(
             np.zeros((node + 1, points.shape[1] + 3), np.float32) if moments is None else moments[[-1] * (node + 1)]
         )
         no_children = starts, rows[:0]
-        loss = batch, rows[node:], np.ones(1), gradients[0], *no_children, *no_children, negatives, rows[:0], node
+        loss = batch, rows[node:], np.ones(1), gradients[0], *no_children, *no_children, negatives, rows[:0], node, node
         # The loss is blind to a leaf's own radius, so only its direction is solved.
         parent, paces = np.full(node + 1, np.argmax(is_direct), np.int32), np.ones(node + 1, np.float32)
         subtree = parent, 0, recipe.offset_weight, np.zeros(node + 1), paces
