@@ -17,7 +17,7 @@ _LINKS = 1000
 _LEAST_MAP = 0.8  # real hierarchies and networks reach 0.87 or more in ten dimensions
 _MOST_MISJUDGED = 0.25  # ontologies that fit well still doubt up to a fifth of their links, those to far parents
 _FEW_LINKS = 100  # but so few are easy to fit, and a user expects each of them back
-_DEEP = 50  # levels; from about here the radii run out
+_DEEP = 50  # levels; from about here, few dimensions cannot tell them apart
 _WIDE_WEIGHTS = 1000  # pairs that are lighter than the heaviest by more than this are hardly trained
 
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from gensim_hyperbolic.core.adjacency import Adjacency, gather
 from gensim_hyperbolic.core.graph import build_graph
 from gensim_hyperbolic.core.relations import Relations, from_pairs
+from gensim_hyperbolic.core.tree_layout import HEAVY_SHARE, LONG_PATH, heavy_paths
 from gensim_hyperbolic.training.ordering import order_nodes
 from gensim_hyperbolic.training.ranking.kin import find_kin
-from gensim_hyperbolic.training.ranking.recipe import Recipe
 from gensim_hyperbolic.training.ranking.two_hop import with_two_hop_neighbours
 
 from .. import reference
@@ -101,11 +101,11 @@ def test_two_hop_neighbours_are_the_best_by_shared_neighbours(kernels, pairs):
     ordering = order_nodes(build_graph(relations_of(pairs), directed=False), np.zeros(10, bool))
     linked = as_matrix(ordering.ancestors)
     shared = linked / np.maximum(1, linked.sum(0)) @ linked * ~(linked | np.eye(10, dtype=bool))
-    extended = with_two_hop_neighbours(ordering, Recipe(two_hop_share=0.5, edge_weight=0.25))
+    extended = with_two_hop_neighbours(ordering, edge_weight=0.25)
     for node in range(10):
         degree, row = linked[node].sum(), extended.ancestors[node]
         assert row[:degree].tolist() == ordering.ancestors[node].tolist()
-        best = -np.sort(-shared[node][shared[node] > 0])[: 1 + degree // 2]
+        best = -np.sort(-shared[node][shared[node] > 0])[: 1 + degree // 5]
         np.testing.assert_allclose(shared[node, row[degree:]], best)
         weights = extended.weights[extended.ancestors.sources == node]
         np.testing.assert_allclose(weights, [*[0.25] * degree, *3 * best], rtol=1e-6)
@@ -120,3 +120,18 @@ def test_kin_share_the_most_ancestors(kernels, pairs):
     for node, kin in enumerate(find_kin(ordering, ordering.ancestors.where(ordering.roles & 1 > 0), 3, 1).T):
         indexes = (above & above[node]).sum(1) / (above | above[node]).sum(1) * ~above[node] * (above[node].sum() > 1)
         assert indexes[kin].tolist() == sorted(indexes, reverse=True)[:3]
+
+
+@given(steps=st.lists(st.sampled_from([1, 1, 1, 1, 2, 5]), min_size=1, max_size=60))
+def test_heavy_paths_are_the_long_runs_of_children_that_hold_most_of_their_families(steps):
+    parent = np.int32([-1] + [max(0, node - step) for node, step in enumerate(steps, 1)])
+    sizes, tops = np.ones(len(parent), np.int32), np.arange(len(parent))
+    for node in range(len(steps), 0, -1):
+        sizes[parent[node]] += sizes[node]
+    for node in range(1, len(parent)):
+        if sizes[node] >= HEAVY_SHARE * sizes[parent[node]]:
+            tops[node] = tops[parent[node]]
+    links = np.array([np.sum(tops == top) - 1 for top in tops])
+    found_tops, found_links = heavy_paths(parent, sizes, 10)
+    assert np.array_equal(found_tops, np.where(links >= LONG_PATH, tops, np.arange(len(parent))))
+    assert np.array_equal(found_links, np.where(links >= LONG_PATH, links, 0))

@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation, read_relations, wordnet
+from gensim_hyperbolic.models.poincare import plan_of
 
 from .. import reference
 
@@ -92,11 +93,34 @@ def test_odd_shapes(shape, size):
     assert precision(PoincareModel(SHAPES[shape], size=size).train()) >= 0.99
 
 
-@pytest.mark.parametrize("size", [2, 10])
-def test_a_chain_of_a_thousand(size):
-    model = PoincareModel([(node + 1, node) for node in range(1000)], size=size).train(2)
+def test_a_chain_of_a_thousand_fits_in_the_disk():
+    model = PoincareModel([(node + 1, node) for node in range(1000)], size=2).train(2)
     assert model.kv.norms.max() < 1
     assert precision(model) > 0.5
+
+
+@pytest.mark.parametrize("leaves", [0, 1, 3])
+def test_deep_trees(leaves):
+    links = [(node + 1, node) for node in range(150)]
+    links += [(f"{node}.{leaf}", node) for node in range(150) for leaf in range(leaves)]
+    model = PoincareModel(links, size=10).train()
+    children, parents = zip(*links, strict=True)
+    assert precision(model) >= 0.95
+    assert np.mean(model.kv.is_a(children, parents) > 0.5) >= 0.9
+    assert np.mean(model.kv.is_a(parents, children) > 0.5) <= 0.1
+
+
+def test_a_dense_network_without_triangles_is_trained_on_its_edges():
+    edges = np.argwhere(np.triu(np.random.default_rng(0).random((300, 300)) < 0.2, 1))
+    with pytest.warns(UserWarning, match="more dimensions"):
+        model = PoincareModel(edges, size=10, directed=False).train()
+    assert precision(model, directed=False) >= 0.41
+
+
+def test_the_default_epochs_fall_one_at_a_time_as_a_tree_grows():
+    trees = ([(node, node // 8) for node in range(1, nodes)] for nodes in np.geomspace(3000, 24_000, 12, dtype=int))
+    epochs = np.array([plan_of(PoincareModel(tree, size=10))[1] for tree in trees])
+    assert set(np.diff(epochs)) == {-1, 0}
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

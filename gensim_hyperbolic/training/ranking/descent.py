@@ -107,8 +107,8 @@ class Ranking(GraphMethod):
         cuts = np.append(first + np.flatnonzero(self._carriers[first:stop] < first), stop)
         shares = split(np.diff(cuts) * self.points.shape[1], self.workers, _SMALLEST_MOVE, _LARGEST_MOVE)
         moved = [[slice(cuts[chunk.start], cuts[chunk.stop]) for chunk in share] for share in shares]
-        children = [rows if stop == len(rows) else rows.where(rows.targets < stop) for rows in self._children]
-        return _Pass(queries, weights[queries], self.shares(queries, self.workers), *children, first, stop, moved)
+        children, inner = (rows if stop == len(rows) else rows.where(rows.targets < stop) for rows in self._children)
+        return _Pass(queries, weights[queries], self.shares(queries, self.workers), children, inner, first, stop, moved)
 
     def epoch(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
         recipe, nodes = self.recipe, self.ordering
@@ -155,8 +155,8 @@ class Ranking(GraphMethod):
     def draws(self) -> np.ndarray:
         """An (Origin, Step) for each new negative of this pass. The sources take turns."""
         count, names = self.settings.negative, map(str.split, self.recipe.negative_sources)
-        sources = np.uint8([(kernels.active.Origin[origin], kernels.active.Step[step]) for origin, step in names])
-        return sources[(self.state.passes * count + np.arange(count)) % len(sources)]
+        sources = [(kernels.active.Origin[origin], kernels.active.Step[step]) for origin, step in names]
+        return np.array(sources, np.uint8)[(self.state.passes * count + np.arange(count)) % len(sources)]
 
     def _run(self, pool: ThreadPool, plan: _Pass, angular_rate: float, radial_rate: float) -> float:
         seed = self.next_seed()

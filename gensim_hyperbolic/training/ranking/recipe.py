@@ -105,7 +105,7 @@ def recipe_for(graph: Graph, settings: Settings, frozen: np.ndarray | None = Non
 
 
 def _for_hierarchy(graph: Graph, size: int) -> Recipe:
-    second_links = np.count_nonzero(graph.direct) - np.count_nonzero(graph.parent >= 0)
+    second_links = int(graph.direct.sum() - np.sum(graph.parent >= 0))
     crowding = second_links / (EASY_LINKS * (size / 10) ** 4)
     if crowding > _FAR_CROWDING and _novelty(graph, second_links) > _FAR:
         return replace(_CROWDED, rank_weight=(0, -1))  # some cannot be reached, and trying would spoil the rest
@@ -126,7 +126,7 @@ def _clustering(edges: Adjacency) -> float:
     starts, middles = edges.sources_of(entries), edges.targets[entries]
     ends = edges.any_of(middles, random), random.permutation(middles)
     closed, by_chance = (np.mean(edges.find(starts, some) >= 0) for some in ends)
-    return float(max(0, closed - by_chance))
+    return max(0.0, float(closed - by_chance))
 
 
 def _novelty(graph: Graph, second_links: int) -> float:
