@@ -58,6 +58,8 @@ class Recipe:
 _ROOMY = Recipe(epochs=9, inverse_temperatures=(4, 8, 16), rank_weight=(0.3, 0.3), chain_weight=0, kin_weight=0.1)
 # In too few, no room is left for kin or for the order among ancestors.
 _CROWDED = Recipe(radial_rate=1.5, twig_power=1, parent_weight=0.2, chain_weight=0, kin_weight=0, hard_negatives=24)
+# Where they lie in unrelated branches, some cannot be reached, and long turns toward them would spoil the rest.
+_SCATTERED = replace(_CROWDED, rank_weight=(0, -0.5), angular_rate=3, degree_power=1, parent_weight=0)
 # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
 _DISK = Recipe(twig_passes=3, twig_height=1, twig_power=1, angular_rate=3, offset_weight=0.01, rank_weight=(-1, -3))
 _DISK = replace(_DISK, parent_weight=0.1, chain_weight=0, kin_weight=0)
@@ -108,7 +110,7 @@ def _for_hierarchy(graph: Graph, size: int) -> Recipe:
     second_links = int(graph.direct.sum() - np.sum(graph.parent >= 0))
     crowding = second_links / (EASY_LINKS * (size / 10) ** 4)
     if crowding > _FAR_CROWDING and _novelty(graph, second_links) > _FAR:
-        return replace(_CROWDED, rank_weight=(0, -1))  # some cannot be reached, and trying would spoil the rest
+        return _SCATTERED
     if crowding > 1:
         return _CROWDED
     if second_links > EASY_LINKS:
