@@ -132,7 +132,7 @@ def test_a_terminal_gets_a_progress_bar(command, monkeypatch):
     terminal = type("Terminal", (io.StringIO,), {"isatty": lambda self: True})()
     monkeypatch.setattr(sys, "stderr", terminal)
     command("train", "codes.csv")
-    assert "0/10" in terminal.getvalue()
+    assert "0/12" in terminal.getvalue()
 
 
 def test_the_module_runs_and_sets_its_exit_status():

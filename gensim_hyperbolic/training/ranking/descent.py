@@ -124,8 +124,10 @@ class Ranking(GraphMethod):
         if self.twig_pass:
             each = max(recipe.twig_passes, recipe.trunk_passes * SMALL_GRAPH / len(nodes))
             passes = int((self.state.epochs + 1) * each) - int(self.state.epochs * each)
+            # A soft loss also keeps off the negatives that a twig has no time to meet. Twigs seldom meet each other,
+            # so the terms for parents and kin would crowd them in a long run, and are eased by its length.
+            self.set_loss(0, True, min(1, recipe.epochs * (stop - start)))
             for time in np.linspace(start, stop, passes, endpoint=False):
-                self.set_loss(0, True)  # a soft loss also keeps off the negatives that a twig has no time to meet
                 rate = alpha * (1 - time)
                 loss = self._run(pool, self.twig_pass, rate * recipe.angular_rate, rate * TWIG_RADIAL_RATE)
         return loss / self.pairs
@@ -144,13 +146,14 @@ class Ranking(GraphMethod):
         super().burn_in(pool)
         self.recipe = recipe
 
-    def set_loss(self, time: float, sums_loss: bool = False) -> None:
+    def set_loss(self, time: float, sums_loss: bool = False, easing: float = 1) -> None:
         recipe = self.recipe
         for batch in self.batches:
             batch.inverse_temperature = recipe.inverse_temperatures[int(time * len(recipe.inverse_temperatures))]
             batch.rank_weight = np.interp(time, (0, 1), recipe.rank_weight)
-            batch.parent_weight, batch.chain_weight = recipe.parent_weight, recipe.chain_weight
-            batch.kin_weight, batch.sums_loss = recipe.kin_weight, sums_loss
+            batch.parent_weight = easing**0.5 * recipe.parent_weight  # eased in full, it loses direct parents
+            batch.chain_weight = recipe.chain_weight
+            batch.kin_weight, batch.sums_loss = easing * recipe.kin_weight, sums_loss
 
     def draws(self) -> np.ndarray:
         """An (Origin, Step) for each new negative of this pass. The sources take turns."""
@@ -160,10 +163,7 @@ class Ranking(GraphMethod):
 
     def _run(self, pool: ThreadPool, plan: _Pass, angular_rate: float, radial_rate: float) -> float:
         seed = self.next_seed()
-
-        # Twigs are seldom met as negatives, so in a long run their kin would pull them too far in.
-        has_kin = len(self.kin) and (plan is not self.twig_pass or self.state.epochs < self.recipe.epochs)
-        kin = self.kin[self.state.passes % len(self.kin)] if has_kin else np.empty(0, np.int32)
+        kin = self.kin[self.state.passes % len(self.kin)] if len(self.kin) else np.empty(0, np.int32)
         # Threads seldom meet on a twig's row, so they share those, and a lost sum does no harm.
         draws, gradients = self.draws(), self.gradients[: 1 if plan is self.twig_pass else None]
 
