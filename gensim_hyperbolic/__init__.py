@@ -2,7 +2,12 @@
 
 from . import geometry, wordnet
 from .core.relations import Relations
-from .evaluation import LexicalEntailmentEvaluation, LinkPredictionEvaluation, ReconstructionEvaluation
+from .evaluation import (
+    DistortionEvaluation,
+    LexicalEntailmentEvaluation,
+    LinkPredictionEvaluation,
+    ReconstructionEvaluation,
+)
 from .keyedvectors import BestMatchSimilarity, PoincareKeyedVectors, PoincareSimilarityIndex
 from .models.poincare import PoincareModel
 from .models.sweeps import sweep
@@ -13,6 +18,7 @@ from .training.words.word_network import cooccurrence_relations
 __version__ = "0.1.0"
 __all__ = [
     "BestMatchSimilarity",
+    "DistortionEvaluation",
     "HyperbolicWord2Vec",
     "LexicalEntailmentEvaluation",
     "LinkPredictionEvaluation",

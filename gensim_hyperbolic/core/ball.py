@@ -71,6 +71,23 @@ def to_klein(x: ArrayLike) -> np.ndarray:
     return 2 * x / (2 - denominator)
 
 
+def to_half_space(x: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Positions 2 x[1:] / |x - e|^2 and heights (1 - |x|^2) / |x - e|^2. The first axis, e, leads to infinity."""
+    x, denominator = _points(x)
+    square = _squared_norm(x[..., 1:]) + (1 - x[..., :1]) ** 2
+    return 2 * x[..., 1:] / square, (denominator / square)[..., 0]
+
+
+def from_half_space(positions: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """The inverse of `to_half_space`."""
+    square, heights = _squared_norm(positions), heights[..., None]
+    return np.concatenate([square + heights**2 - 1, 2 * positions], axis=-1) / (square + (1 + heights) ** 2)
+
+
+def clipped(x: np.ndarray, max_norm: float) -> np.ndarray:
+    return x / np.maximum(1, np.sqrt(_squared_norm(x)) / max_norm)
+
+
 def centroid(points: ArrayLike, weights: ArrayLike | None = None) -> np.ndarray:
     """The Einstein midpoint of the rows: the point that minimises the weighted sum of cosh d."""
     points, denominators = _points(points)

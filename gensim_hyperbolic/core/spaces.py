@@ -49,6 +49,10 @@ class Space:
     above: Callable[[np.ndarray, np.ndarray], np.ndarray]  # a point for a new parent
     innermost: Callable[[np.ndarray], np.ndarray]  # a point for a new sole root, given its children
     descend: Callable[[tuple, tuple], None]  # Adam's step, given the arguments for any space and for subtrees
+    largest_radius: Callable[[float], float]  # given the largest norm
+    moved: Callable[[np.ndarray, np.ndarray, float], np.ndarray]  # points, along tangents as long as the way
+    to_half_space: Callable[[np.ndarray], np.ndarray]  # rows as cython_src/distances.pxi takes them
+    from_half_space: Callable[[np.ndarray, int, float], np.ndarray]  # and back, given the size and the largest norm
 
     def check(self, vectors: np.ndarray) -> np.ndarray:
         """Half the conformal factor of each row, or `OutsideError` for one that is not a point of the space."""
@@ -153,6 +157,20 @@ class Ball(Space):
     def descend(self, adam_step: tuple, subtrees: tuple) -> None:
         kernels.active.descend(*adam_step, *subtrees)
 
+    def largest_radius(self, max_norm: float) -> float:
+        return float(2 * np.arctanh(max_norm))
+
+    def moved(self, points: np.ndarray, tangents: np.ndarray, max_norm: float) -> np.ndarray:
+        return ball.clipped(ball.mobius_add(points, ball.exp0(tangents)), max_norm)
+
+    def to_half_space(self, points: np.ndarray) -> np.ndarray:
+        rows = self.padded(points[:, 1:])
+        rows[:, : points.shape[1] - 1], rows[:, -1] = ball.to_half_space(points)
+        return rows
+
+    def from_half_space(self, rows: np.ndarray, size: int, max_norm: float) -> np.ndarray:
+        return ball.clipped(ball.from_half_space(rows[:, : size - 1], rows[:, -1]), max_norm)
+
 
 class Flat(Space):
     name, adjective, is_flat, _outside = "euclidean", "Euclidean", True, "is not finite"
@@ -194,6 +212,18 @@ class Flat(Space):
 
     def descend(self, adam_step: tuple, subtrees: tuple) -> None:
         kernels.active.descend_flat(*adam_step)
+
+    def largest_radius(self, max_norm: float) -> float:
+        return 30.0  # any would do; this is about the ball's
+
+    def moved(self, points: np.ndarray, tangents: np.ndarray, max_norm: float) -> np.ndarray:
+        return points + tangents
+
+    def to_half_space(self, points: np.ndarray) -> np.ndarray:
+        return self.padded(points)
+
+    def from_half_space(self, rows: np.ndarray, size: int, max_norm: float) -> np.ndarray:
+        return rows[:, :size]
 
 
 BALL, FLAT = Ball(), Flat()

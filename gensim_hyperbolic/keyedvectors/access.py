@@ -66,6 +66,10 @@ def set_arrays(kv: Any, keys: Iterable[Key], vectors: np.ndarray) -> Any:
     return kv
 
 
+def set_scale(kv: Any, scale: float | None) -> None:
+    kv._scale = scale  # noqa: SLF001
+
+
 def writable_vectors(kv: KeyedVectors) -> np.ndarray:
     """Never write through to a mapped file."""
     if isinstance(kv.vectors, np.memmap) or not kv.vectors.flags.writeable:

@@ -126,7 +126,7 @@ class VectorExchange(VectorServing):
                 table.writerow([key_text(key), *[self.labels.get(key, "")] * bool(self.labels), *row.tolist()])
 
     def save_safetensors(self, path: str | os.PathLike) -> None:
-        """Write the points, keys, names, geometry and probabilities in a file that runs no code when it is loaded."""
+        """Write the points, keys, names, geometry, scale and probabilities in a file that runs no code on loading."""
         write_tensors(self, path)
 
     @classmethod

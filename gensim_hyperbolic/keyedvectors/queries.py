@@ -104,6 +104,15 @@ class VectorQueries(VectorStore):
         """The distance between two keys or vectors."""
         return self.vector_distance(self._locate(w1)[0], self._locate(w2)[0])
 
+    def path_length(self, a: Any, b: Any) -> float:
+        """About how long the shortest path between two keys or vectors is: in links, or in the links' own lengths."""
+        if self.scale is None:
+            raise ValueError(
+                "the distances of these vectors are not path lengths; train with method='distances' "
+                "(--method distances), and keep the vectors with save or save_safetensors"
+            )
+        return float(self.distance(a, b) / self.scale)
+
     def similarity(self, w1: Any, w2: Any) -> float:
         """1 / (1 + distance)."""
         return 1 / (1 + self.distance(w1, w2))

@@ -17,7 +17,7 @@ from .access import UnknownKeyError, is_one_key, rows_of, set_arrays, space_of, 
 from .calibration import Calibration, calibration_of
 from .names import Resolver, only_key
 
-_HELD_APART = ("key_to_index", "_geometry", "_calibration", "_resolver")
+_HELD_APART = ("key_to_index", "_geometry", "_calibration", "_scale", "_resolver")
 Store = TypeVar("Store", bound="VectorStore")
 
 
@@ -28,6 +28,7 @@ class VectorStore(Saveable, KeyedVectors):
     expandos: dict[str, np.ndarray]
     next_index: int
     _calibration: Any = None  # read through `calibration_of`
+    _scale: float | None = None
     _resolver: Resolver | None = None
 
     def __init__(
@@ -46,6 +47,11 @@ class VectorStore(Saveable, KeyedVectors):
     def geometry(self) -> str:
         """Either "poincare" or "euclidean"."""
         return self._geometry
+
+    @property
+    def scale(self) -> float | None:
+        """The distance that stands for a path of length 1, if the method was "distances"; or else None."""
+        return self._scale
 
     @property
     def norms(self) -> np.ndarray:
@@ -181,12 +187,13 @@ class VectorStore(Saveable, KeyedVectors):
     def __getstate__(self) -> dict[str, Any]:
         attributes = {name: value for name, value in vars(self).items() if name not in _HELD_APART}
         calibration = calibration_of(self, required=False)
-        return pack(attributes, geometry=self.geometry, calibration=calibration and vars(calibration))
+        return pack(attributes, geometry=self.geometry, calibration=calibration and vars(calibration), scale=self.scale)
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         attributes, fields = unpack(saved)
         self.__dict__.update({name: {} for name in NAMES} | attributes, _geometry=fields["geometry"])
         self._calibration = fields["calibration"] and Calibration(**fields["calibration"])
+        self._scale = fields.get("scale")
         self.key_to_index = {key: row for row, key in enumerate(self.index_to_key) if key is not None}
 
     def __copy__(self: Store) -> Store:

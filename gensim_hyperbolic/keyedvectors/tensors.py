@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import smart_open
 
-from ..core.checks import brief
+from ..core.checks import brief, number_between
 from ..core.extras import import_extra
 from ..core.files import local_path, naming_damage, openable, replacing, shown_name
 from ..core.relations import NAMES
 from ..core.spaces import as_rows
-from .access import check_points, set_arrays
+from .access import check_points, set_arrays, set_scale
 from .calibration import Calibration, calibration_of, set_calibration
 
 VERSION = 1
@@ -43,6 +43,8 @@ def write_tensors(kv: Any, path: str | os.PathLike) -> None:
             np.array([calibration.ancestor, calibration.parent]),
             calibration.directed,
         )
+    if kv.scale is not None:
+        told["scale"] = kv.scale
     # A tensor, as the header has a limit of 100 MB.
     tensors["description"] = np.frombuffer(json.dumps(told, default=_as_int).encode(), np.uint8)
     content = library.save(tensors, {name: str(value) for name, value in about.items() if name != "format"})
@@ -86,6 +88,8 @@ def _vectors(kind: Any, tensors: dict[str, np.ndarray], told: dict[str, Any]) ->
     kv.labels = {key: str(label) for key, label in told["labels"]}
     for name in NAMES[1:]:
         setattr(kv, name, {key: tuple(others) for key, others in told[name]})
+    if "scale" in told:
+        set_scale(kv, number_between("scale", told["scale"], 0, np.inf))
     if "calibration" in tensors:
         ancestor, parent = tensors["calibration"].astype(np.float64).reshape(2, _FEATURES)
         set_calibration(kv, Calibration(ancestor, parent, bool(told["directed"])))

@@ -15,12 +15,15 @@ from ..core.checks import brief, one_of, whole_number
 from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
 from ..core.keys import Key
 from ..core.relations import NAMES, Relations, from_pairs, joined
+from ..core.skeleton import MeasuredGraph, measured
 from ..keyedvectors import as_vectors, from_arrays
-from ..keyedvectors.access import as_list, check_points, naming_keys, rows_of, space_of
+from ..keyedvectors.access import as_list, check_points, naming_keys, rows_of, set_scale, space_of
 from ..keyedvectors.calibration import calibration_of
 from ..readers import read_addition, read_relations
 from ..training import METHODS
 from ..training.arguments import Settings
+from ..training.distances import new_row
+from ..training.distances.stress import Stress
 from ..training.ranking import one_row
 from ..training.state import State
 from .base import Model, explaining_memory
@@ -45,6 +48,7 @@ class PoincareModel(Model):
         size: the number of dimensions, from 2; 10 is enough for most hierarchies. `vector_size` is an alias.
         alpha: the learning rate.
         negative: new negatives drawn for a node at each step: 10; 20 in a network, 30 in flat space, 50 if published.
+            With method="distances", the sources that each node is measured against at each step: 16.
         workers: threads. With one, a seed always gives the same vectors.
         epsilon: norms stay below 1 - epsilon. By default as small as `dtype` allows.
         regularization_coeff: has no effect.
@@ -55,7 +59,7 @@ class PoincareModel(Model):
         closure_limit: refuse a closure with more pairs than this.
         directed: False takes the pairs as the edges of an undirected network.
         geometry: "poincare", or "euclidean" for a flat baseline.
-        method: "tuned", or "published" for that of Nickel and Kiela (2017).
+        method: "tuned"; "distances", whose distances are path lengths; or "published", of Nickel and Kiela (2017).
         init: "layout" or "random". By default the first, and the second with the published method.
         callbacks: gensim `CallbackAny2Vec` objects. They are not saved.
     """
@@ -157,8 +161,10 @@ class PoincareModel(Model):
     def _graph(self, links: Relations | None) -> Graph:
         links, options = _present(links), (self.closure, self.closure_limit, self.directed)
         # By their content, since users can write to the arrays.
-        content = [zlib.crc32(np.ascontiguousarray(links.pairs).data), zlib.crc32(np.array(links.weights, float).data)]
-        graph = self._derive("graph", (links, content, options), lambda: build_graph(links, *options))
+        arrays = np.ascontiguousarray(links.pairs), np.array(links.weights, float), np.array(links.lengths, float)
+        content = [zlib.crc32(array.data) for array in arrays]
+        build = measured if self._method() is Stress else build_graph
+        graph = self._derive("graph", (links, content, options, build), lambda: build(links, *options))
         if not len(graph.given.targets):
             raise ValueError("there are no relations to train on" + ": all are self-pairs" * bool(len(links)))
         if graph.weights is not None and not graph.weights.any():
@@ -292,6 +298,8 @@ class PoincareModel(Model):
                 return self
             free = np.sum(~self._state.frozen)
             logger.info("training %d nodes in %d dimensions for %d epochs", free, self.size, epochs)
+            if method is not Stress and epochs:
+                set_scale(self.kv, None)
             with explaining_memory(len(self.kv), settings.size, settings.workers):
                 self._run(lambda: method(self._state, self._graph(self.train_data), settings), epochs, callbacks)
             if self._state.frozen.mean() > _MOSTLY_FROZEN:
@@ -308,6 +316,10 @@ class PoincareModel(Model):
         if not (keys := as_list(self.kv, parents)):
             raise ValueError("infer_vector needs at least one parent")
         rows_of(self.kv, keys)  # names the key of a label
+        if self.kv.scale is not None and isinstance(graph := self._graph(self.train_data), MeasuredGraph):
+            epochs = new_row.EPOCHS if epochs is None else whole_number("epochs", epochs, 0)
+            known = self.kv.vectors, self._state.rows(), graph.skeleton, np.array(self._nodes(keys))
+            return new_row.solve_leaf(*known, self.kv.scale, self._settings(), epochs)
         above, is_direct, family = self.hierarchy._above_a_child_of(keys)  # noqa: SLF001
         settings, rows = Settings(self, self._method().defaults), rows_of(self.kv, above)
         start = one_row.start_row(self.kv.vectors[rows[is_direct]], family, self.directed, settings)
