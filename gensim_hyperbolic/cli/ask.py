@@ -43,6 +43,8 @@ def register(commands: Any) -> None:
     is_a = add("is-a", "the probability that one node is below another", _is_a)
     is_a.add_argument("child", metavar="CHILD", help=_KEY_HELP)
     is_a.add_argument("parent", metavar="PARENT", help=_KEY_HELP)
+    path = add("path-length", "how far apart two nodes are, from a model of --method distances", _path_length)
+    path.add_argument("ends", metavar="NODE", nargs=2, help=_KEY_HELP)
     for name, (method, help) in _LINKS.items():
         add(name, help, _links, method).add_argument("key", metavar="NODE", nargs="?", help="only for this child")
     exact = add("hierarchy", "what the given relations say about a node", _hierarchy)
@@ -64,6 +66,11 @@ def _rank(arguments: argparse.Namespace) -> None:
 def _is_a(arguments: argparse.Namespace) -> None:
     kv, _ = load_saved(arguments.model)
     print(f"{kv.is_a(kv.resolve(arguments.child), kv.resolve(arguments.parent)):.4f}")
+
+
+def _path_length(arguments: argparse.Namespace) -> None:
+    kv, _ = load_saved(arguments.model)
+    print(f"{kv.path_length(*map(kv.resolve, arguments.ends)):.5g}")
 
 
 def _links(arguments: argparse.Namespace) -> None:

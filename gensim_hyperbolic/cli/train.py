@@ -9,11 +9,12 @@ from ..core import summary
 from ..core.graph import Graph, build_graph
 from ..core.relations import Relations
 from ..core.spaces import SPACES
-from ..evaluation import ReconstructionEvaluation
+from ..evaluation import DistortionEvaluation, ReconstructionEvaluation
 from ..models.poincare import PoincareModel, plan_of
 from ..training import METHODS
 from . import inputs
 from .console import ProgressBar, print_facts, printable
+from .evaluate import print_distortion
 from .outputs import check_output, saved_after
 
 _ALL_SCORED = 20_000  # nodes; a bigger graph is scored on a sample
@@ -41,7 +42,7 @@ def register(commands: Any) -> None:
     train.add_argument("--workers", type=int, help="threads (default: 1, which is repeatable)")
     train.add_argument("--seed", type=int)
     train.add_argument("--geometry", choices=SPACES)
-    train.add_argument("--method", choices=METHODS)
+    train.add_argument("--method", choices=METHODS, help="distances: make the distances path lengths (default: tuned)")
     train.add_argument("--init", choices=("layout", "random"))
     train.add_argument("--alpha", type=float, help="the learning rate")
     train.add_argument("--negative", type=int, help="negatives drawn at each step")
@@ -86,6 +87,9 @@ def _train(arguments: argparse.Namespace) -> None:
         model.train(epochs, callbacks=[ProgressBar(epochs)] if sys.stderr.isatty() else [])
         print_facts({"trained": f"{epochs} epochs in {time.perf_counter() - started:.1f} s"})
 
+    if model.kv.scale is not None:
+        print_distortion(DistortionEvaluation(relations, model.kv, **graph_options), None)
+        return
     sample = _SAMPLE if len(model.kv) > _ALL_SCORED else None
     scores = ReconstructionEvaluation(relations, model.kv, **graph_options).evaluate(sample)
     mark = f" (sampled: {sample:,} nodes)" if sample else ""

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.keys import Key
 from ..storage import converted
 from .access import is_one_key, naming_keys, set_arrays, space_of
-from .calibration import calibration_of
+from .calibration import Calibration, calibration_of
 from .exchange import VectorExchange
 from .queries import Neighbours, result_count
 
@@ -81,7 +81,7 @@ class PoincareKeyedVectors(VectorExchange):
         if not any(is_one) and len(children) != len(parents):
             raise ValueError(f"cannot pair {len(children)} children with {len(parents)} parents")
         children, parents = np.broadcast_arrays(children, parents)
-        probabilities = calibration_of(self).probabilities(children, parents, space_of(self))
+        probabilities = required_calibration(self).probabilities(children, parents, space_of(self))
         probabilities[(child_rows == parent_rows) & (child_rows >= 0)] = 0
         return float(probabilities[0]) if all(is_one) else probabilities
 
@@ -96,10 +96,19 @@ class PoincareKeyedVectors(VectorExchange):
     def _most_probable(self, node_or_vector: Any, topn: int | None, direct: bool) -> Neighbours:
         point, row = self._locate(node_or_vector)
         with naming_keys(self):
-            probabilities = calibration_of(self).probabilities(point[None], self.vectors, space_of(self), direct)
+            probabilities = required_calibration(self).probabilities(point[None], self.vectors, space_of(self), direct)
         rows = np.argsort(-probabilities, kind="stable")
         rows = rows[rows != row][: result_count(topn, len(self))]
         return self._neighbours(rows, probabilities[rows])
+
+
+def required_calibration(kv: PoincareKeyedVectors) -> Calibration:
+    if kv.scale is not None and not calibration_of(kv, required=False):
+        raise ValueError(
+            "these vectors hold no probabilities: their distances are path lengths, which in this graph do not tell "
+            "ancestors or neighbours from other nodes; ask model.hierarchy, or train with the default method"
+        )
+    return calibration_of(kv)
 
 
 def from_arrays(keys: Iterable[Key], vectors: np.ndarray, geometry: str = "poincare") -> PoincareKeyedVectors:

@@ -1,6 +1,7 @@
 """The relations that small edits give: a release without some nodes or links, or with one node moved."""
 
 import copy
+from collections import defaultdict
 from collections.abc import Callable, Collection
 
 import numpy as np
@@ -46,15 +47,40 @@ def edited(
         new = [link for link in new if link not in given]
     result, number_of = copy.copy(links), np.cumsum(~is_gone, dtype=np.int32) - 1
     result.pairs = np.concatenate([links.pairs[is_kept], np.array(new, np.int32).reshape(-1, 2)])
-    for name, filling in (("weights", 1.0), ("lengths", np.nan)):
-        if (values := getattr(links, name)) is not None:
-            setattr(result, name, np.append(values[is_kept], np.full(len(new), filling)))
+    if links.weights is not None:
+        result.weights = np.append(links.weights[is_kept], np.ones(len(new)))
+    if links.lengths is not None:
+        result.lengths = np.append(links.lengths[is_kept], _new_lengths(links, is_gone, cut, added, new))
     if gone:
         result.nodes, result.pairs = [links.nodes[node] for node in np.flatnonzero(~is_gone)], number_of[result.pairs]
         keys = {links.nodes[node] for node in gone}
         for name in (*NAMES, "definitions"):
             setattr(result, name, {key: value for key, value in getattr(links, name).items() if key not in keys})
     return result
+
+
+def _new_lengths(
+    links: Relations, is_gone: np.ndarray, cut: Collection[Link], added: Collection[Link], new: list[Link]
+) -> list[float]:
+    """A moved node takes its shortest old link along, and a link past nodes that are gone is as long as the way was."""
+    given, lengths = np.asarray(links.lengths, float), dict.fromkeys(new, np.nan)
+    children, parents = links.pairs.T
+    for node in {child for child, _ in added}:
+        former = [parent for child, parent in cut if child == node]
+        is_own = (children == node) & np.isin(parents, former) | (parents == node) & np.isin(children, former)
+        lengths |= {link: np.fmin.reduce(given[is_own], initial=np.nan) for link in added if link[0] == node}
+    upward = defaultdict(list)
+    for row in np.flatnonzero((is_gone[children] | is_gone[parents]) & (given >= 0)).tolist():
+        if (link := tuple(links.pairs[row].tolist())) not in cut:
+            upward[link[0]].append((link[1], given[row]))
+    for node in [node for node in upward if not is_gone[node]]:
+        pending, shortest = list(upward[node]), dict[int, float]()
+        while pending:
+            above, length = pending.pop()
+            if length < shortest.get(above, np.inf):
+                shortest[above] = lengths[node, above] = length
+                pending += [(one, length + more) for one, more in upward[above]] if is_gone[above] else []
+    return [lengths[link] for link in new]
 
 
 def direct_parents(graph: Graph, node: int) -> list[int]:

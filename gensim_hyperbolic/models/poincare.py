@@ -19,6 +19,7 @@ from ..core.skeleton import MeasuredGraph, measured
 from ..keyedvectors import as_vectors, from_arrays
 from ..keyedvectors.access import as_list, check_points, naming_keys, rows_of, set_scale, space_of
 from ..keyedvectors.calibration import calibration_of
+from ..keyedvectors.vectors import required_calibration
 from ..readers import read_addition, read_relations
 from ..training import METHODS
 from ..training.arguments import Settings
@@ -156,7 +157,13 @@ class PoincareModel(Model):
     def hierarchy(self) -> Hierarchy:
         """Exact answers from the pairs: `parents`, `children`, `siblings`, `ancestors`, `subtree` and more."""
         sources = self.train_data, self.closure, self.directed
-        return self._derive("hierarchy", sources, lambda: Hierarchy(self._state.nodes, self._graph(self.train_data)))
+        return self._derive("hierarchy", sources, lambda: Hierarchy(self._state.nodes, self._closed_graph()))
+
+    def _closed_graph(self) -> Graph:
+        """With the closure that training on path lengths may have done without."""
+        if isinstance(graph := self._graph(self.train_data), MeasuredGraph) and graph.is_too_deep:
+            return build_graph(self.train_data, self.closure, self.closure_limit, self.directed)
+        return graph
 
     def _graph(self, links: Relations | None) -> Graph:
         links, options = _present(links), (self.closure, self.closure_limit, self.directed)
@@ -220,13 +227,14 @@ class PoincareModel(Model):
 
         A node whose ancestors stay, or in a network whose neighbours do, keeps its vector bit for bit. `renamed` maps
         old keys to new ones; where keys are paths, those below a renamed one follow. A failure changes nothing.
+        With method="distances", the lengths of a node's links and of its way to the top must stay too.
         """
         return self._update(joined(read_relations(relations)), {} if renamed is None else renamed)
 
     def move(self, key: Key, parents: Any) -> Changes:
         """Give a node this parent, or these, in place of its own. It is an `update`, and takes the subtree along."""
         with self._turn:
-            node, graph = self._nodes([key])[0], self._graph(self.train_data)
+            node, graph = self._nodes([key])[0], self._closed_graph()
             new, old = set(self._nodes(as_list(self.kv, parents))), set(direct_parents(graph, node))
             if node in new or (graph.is_hierarchy and any(node in graph.ancestors[one] for one in new)):
                 raise ValueError(f"{brief(key)} cannot lie below itself, or below one of its descendants")
@@ -304,7 +312,8 @@ class PoincareModel(Model):
                 self._run(lambda: method(self._state, self._graph(self.train_data), settings), epochs, callbacks)
             if self._state.frozen.mean() > _MOSTLY_FROZEN:
                 return self
-            self._state.trained_map = None if epochs >= usual else self._state.trained_map
+            if epochs >= usual:
+                self._state.trained_map = self._state.trained_distortion = None
             calibration_of(self.kv, required=False)  # now, before the user can change the vectors
             is_checked = epochs >= usual and method.promises_fit(settings)
             if is_checked and (fault := poor_fit(self._state, self._graph(self.train_data), settings)):
@@ -343,7 +352,7 @@ class PoincareModel(Model):
 
     def _judge(self, key: Key | None) -> tuple[LinkJudge, int | None]:
         graph, points = self._graph(self.train_data), self.kv.vectors[self._state.rows()]
-        judge = LinkJudge(graph, points, calibration_of(self.kv), space_of(self.kv))
+        judge = LinkJudge(graph, points, required_calibration(self.kv), space_of(self.kv))
         return judge, None if key is None else self.hierarchy._node(key)  # noqa: SLF001
 
     @classmethod

@@ -14,19 +14,26 @@ from ..core.checks import brief
 from ..core.graph import Graph
 from ..core.keys import Key
 from ..core.relations import NAMES, Relations
-from ..keyedvectors.access import set_arrays
+from ..core.skeleton import MeasuredGraph
+from ..evaluation.distortion import ScoredPairs
+from ..keyedvectors.access import set_arrays, set_scale
 from ..keyedvectors.calibration import calibration_of, set_calibration
 from ..training.arguments import Settings
 from ..training.calibrate import calibrate
+from ..training.distances.first_layout import has_room
+from ..training.distances.stress import Stress, calibrate_if_sound
 from ..training.loop import run_epochs
 from ..training.state import State
 from .changes import Changes
 from .fit_check import sampled_map
 from .leaves import settle_leaves
+from .path_changes import compare_paths
 from .releases import Comparison, compare, same_nodes
 
 _CHECKED_NODES = 1000  # MAP to about 0.005
 _FALL = 0.02  # in MAP since the last full training, from which another is due
+_CHECKED_SOURCES = 100  # distortion to about a twentieth of itself
+_RISE = 0.02  # likewise in distortion
 _WORTH_A_CHECK = 0.002  # the share of vectors that must change for a check to be worth its time
 
 
@@ -43,20 +50,28 @@ def updated(
     old_of, renames = same_nodes(old.nodes, links.nodes, renamed)
     state, is_old = _carried_over(old, links, old_of), old_of >= 0
     frozen, points, before = state.frozen, state.kv.vectors, state.kv.vectors.copy()
-    is_trained = old.burnt_in or bool(old.losses)
-    found = settle_leaves(old.links, links, old_of, points, frozen, settings) if is_closed and is_trained else None
+    is_measured = method is Stress
+    is_trained = old.kv.scale is not None if is_measured else old.burnt_in or bool(old.losses)
+    has_short_way = is_closed and is_trained and not is_measured
+    found = settle_leaves(old.links, links, old_of, points, frozen, settings) if has_short_way else None
     if found is None:
         former_graph, graph = graph_of(old.links), graph_of(links)
         summary.report(links, graph)
         found = compare(former_graph, graph, old_of)
-        _train(state, graph, found if is_trained else found._replace(is_kept=frozen), method, settings)
-    set_calibration(state.kv, lambda: calibrate(state, graph_of(links), settings))
+        if isinstance(former_graph, MeasuredGraph) and isinstance(graph, MeasuredGraph):
+            found = compare_paths(former_graph, graph, old_of, found)
+        train = _train_paths if is_measured else _train
+        train(state, graph, found if is_trained else found._replace(is_kept=frozen), method, settings)
+    fit: Callable = calibrate_if_sound if is_measured else calibrate
+    set_calibration(state.kv, lambda: fit(state, graph_of(links), settings))
     is_changed = ~is_old | (points != before).any(axis=1)
+    if not is_measured and is_changed.any():
+        set_scale(state.kv, None)
     if is_trained and is_changed.mean() > _WORTH_A_CHECK:
-        calibration_of(state.kv)
-        best = state.trained_map = old.trained_map or sampled_map(old, graph_of(old.links), settings, _CHECKED_NODES)
-        if (now := sampled_map(state, graph_of(links), settings, _CHECKED_NODES)) < best - _FALL:
-            _warn(f"MAP has fallen from {best:.3f} to {now:.3f} since the last full training; train a new model")
+        calibration_of(state.kv, required=False)
+        decline = _rise_in_distortion if is_measured else _fall_in_map
+        if fault := decline(old, state, graph_of, settings):
+            _warn(f"{fault} since the last full training; train a new model")
     if 2 * np.count_nonzero(is_old) < len(is_old):
         example = brief(links.nodes[np.argmin(is_old)])
         _warn(f"{np.mean(~is_old):.0%} of the keys are new, such as {example}; if keys were renamed, pass renamed=")
@@ -65,6 +80,23 @@ def updated(
             f"{stuck:,} frozen nodes have other ancestors or neighbours now, but keep their vectors; unfreeze and train"
         )
     return state, _changes(old, state, old_of, renames, found.is_moved, is_changed)
+
+
+def _fall_in_map(old: State, new: State, graph_of: Callable, settings: Settings) -> str | None:
+    best = new.trained_map = old.trained_map or sampled_map(old, graph_of(old.links), settings, _CHECKED_NODES)
+    now = sampled_map(new, graph_of(new.links), settings, _CHECKED_NODES)
+    return f"MAP has fallen from {best:.3f} to {now:.3f}" if now < best - _FALL else None
+
+
+def _rise_in_distortion(old: State, new: State, graph_of: Callable, settings: Settings) -> str | None:
+    def distortion(state: State) -> float:
+        skeleton = graph_of(state.links).skeleton
+        pairs = ScoredPairs(skeleton, skeleton.positions, state.kv.vectors[state.rows()], settings.space)
+        return pairs.scores(state.kv.scale, _CHECKED_SOURCES, settings.workers)["distortion"]
+
+    best = new.trained_distortion = old.trained_distortion or distortion(old)
+    now = distortion(new)
+    return f"the distortion has risen from {best:.3f} to {now:.3f}" if now > best + _RISE else None
 
 
 def _warn(message: str) -> None:
@@ -93,6 +125,17 @@ def _carried_over(old: State, links: Relations, old_of: np.ndarray) -> State:
     return replace(old.reindexed(links, old_of), kv=kv, losses=list(old.losses))
 
 
+def _train_paths(state: State, graph: Any, found: Comparison, method: Any, settings: Settings) -> None:
+    """A scale needs two points to hold it. With fewer, as when the lengths have a new unit, all starts afresh."""
+    if np.count_nonzero(found.is_kept | state.frozen) < 2:
+        found = found._replace(is_placed=found.is_kept)
+        set_scale(state.kv, None)
+    _train(state, graph, found, method, settings)
+    if not has_room(graph, state.kv.scale or 0, settings):
+        message = "the longest paths no longer fit in the ball at the model's scale, and come out short"
+        warnings.warn(f"{message}; train a new model", stacklevel=6)
+
+
 def _train(state: State, graph: Graph, found: Comparison, method: Any, settings: Settings) -> None:
     """On a schedule of its own, with all that keeps its vector frozen."""
     points, frozen, epochs = state.kv.vectors, state.frozen, state.epochs
@@ -100,7 +143,8 @@ def _train(state: State, graph: Graph, found: Comparison, method: Any, settings:
         points[~is_placed] = method.added_points(graph, points, is_placed, settings)
     state.frozen, state.epochs = frozen | found.is_kept, 0
     roots = np.flatnonzero(graph.parent < 0)
-    if graph.is_hierarchy and len(roots) == 1 and not is_placed[roots[0]] and state.frozen.any():
+    is_ranked = graph.is_hierarchy and method is not Stress
+    if is_ranked and len(roots) == 1 and not is_placed[roots[0]] and state.frozen.any():
         # A new root must lie inside the old one, which has the centre. That makes way if it has gained siblings.
         below = np.flatnonzero(graph.parent == roots[0])
         points[roots[0]] = settings.space.innermost(points[below])

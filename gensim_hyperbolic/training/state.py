@@ -25,6 +25,7 @@ class State:
     burnt_in: bool = False
     losses: list[float] = field(default_factory=list)
     trained_map: float | None = None  # before the first update since the last full training
+    trained_distortion: float | None = None  # likewise, if distances are path lengths
 
     @property
     def nodes(self) -> list[Any]:

@@ -21,6 +21,12 @@ def largest_scale(skeleton: Skeleton, settings: Settings) -> float:
     return settings.space.largest_radius(settings.max_norm) / max(farthest / _FILLED, farthest + _SPARE_LINKS)
 
 
+def has_room(graph: MeasuredGraph, scale: float, settings: Settings) -> bool:
+    """Whether the farthest node fits at this scale, which is for the graph's own units."""
+    farthest = graph.skeleton.paths(np.zeros(1)).max() * graph.skeleton.unit
+    return settings.space.is_flat or farthest * scale <= settings.space.largest_radius(settings.max_norm)
+
+
 def first_scale(skeleton: Skeleton, settings: Settings) -> float:
     """Cycles must fit within the distance over which the space is nearly flat. Their size shows in the detours."""
     sources = np.linspace(1, len(skeleton) - 1, _PROBES)[:, None]

@@ -13,7 +13,7 @@ from ...core.threads import LARGEST_CHUNK, ThreadPool, split
 from ...keyedvectors.access import set_scale, writable_vectors
 from ...keyedvectors.calibration import set_calibration
 from ..arguments import Settings
-from ..calibrate import calibrate
+from ..calibrate import calibrate, draw_pairs
 from ..graph_method import GraphMethod
 from ..state import State
 from . import first_layout
@@ -29,6 +29,7 @@ _APART_WEIGHT = 0.1  # of pairs with no path, which need only stay apart
 SOFTNESS = 0.03, 0.01  # from start to end, the error below which the loss is quadratic, so that points settle
 _SHORTEST = 1e-3  # of the median link; errors on shorter paths are relative to this
 _SCALE_RATE = 0.6  # times the rate
+_CHECKED = 1000  # true pairs, which tell the share that is believed to about 0.02
 _FLATTEST = 1e-3  # of the largest scale; the space is as good as flat by then
 
 
@@ -128,7 +129,7 @@ class Stress(GraphMethod):
             rows = state.rows()[skeleton.nodes[self._subtrees.free - 1]]
             writable_vectors(state.kv)[rows] = self._subtrees.free_points()
         set_scale(state.kv, self._scale / skeleton.unit)
-        set_calibration(state.kv, calibration_for(state, self.graph, self.settings))
+        set_calibration(state.kv, partial(calibrate_if_sound, state, self.graph, self.settings))
 
 
 def loss_terms(skeleton: Skeleton, scale: float, softness: float, settings: Settings) -> dict[str, Any]:
@@ -144,8 +145,14 @@ def scale_of(state: State, graph: MeasuredGraph, settings: Settings) -> float:
     return float(np.clip(state.kv.scale * graph.skeleton.unit, 1e-30, 1e30))
 
 
-def calibration_for(state: State, graph: MeasuredGraph, settings: Settings) -> Any:
-    return None if graph.is_too_deep else partial(calibrate, state, graph, settings)
+def calibrate_if_sound(state: State, graph: MeasuredGraph, settings: Settings) -> Any:
+    """Path lengths have no direction. Only where the roots lie innermost do the radii tell ancestors from the rest."""
+    if graph.is_too_deep:
+        return None
+    calibration, (nodes, others) = calibrate(state, graph, settings), draw_pairs(graph, settings.seed + 1, _CHECKED)
+    children, parents = state.kv.vectors[state.rows()[np.array([nodes, others[:, 0]])]]
+    believed = np.mean(calibration.probabilities(children, parents, settings.space) > 0.5)
+    return calibration if believed > 0.5 else None
 
 
 def _bodies(skeleton: Skeleton, is_free: np.ndarray) -> np.ndarray:
