@@ -9,7 +9,7 @@ from . import kernels
 from .adjacency import Adjacency, inverse
 from .checks import flag, whole_number
 from .graph import Graph, build_graph
-from .paths import Links, links_of
+from .path_links import Links, links_of
 from .relations import Relations
 
 _CHEAP_CLOSURE = 50, 5_000_000  # pairs for each node, as in the deepest real taxonomies; or in all

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.paths import Links
+from ..core.path_links import Links
 from ..core.skeleton import MeasuredGraph
 from .releases import Comparison
 

@@ -1,4 +1,7 @@
-"""The first scale, and points at the ends of the spanning tree's branches. Lengths are in the skeleton's units."""
+"""The number of steps, the first scale, and points at the ends of the spanning tree's branches.
+
+Lengths are in the skeleton's units.
+"""
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
@@ -8,11 +11,20 @@ from ...core.skeleton import MeasuredGraph, Skeleton
 from .. import start
 from ..arguments import Settings
 
+_WORK = 600_000  # nodes and cycles stepped in an epoch: a whole run takes a few seconds,
+_STEPS = 7, 100  # but with fewer steps than the first no graph settles, and more than the second gain little
 _FILLED = 0.8  # of the largest radius; further out, rounding blurs short links
 _SPARE_LINKS = 2  # and there is room for so many more levels, which a later release may add
 _PROBES = 16  # sources, which tell the mean detour to about a tenth
-_DETOUR = 0.5  # the distance that it should take; the best for ontologies and networks lie between 0.3 and 0.8
+# The distance that it should take at the start. Ontologies and networks end between 0.3 and 0.8, and that is best for
+# the fewest steps. Given more, cycles close better in flatter space, and the scale has time to rise.
+_DETOUR = 0.5, 0.15
 _OUTWARD = 0.2  # the lean of a leaf, which keeps it clear of the branch that it came by
+
+
+def steps_in_an_epoch(skeleton: Skeleton) -> int:
+    # A link on a cycle is searched from both ends, and costs about a quarter of a node.
+    return int(np.clip(_WORK / (len(skeleton) + len(skeleton.core.lengths) / 8), *_STEPS))
 
 
 def largest_scale(skeleton: Skeleton, settings: Settings) -> float:
@@ -31,7 +43,8 @@ def first_scale(skeleton: Skeleton, settings: Settings) -> float:
     """Cycles must fit within the distance over which the space is nearly flat. Their size shows in the detours."""
     sources = np.linspace(1, len(skeleton) - 1, _PROBES)[:, None]
     detour = float(np.mean([np.mean(skeleton.tree_paths(one) - skeleton.paths(one)) for one in sources]))
-    return min(largest_scale(skeleton, settings), _DETOUR / max(detour, 1e-100))
+    wanted = max(_DETOUR[0] * _STEPS[0] / steps_in_an_epoch(skeleton), _DETOUR[1])
+    return min(largest_scale(skeleton, settings), wanted / max(detour, 1e-100))
 
 
 def first_points(graph: MeasuredGraph, settings: Settings) -> np.ndarray:

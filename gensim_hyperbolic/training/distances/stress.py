@@ -20,8 +20,6 @@ from . import first_layout
 from .subtrees import BETA1, BETA2, Subtrees
 
 _EPOCHS = 20
-_WORK = 600_000  # nodes and cycles stepped in an epoch: a whole run takes a few seconds,
-_STEPS = 7, 100  # but with fewer steps than the first no graph settles, and more than the second gain little
 _STEPS_AMONG_FROZEN = 20  # those hold the shape
 _NEAREST = 8  # each step meets one
 _NEAR_WEIGHT = 0.01  # sources are seldom near; more keeps short paths better, at the cost of the mean
@@ -54,7 +52,7 @@ class Stress(GraphMethod):
         free, points = np.flatnonzero(is_free).astype(np.int32), np.zeros((len(skeleton), settings.size))
         points[skeleton.positions] = state.kv.vectors[state.rows()]
         branches = skeleton.branches[free]
-        steps = int(np.clip(_WORK / (len(skeleton) + len(skeleton.core.lengths) / 8), *_STEPS))
+        steps = first_layout.steps_in_an_epoch(skeleton)
         self._scale = scale_of(state, graph, settings)
         if np.count_nonzero(state.frozen) > 1:
             self._scales, steps = (self._scale, self._scale), min(steps, _STEPS_AMONG_FROZEN)
