@@ -8,9 +8,10 @@
 # A force is the gradient of the loss with respect to a row.
 
 cdef enum:
-    MOST_PAIRS = 16  # weighed at once, so that the compiler can take their roots and logarithms in vectors
+    SOURCES = 8  # met at once; a sum for each fits in the registers
+    MOST_PAIRS = 64  # weighed at once, so that their roots and logarithms run in vectors, and overlap
 
-SOURCES_AT_ONCE = MOST_PAIRS
+SOURCES_AT_ONCE = SOURCES
 
 
 cdef struct Stress:
@@ -103,38 +104,69 @@ cdef sums_of(Pairs* pairs):
 cdef inline void carry_force(double* to, const double* at, const double* force, const double* point,
                              Py_ssize_t stride) noexcept nogil:
     """Add to the force on `at` what it feels of the force on a `point` that moves with it."""
-    cdef Py_ssize_t k, last = stride - 1
-    cdef double moment = force[last] * at[last], before = to[last]
-    cdef lanes sums = splat(0)
-    for k in range(0, stride, 4):
-        sums = plus(sums, times(load(force + k), minus(load(point + k), load(at + k))))
-        store(to + k, plus(load(to + k), load(force + k)))
-    to[last] = before + (moment + total(sums)) / at[last]
-
-
-cdef inline void pull_sources(Pairs* pairs, Stress stress, const double* x, const double* sources, Py_ssize_t count,
-                              double* force, double* reactions, Py_ssize_t stride) noexcept nogil:
-    """As `pull_pair` for one row and many, with the sum on the one kept in a register."""
-    cdef Py_ssize_t j, k, last = stride - 4
-    cdef lanes gap, own, sums, rise
-    for j in range(count):
-        pairs.squares[j] = square_between(x, sources + j * stride, stride)
-    weigh_pairs(pairs, stress, count)
+    cdef Py_ssize_t k, last = stride - 4
+    cdef lanes moments = times(load(force + last), minus(load(point + last), coordinates_only(load(at + last))))
     for k in range(0, last, 4):
-        own, sums = load(x + k), load(force + k)
-        for j in range(count):
-            gap = times(minus(own, load(sources + j * stride + k)), splat(pairs.along[j]))
-            sums = plus(sums, gap)
-            store(reactions + j * stride + k, minus(load(reactions + j * stride + k), gap))
-        store(force + k, sums)
-    own, sums = load(x + last), load(force + last)
-    for j in range(count):
-        k = j * stride + last
-        gap = times(minus(own, load(sources + k)), splat(pairs.along[j]))
-        rise = times(splat(pairs.upward[j]), four(0, 0, 0, 1))
-        sums = plus(sums, plus(times(rise, load(sources + k)), gap))
-        store(reactions + k, plus(load(reactions + k), minus(times(rise, own), gap)))
-    store(force + last, sums)
+        moments = plus(moments, times(load(force + k), minus(load(point + k), load(at + k))))
+        store(to + k, plus(load(to + k), load(force + k)))
+    moments = plus(coordinates_only(load(force + last)), four(0, 0, 0, total(moments) / at[stride - 1]))
+    store(to + last, plus(load(to + last), moments))
+
+
+cdef inline void square_to_sources(const double* x, const double* sources, double* squares,
+                                   Py_ssize_t stride) noexcept nogil:
+    cdef Py_ssize_t j, k
+    cdef lanes gap
+    cdef lanes sums[SOURCES]
+    for j in range(SOURCES):
+        sums[j] = splat(0)
+    for k in range(0, stride, 4):
+        for j in range(SOURCES):
+            gap = minus(load(x + k), load(sources + j * stride + k))
+            sums[j] = plus(sums[j], times(gap, gap))
+    for j in range(0, SOURCES, 4):
+        store(squares + j, totals(sums[j], sums[j + 1], sums[j + 2], sums[j + 3]))
+
+
+cdef inline void pull_sources(Pairs* pairs, Stress stress, const double* points, double* forces, const int32_t* nodes,
+                              Py_ssize_t count, const double* sources, double* reactions,
+                              Py_ssize_t stride) noexcept nogil:
+    """As `pull_pair` for each of a few nodes with each source. `pairs` has their paths and weights, node by node."""
+    cdef Py_ssize_t i, j, k, last = stride - 1
+    cdef lanes gap, own, force
+    cdef lanes sums[SOURCES]
+    cdef double heights[SOURCES]
+    cdef double per_heights[SOURCES]
+    cdef double rises[SOURCES]
+    cdef double per_height
+    for j in range(SOURCES):
+        heights[j], per_heights[j], rises[j] = sources[j * stride + last], 1 / sources[j * stride + last], 0
+    for i in range(count):
+        square_to_sources(points + nodes[i] * stride, sources, pairs.squares + i * SOURCES, stride)
+        per_height = 1 / points[nodes[i] * stride + last]
+        for j in range(SOURCES):
+            pairs.per_heights[i * SOURCES + j] = per_height * per_heights[j]
+    weigh_pairs(pairs, stress, count * SOURCES)
+    for k in range(0, stride, 4):
+        for j in range(SOURCES):
+            sums[j] = load(reactions + j * stride + k)
+        for i in range(count):
+            own, force = load(points + nodes[i] * stride + k), load(forces + nodes[i] * stride + k)
+            for j in range(SOURCES):
+                gap = times(minus(own, load(sources + j * stride + k)), splat(pairs.along[i * SOURCES + j]))
+                force, sums[j] = plus(force, gap), minus(sums[j], gap)
+            store(forces + nodes[i] * stride + k, force)
+        for j in range(SOURCES):
+            store(reactions + j * stride + k, sums[j])
+    for i in range(count):
+        own, force = splat(points[nodes[i] * stride + last]), splat(0)
+        for j in range(0, SOURCES, 4):
+            gap = load(pairs.upward + i * SOURCES + j)
+            force = plus(force, times(gap, load(heights + j)))
+            store(rises + j, plus(load(rises + j), times(gap, own)))
+        forces[nodes[i] * stride + last] += total(force)
+    for j in range(SOURCES):
+        reactions[j * stride + last] += rises[j]
 
 
 def pull_far(const double[:, ::1] points, double[:, ::1] forces, const int32_t[::1] nodes, const int32_t[::1] parent,
@@ -146,21 +178,27 @@ def pull_far(const double[:, ::1] points, double[:, ::1] forces, const int32_t[:
     on the source's side are trained when the roles are reversed, and not by thousands of pairs at once.
     `bodies` has the highest node that moves each node, or 0 if none does, and `parts` names its connected part.
     """
-    cdef Py_ssize_t stride = points.shape[1], count = sources.shape[0], following = 0, i, j
-    cdef double[:, ::1] reactions = np.zeros((count, stride)), rows = np.asarray(points)[sources]
-    cdef double[::1] per_heights = 1 / np.asarray(rows)[:, stride - 1]
+    cdef Py_ssize_t stride = points.shape[1], count = sources.shape[0], following = 0, waiting = 0, i, j
+    cdef double[:, ::1] reactions = np.zeros((SOURCES, stride))
+    cdef double[:, ::1] rows = np.asarray(points)[np.asarray(sources).take(np.arange(SOURCES), mode="clip")]
     cdef int32_t[::1] meetings = np.zeros(count, np.int32)
+    cdef double[::1] weights = np.zeros(count)
     cdef int32_t v, source, meeting, body = -1, soonest_end = 0
-    cdef double per_height
+    cdef bint meets_anew
     cdef Pairs pairs
-    memset(&pairs, 0, sizeof(Pairs))
+    memset(&pairs, 0, sizeof(Pairs))  # so the places of missing sources weigh nothing
     with nogil:
         for i in range(nodes.shape[0] + 1):
             v = nodes[i] if i < nodes.shape[0] else 0  # the hidden root comes last, to hand on all reactions
             while following < count and sources[following] < v:
                 following += 1
             # Few nodes lie above a source, or begin a body, or follow a meeting's subtree. The rest change no meeting.
-            if bodies[v] != body or v >= soonest_end or (following < count and sources[following] < ends[v]):
+            meets_anew = bodies[v] != body or v >= soonest_end or (following < count and sources[following] < ends[v])
+            if waiting and (meets_anew or waiting * SOURCES == MOST_PAIRS):
+                pull_sources(&pairs, stress, &points[0, 0], &forces[0, 0], &nodes[i - waiting], waiting, &rows[0, 0],
+                             &reactions[0, 0], stride)
+                waiting = 0
+            if meets_anew:
                 body, soonest_end = bodies[v], ends[0]
                 for j in range(count):
                     source, meeting = sources[j], meetings[j]
@@ -179,12 +217,10 @@ def pull_far(const double[:, ::1] points, double[:, ::1] forces, const int32_t[:
                         memset(&reactions[j, 0], 0, stride * sizeof(double))
                         meetings[j] = meeting
                     soonest_end = min(soonest_end, v + 1 if v == source else ends[meeting])
-                    pairs.weights[j] = 0 if v == source else weight if parts[v] == parts[source] else weight_apart
-            if v:
-                per_height = 1 / points[v, stride - 1]
-                for j in range(count):
-                    pairs.paths[j], pairs.per_heights[j] = paths[j, v], per_height * per_heights[j]
-                pull_sources(&pairs, stress, &points[v, 0], &rows[0, 0], count, &forces[v, 0], &reactions[0, 0], stride)
+                    weights[j] = 0 if v == source else weight if parts[v] == parts[source] else weight_apart
+            for j in range(count):
+                pairs.paths[waiting * SOURCES + j], pairs.weights[waiting * SOURCES + j] = paths[j, v], weights[j]
+            waiting += 1
     return sums_of(&pairs)
 
 

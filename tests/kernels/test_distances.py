@@ -112,7 +112,7 @@ def test_near_forces_are_the_gradient(kernels, seed, size, space):
     assert sums == pytest.approx((abs(errors(points, *pairs)).sum() / 2, len(pairs[0]) / 2, by_scale), rel=1e-5)
 
 
-@given(seeds, sizes, spaces, st.sampled_from([0, 0.3]), st.integers(1, 16))
+@given(seeds, sizes, spaces, st.sampled_from([0, 0.3]), st.integers(1, 8))
 def test_far_forces_are_the_gradient_for_the_nodes_that_an_offset_moves(kernels, seed, size, space, frozen, count):
     random, skeleton = np.random.default_rng(seed), random_graph(seed, True)[0]
     is_free = np.append([False, True], random.random(len(skeleton) - 2) >= frozen)

@@ -40,7 +40,7 @@ class Stress(GraphMethod):
 
     @staticmethod
     def defaults(size: int, space: Space, directed: bool) -> dict[str, Any]:
-        return {"negative": 16, "epsilon": 1e-14, "burn_in": 0, "init": "layout"}
+        return {"negative": 8, "epsilon": 1e-14, "burn_in": 0, "init": "layout"}
 
     @staticmethod
     def default_epochs(graph: Graph, settings: Settings) -> int:
