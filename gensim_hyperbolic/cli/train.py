@@ -88,6 +88,7 @@ def _train(arguments: argparse.Namespace) -> None:
         print_facts({"trained": f"{epochs} epochs in {time.perf_counter() - started:.1f} s"})
 
     if model.kv.scale is not None:
+        print_facts({"unit": "links; --length names a column of lengths" if relations.lengths is None else "as given"})
         print_distortion(DistortionEvaluation(relations, model.kv, **graph_options), None)
         return
     sample = _SAMPLE if len(model.kv) > _ALL_SCORED else None

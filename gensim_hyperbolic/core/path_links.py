@@ -67,6 +67,9 @@ def links_of(relations: Relations, graph: Graph) -> Links:
 
 def _given_lengths(relations: Relations) -> np.ndarray:
     if relations.lengths is None:
+        if relations.weights is not None and len(relations) and np.ptp(relations.weights) > 0:
+            message = "weights are not lengths, so every link counts as 1; if they are, read them with length="
+            warnings.warn(f"{message} (--length), or set relations.lengths = relations.weights", stacklevel=3)
         return np.full(len(relations), np.nan)
     lengths = np.asarray(relations.lengths, np.float64)
     if lengths.shape != (len(relations),):

@@ -49,7 +49,7 @@ class PoincareModel(Model):
         size: the number of dimensions, from 2; 10 is enough for most hierarchies. `vector_size` is an alias.
         alpha: the learning rate.
         negative: new negatives drawn for a node at each step: 10; 20 in a network, 30 in flat space, 50 if published.
-            With method="distances", the sources that each node is measured against at each step: 16.
+            With method="distances", the sources that each node is measured against at each step: 8.
         workers: threads. With one, a seed always gives the same vectors.
         epsilon: norms stay below 1 - epsilon. By default as small as `dtype` allows.
         regularization_coeff: has no effect.

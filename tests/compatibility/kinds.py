@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gensim_hyperbolic import HyperbolicWord2Vec, PoincareGloVe, PoincareModel, PoincareSimilarityIndex
+from gensim_hyperbolic import HyperbolicWord2Vec, PoincareGloVe, PoincareModel, PoincareSimilarityIndex, read_relations
 
 TREE = [("pug", "dog"), ("poodle", "dog"), ("dog", "mammal"), ("dog", "pet"), ("cat", "pet"), ("cat", "mammal")]
 TREE += [("whale", "mammal"), ("mammal", "animal"), ("pet", "animal"), ("bird", "animal"), ("owl", "bird")]
+LENGTHS = list(range(1, len(TREE) + 1))
 GROWTH = [("puppy", "dog"), ("parrot", "bird"), ("parrot", "pet"), ("animal", "thing")]
 RING = [(node, (node + step) % 9) for node in range(9) for step in (1, 2)]
 SENTENCES = [["the", "dog", "barks", "at", "the", "cat"], ["the", "cat", "sleeps"], ["a", "dog", "sleeps"]] * 5
@@ -46,6 +47,11 @@ def rearranged():
     model.kv.sort_by_descending_frequency()
     model.kv["stranger"] = np.zeros(3)
     return model
+
+
+def with_lengths():
+    table = pd.DataFrame(TREE, columns=["child", "parent"]).assign(length=LENGTHS)
+    return graph(read_relations(table, length="length"), size=5, method="distances").train()
 
 
 def words(kind, sentences=SENTENCES, **options):
@@ -103,6 +109,7 @@ def write(folder):
     model.save(folder / "without-pairs.model", ignore=["train_data"])
     model.kv.save(folder / "labelled.kv")
     MODELS["euclidean"]().kv.save(folder / "euclidean.kv")
+    with_lengths().save(folder / "distances.model")
     PoincareSimilarityIndex(model.kv, threshold=0.1).save(str(folder / "similarity.index"))
     (folder / "plain.pickle").write_bytes(pickle.dumps([model, model.train_data, MODELS["glove"]()], protocol=4))
     told = {name: answers(pickle.loads((folder / name).read_bytes())) for name in FILES}

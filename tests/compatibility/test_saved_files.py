@@ -1,5 +1,6 @@
 """What a release saved opens whole. `kinds` wrote each folder of fixtures, with the code of its format."""
 
+import copy
 import json
 import pickle
 import subprocess
@@ -80,6 +81,18 @@ def test_plain_pickles_and_a_similarity_index_open(folder):
     index = PoincareSimilarityIndex.load(str(folder / "similarity.index"))
     assert_answers(index.keyedvectors, recorded(folder, "labelled.kv"))
     assert index.threshold == 0.1
+
+
+@pytest.mark.parametrize("opener", OPENERS)
+def test_a_model_of_path_lengths_opens_and_follows_a_release(opener):
+    model = OPENERS[opener](PoincareModel, FORMATS[1] / "distances.model")
+    kv, links = model.kv, model.train_data
+    assert (model.method, list(links), links.lengths.tolist()) == ("distances", kinds.TREE, kinds.LENGTHS)
+    assert kv.path_length("pug", "owl") == pytest.approx(1 + 3 + 8 + 10 + 11, rel=0.05)
+    links = copy.copy(links)
+    links.lengths = np.array([*kinds.LENGTHS[:-1], 5])
+    assert model.update(links).changed == ["owl"]
+    assert model.kv.path_length("pug", "owl") == pytest.approx(1 + 3 + 8 + 10 + 5, rel=0.05)
 
 
 def test_pickle_alone_finds_the_package(folder):

@@ -72,7 +72,7 @@ def test_real_graphs_fit(shared_data, name, directed, most):
 def test_threads_fit_as_well_as_one_and_better_than_flat_space():
     animals = wordnet.relations("animal.n.01")
     options = {}, {"workers": 3}, {"geometry": "euclidean"}
-    one, three, flat = (distortion(trained(animals, 2, **some)) for some in options)
+    one, three, flat = (distortion(trained(animals, 6, **some)) for some in options)
     assert three == pytest.approx(one, rel=0.3)
     assert one < flat / 2
 
@@ -127,6 +127,13 @@ def test_missing_lengths_are_told():
         trained(with_lengths(SPECIES | {("rat", "rodents"): np.nan}), 1)
     with pytest.raises(ValueError, match="every link has the length 0"):
         trained(with_lengths(dict.fromkeys(SPECIES, 0)))
+
+
+def test_weights_are_not_taken_for_lengths_in_silence():
+    relations = with_lengths(SPECIES)
+    relations.weights, relations.lengths = relations.lengths, None
+    with pytest.warns(UserWarning, match="weights are not lengths.*length="):
+        assert trained(relations).kv.path_length("human", "rat") == pytest.approx(5, rel=0.03)
 
 
 LINKS = st.dictionaries(
@@ -247,6 +254,7 @@ def test_the_command(command, tmp_path):
     (tmp_path / "new.nwk").write_text("((a:1,b:4)x:3,(c:4,d:5)y:6)r;")
     status, output, _ = command("train", "old.nwk", "--method", "distances", "--size", 5, "-o", "old")
     assert (status, "distortion: 0.0" in output, "MAP" in output) == (0, True, False)
+    assert "unit: as given" in output
     assert "distortion: 0.0" in command("evaluate", "old")[1]
     assert "MAP" in command("evaluate", "old", "--no-distortion")[1]
     assert "moved: 1 ('b')" in command("update", "old", "new.nwk", "-o", "new")[1]
