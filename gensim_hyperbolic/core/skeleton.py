@@ -72,6 +72,12 @@ class Skeleton:
         """The number of links up to the hidden root."""
         return np.arange(len(self)) - np.cumsum(np.bincount(self.ends))[:-1]
 
+    def first_below(self, positions: np.ndarray) -> np.ndarray:
+        """For each position, the first of these in its subtree, or 0."""
+        ascending = np.append(np.sort(positions), len(self))
+        following = ascending[np.searchsorted(ascending, np.arange(len(self)))]
+        return np.where(following < self.ends, following, 0)
+
     def paths(self, sources: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         """A row of path lengths for each source. Paths between two parts run through the hidden root."""
         return self._paths(self._core_of, self.core, sources, out)

@@ -51,6 +51,7 @@ class Space:
     descend: Callable[[tuple, tuple], None]  # Adam's step, given the arguments for any space and for subtrees
     largest_radius: Callable[[float], float]  # given the largest norm
     moved: Callable[[np.ndarray, np.ndarray, float], np.ndarray]  # points, along tangents as long as the way
+    towards: Callable[[np.ndarray, np.ndarray], np.ndarray]  # unit tangents at points, in which others lie
     to_half_space: Callable[[np.ndarray], np.ndarray]  # rows as cython_src/distances.pxi takes them
     from_half_space: Callable[[np.ndarray, int, float], np.ndarray]  # and back, given the size and the largest norm
 
@@ -163,6 +164,9 @@ class Ball(Space):
     def moved(self, points: np.ndarray, tangents: np.ndarray, max_norm: float) -> np.ndarray:
         return ball.clipped(ball.mobius_add(points, ball.exp0(tangents)), max_norm)
 
+    def towards(self, points: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return ball.unit(ball.mobius_add(-points, others))
+
     def to_half_space(self, points: np.ndarray) -> np.ndarray:
         rows = self.padded(points[:, 1:])
         rows[:, : points.shape[1] - 1], rows[:, -1] = ball.to_half_space(points)
@@ -218,6 +222,9 @@ class Flat(Space):
 
     def moved(self, points: np.ndarray, tangents: np.ndarray, max_norm: float) -> np.ndarray:
         return points + tangents
+
+    def towards(self, points: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return ball.unit(others - points)
 
     def to_half_space(self, points: np.ndarray) -> np.ndarray:
         return self.padded(points)

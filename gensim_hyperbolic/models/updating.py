@@ -133,7 +133,7 @@ def _train_paths(state: State, graph: Any, found: Comparison, method: Any, setti
     _train(state, graph, found, method, settings)
     if not has_room(graph, state.kv.scale or 0, settings):
         message = "the longest paths no longer fit in the ball at the model's scale, and come out short"
-        warnings.warn(f"{message}; train a new model", stacklevel=6)
+        warnings.warn(f"{message}; train a new model", stacklevel=5)
 
 
 def _train(state: State, graph: Graph, found: Comparison, method: Any, settings: Settings) -> None:

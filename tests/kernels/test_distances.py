@@ -122,7 +122,7 @@ def test_far_forces_are_the_gradient_for_the_nodes_that_an_offset_moves(kernels,
     forces, paths, sums = np.zeros(points.shape), skeleton.paths(sources), np.zeros(3)
     for chunk in np.array_split(free, 2):
         sums += kernels.pull_far(
-            points, forces, chunk, parent, skeleton.ends, _bodies(skeleton, is_free), skeleton.parts, sources, paths,
+            points, forces, chunk, parent, skeleton.ends, _bodies(parent, free), skeleton.parts, sources, paths,
             1, 0.25, STRESS | {"is_flat": space.is_flat},
         )  # fmt: skip
     kernels.gather_forces(points, forces, free, parent)

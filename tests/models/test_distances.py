@@ -198,6 +198,7 @@ def test_in_a_network_a_changed_length_moves_its_ends():
     changes = model.update(with_lengths(SPECIES | {("rat", "rodents"): 5}))
     assert changes.moved == changes.changed == ["rodents", "rat"]
     assert model.kv.path_length("human", "rat") == pytest.approx(71, rel=0.03)
+    assert distortion(model) < 0.02
 
 
 def test_a_species_that_cuts_a_branch_moves_no_other_and_can_go_again(species):

@@ -62,7 +62,7 @@ def added_points(graph: MeasuredGraph, points: np.ndarray, is_placed: np.ndarray
     parent, branches = _hung_from_placed(skeleton, skeleton.positions[is_placed])
     scale = _scale_of_branches(skeleton, rows, skeleton.positions[is_placed], settings)
     waiting = skeleton.downward[1:][~is_placed[skeleton.nodes[skeleton.downward[1:] - 1]]]
-    sizes = skeleton.ends - np.arange(len(skeleton))
+    sizes, goals = skeleton.ends - np.arange(len(skeleton)), skeleton.first_below(skeleton.positions[is_placed])
     for nodes in np.split(waiting, np.flatnonzero(np.diff(skeleton.levels()[waiting])) + 1):
         above = rows[parent[nodes]]
         outward, aside = unit(above), random.normal(size=above.shape)
@@ -70,6 +70,8 @@ def added_points(graph: MeasuredGraph, points: np.ndarray, is_placed: np.ndarray
         # The more of its parent's subtree a node holds, the more paths run straight through to it.
         shares = (sizes[nodes] / (sizes[skeleton.parent[nodes]] - 1))[:, None]
         ways = unit(outward * (_OUTWARD + shares) + aside * np.sqrt(1.001 - shares))
+        if (is_led := goals[nodes] > 0).any():  # as a node that cuts a branch in two
+            ways[is_led] = settings.space.towards(above[is_led], rows[goals[nodes[is_led]]])
         rows[nodes] = settings.space.moved(above, ways * scale * branches[nodes, None], settings.max_norm)
     return rows[skeleton.positions[~is_placed]]
 

@@ -48,20 +48,23 @@ class Stress(GraphMethod):
 
     def __init__(self, state: State, graph: MeasuredGraph, settings: Settings) -> None:
         self.state, self.graph, self.settings, skeleton = state, graph, settings, graph.skeleton
-        is_free = np.append(False, ~state.frozen[skeleton.nodes])
-        free, points = np.flatnonzero(is_free).astype(np.int32), np.zeros((len(skeleton), settings.size))
+        free = np.flatnonzero(~state.frozen[skeleton.nodes]).astype(np.int32) + 1
+        points = np.zeros((len(skeleton), settings.size))
         points[skeleton.positions] = state.kv.vectors[state.rows()]
-        branches = skeleton.branches[free]
+        branches, parent = skeleton.branches[free], skeleton.parent.copy()
         steps = first_layout.steps_in_an_epoch(skeleton)
         self._scale = scale_of(state, graph, settings)
         if np.count_nonzero(state.frozen) > 1:
             self._scales, steps = (self._scale, self._scale), min(steps, _STEPS_AMONG_FROZEN)
             branches[skeleton.parent[free] == 0] = 1  # a sole top must find its place too
+            # A step turns a long branch too far for a node that frozen ones below it hold. It hangs from its own start.
+            held = free[(skeleton.first_below(skeleton.positions[state.frozen])[free] > 0) & (branches > 0)]
+            parent[held], points = len(points) + np.arange(len(held)), np.vstack([points, points[held]])
         else:
             largest = first_layout.largest_scale(skeleton, settings)
             self._scales = _FLATTEST * largest, largest
-        self._subtrees, self._steps = Subtrees(points, free, skeleton.parent, branches, settings), steps
-        self._bodies = _bodies(skeleton, is_free)
+        self._subtrees, self._steps = Subtrees(points, free, parent, branches, settings), steps
+        self._bodies = _bodies(parent, free)
         self._nearest, self._near_paths = (np.ascontiguousarray(rows.T) for rows in skeleton.nearest(free, _NEAREST))
         self._paths = np.empty((min(settings.negative, kernels.active.SOURCES_AT_ONCE), len(skeleton)))
         self._scale_moments, self._has_moved = np.zeros(2), False
@@ -153,9 +156,10 @@ def calibrate_if_sound(state: State, graph: MeasuredGraph, settings: Settings) -
     return calibration if believed > 0.5 else None
 
 
-def _bodies(skeleton: Skeleton, is_free: np.ndarray) -> np.ndarray:
+def _bodies(parent: np.ndarray, free: np.ndarray) -> np.ndarray:
     """For each free node, the highest that it is joined to through free nodes; 0 for the others."""
-    bodies = np.where(is_free[skeleton.parent], skeleton.parent, np.arange(len(skeleton), dtype=np.int32)) * is_free
+    bodies = np.zeros(len(parent), np.int32)
+    bodies[free] = np.where(np.isin(parent[free], free), parent[free], free)
     while not np.array_equal(bodies, higher := bodies[bodies]):
         bodies = higher
     return bodies

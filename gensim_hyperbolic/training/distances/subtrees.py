@@ -14,7 +14,7 @@ _READS = 50  # of each number in a step
 
 
 class Subtrees:
-    """`points` and `forces` have a row for each position. A parent comes before its children."""
+    """`points` and `forces` have a row for each position. A free parent comes before its children."""
 
     def __init__(
         self, points: np.ndarray, free: np.ndarray, parent: np.ndarray, branches: np.ndarray, settings: Settings
