@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from common import parser, peak_megabytes, print_header, print_row, timed, verdict
+from common import parser, peak_megabytes, print_header, print_row, reconstruction, timed, verdict
 from ontologies import FILES
 
 from gensim_hyperbolic import DistortionEvaluation, PoincareModel, Relations, read_relations, wordnet
@@ -57,6 +57,29 @@ def scores(case: Case, **options: Any) -> dict[str, float]:
     return found | {"seconds": seconds}
 
 
+def print_depths(**options: Any) -> None:
+    """A chain below the mammals' root takes up the ball. The mammals' own paths stay as they were."""
+    mammals = wordnet.relations("mammal.n.01", closure=False)
+    print_header("Depth", "Scale", "Distortion of all", "Among the mammals")
+    for depth in (0, 30, 100, 1000, 10_000):
+        links = [*mammals, *((link + 1, link or "mammal.n.01") for link in range(depth))]
+        kv = PoincareModel(links, method="distances", **options).train().kv
+        found = (DistortionEvaluation(links, kv, among=among).evaluate() for among in (None, mammals.nodes))
+        print_row(
+            f"{depth:,}" if depth else "No chain", f"{kv.scale:.2g}", *(f"{one['distortion']:.4f}" for one in found)
+        )
+
+
+def print_rankings(data: Path, **options: Any) -> None:
+    print_header("Graph", "Method", "MAP", "Likeliest parent is one")
+    for name, relations in (("Mammals", wordnet.relations("mammal.n.01")), ("PATO", read_relations(data / "pato.obo"))):
+        for method in ("tuned", "distances"):
+            model = PoincareModel(relations, method=method, **options).train()
+            parents = {key: above for key in relations.nodes if (above := model.hierarchy.parents(key))}
+            share = np.mean([model.kv.likely_parents(key, 1)[0][0] in above for key, above in parents.items()])
+            print_row(name, method, f"{reconstruction(relations, model.kv)[1]:.3f}", f"{share:.0%}")
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--size", type=int, default=10)
@@ -74,6 +97,8 @@ def main() -> None:
             f"{flat['distortion']:.3f}", f"{default['distortion']:.3f}",
             f"{ours['seconds']:.1f}", f"{ours['seconds'] / default['seconds']:.1f}",
         )  # fmt: skip
+    print_depths(**shared)
+    print_rankings(arguments.data, **shared)
     if arguments.ontologies:
         path = str((arguments.ontologies / FILES["NCBI"]).resolve())
         program = f"import gensim_hyperbolic as g; g.PoincareModel({path!r}, method='distances', **{shared}).train()"
