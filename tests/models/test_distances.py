@@ -13,6 +13,7 @@ from gensim_hyperbolic import (
     Relations,
     geometry,
     read_relations,
+    sweep,
     wordnet,
 )
 
@@ -247,6 +248,11 @@ def test_lengths_of_the_wrong_shape_are_refused():
     relations.lengths = np.ones(3)
     with pytest.raises(ValueError, match="lengths of the shape"):
         trained(relations)
+
+
+def test_a_sweep_scores_the_distortion(species):
+    (run,) = sweep(species.train_data, [10], epochs=4, method="distances")
+    assert run["distortion"] == pytest.approx(distortion(species))
 
 
 def test_the_command(command, tmp_path):
