@@ -11,14 +11,14 @@ from ...core.skeleton import MeasuredGraph, Skeleton
 from .. import start
 from ..arguments import Settings
 
-_WORK = 600_000  # nodes and cycles stepped in an epoch: a whole run takes a few seconds,
+_WORK = 1_000_000  # nodes and cycles stepped in an epoch: a whole run takes a few seconds,
 _STEPS = 7, 100  # but with fewer steps than the first no graph settles, and more than the second gain little
 _FILLED = 0.8  # of the largest radius; further out, rounding blurs short links
 _SPARE_LINKS = 2  # and there is room for so many more levels, which a later release may add
 _PROBES = 16  # sources, which tell the mean detour to about a tenth
-# The distance that it should take at the start. Ontologies and networks end between 0.3 and 0.8, and that is best for
-# the fewest steps. Given more, cycles close better in flatter space, and the scale has time to rise.
-_DETOUR = 0.5, 0.15
+# The distance that it should take at the start. With the fewest steps the scale has no time to rise far, so it starts
+# high. Given more, cycles close better in flatter space, and the scale has time to rise.
+_DETOUR = 0.8, 0.15
 _OUTWARD = 0.2  # the lean of a leaf, which keeps it clear of the branch that it came by
 
 

@@ -26,7 +26,7 @@ _NEAR_WEIGHT = 0.01  # sources are seldom near; more keeps short paths better, a
 _APART_WEIGHT = 0.1  # of pairs with no path, which need only stay apart
 SOFTNESS = 0.03, 0.01  # from start to end, the error below which the loss is quadratic, so that points settle
 _SHORTEST = 1e-3  # of the median link; errors on shorter paths are relative to this
-_SCALE_RATE = 0.6  # times the rate
+_SCALE_RATE = 0.6  # times the rate; at 2 the scale of a large graph collapses before its points settle
 _CHECKED = 1000  # true pairs, which tell the share that is believed to about 0.02
 _FLATTEST = 1e-3  # of the largest scale; the space is as good as flat by then
 
