@@ -11,7 +11,7 @@ from ...core.skeleton import MeasuredGraph, Skeleton
 from .. import start
 from ..arguments import Settings
 
-_WORK = 1_000_000  # nodes and cycles stepped in an epoch: a whole run takes a few seconds,
+_WORK = 850_000  # nodes and cycles stepped in an epoch, up to size 10: a whole run takes a few seconds,
 _STEPS = 7, 100  # but with fewer steps than the first no graph settles, and more than the second gain little
 _FILLED = 0.8  # of the largest radius; further out, rounding blurs short links
 _SPARE_LINKS = 2  # and there is room for so many more levels, which a later release may add
@@ -22,9 +22,11 @@ _DETOUR = 0.8, 0.15
 _OUTWARD = 0.2  # the lean of a leaf, which keeps it clear of the branch that it came by
 
 
-def steps_in_an_epoch(skeleton: Skeleton) -> int:
+def steps_in_an_epoch(skeleton: Skeleton, size: int) -> int:
     # A link on a cycle is searched from both ends, and costs about a quarter of a node.
-    return int(np.clip(_WORK / (len(skeleton) + len(skeleton.core.lengths) / 8), *_STEPS))
+    # In more dimensions a step costs more, and the points have more room to settle.
+    cost = len(skeleton) * max(1, size / 10) ** 0.5 + len(skeleton.core.lengths) / 8
+    return int(np.clip(_WORK / cost, *_STEPS))
 
 
 def largest_scale(skeleton: Skeleton, settings: Settings) -> float:
@@ -43,7 +45,7 @@ def first_scale(skeleton: Skeleton, settings: Settings) -> float:
     """Cycles must fit within the distance over which the space is nearly flat. Their size shows in the detours."""
     sources = np.linspace(1, len(skeleton) - 1, _PROBES)[:, None]
     detour = float(np.mean([np.mean(skeleton.tree_paths(one) - skeleton.paths(one)) for one in sources]))
-    wanted = max(_DETOUR[0] * _STEPS[0] / steps_in_an_epoch(skeleton), _DETOUR[1])
+    wanted = max(_DETOUR[0] * _STEPS[0] / steps_in_an_epoch(skeleton, settings.size), _DETOUR[1])
     return min(largest_scale(skeleton, settings), wanted / max(detour, 1e-100))
 
 

@@ -52,7 +52,7 @@ class Stress(GraphMethod):
         points = np.zeros((len(skeleton), settings.size))
         points[skeleton.positions] = state.kv.vectors[state.rows()]
         branches, parent = skeleton.branches[free], skeleton.parent.copy()
-        steps = first_layout.steps_in_an_epoch(skeleton)
+        steps = first_layout.steps_in_an_epoch(skeleton, settings.size)
         self._scale = scale_of(state, graph, settings)
         if np.count_nonzero(state.frozen) > 1:
             self._scales, steps = (self._scale, self._scale), min(steps, _STEPS_AMONG_FROZEN)
