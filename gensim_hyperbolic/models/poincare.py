@@ -15,12 +15,16 @@ from ..core.checks import brief, one_of, whole_number
 from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
 from ..core.keys import Key
 from ..core.relations import NAMES, Relations, from_pairs, joined
+from ..core.skeleton import MeasuredGraph, measured
 from ..keyedvectors import as_vectors, from_arrays
-from ..keyedvectors.access import as_list, check_points, naming_keys, rows_of, space_of
+from ..keyedvectors.access import as_list, check_points, naming_keys, rows_of, set_scale, space_of
 from ..keyedvectors.calibration import calibration_of
+from ..keyedvectors.vectors import required_calibration
 from ..readers import read_addition, read_relations
 from ..training import METHODS
 from ..training.arguments import Settings
+from ..training.distances import new_row
+from ..training.distances.stress import Stress
 from ..training.ranking import one_row
 from ..training.state import State
 from .base import Model, explaining_memory
@@ -45,6 +49,7 @@ class PoincareModel(Model):
         size: the number of dimensions, from 2; 10 is enough for most hierarchies. `vector_size` is an alias.
         alpha: the learning rate.
         negative: new negatives drawn for a node at each step: 10; 20 in a network, 30 in flat space, 50 if published.
+            With method="distances", the sources that each node is measured against at each step: 8.
         workers: threads. With one, a seed always gives the same vectors.
         epsilon: norms stay below 1 - epsilon. By default as small as `dtype` allows.
         regularization_coeff: has no effect.
@@ -55,7 +60,7 @@ class PoincareModel(Model):
         closure_limit: refuse a closure with more pairs than this.
         directed: False takes the pairs as the edges of an undirected network.
         geometry: "poincare", or "euclidean" for a flat baseline.
-        method: "tuned", or "published" for that of Nickel and Kiela (2017).
+        method: "tuned"; "distances", whose distances are path lengths; or "published", of Nickel and Kiela (2017).
         init: "layout" or "random". By default the first, and the second with the published method.
         callbacks: gensim `CallbackAny2Vec` objects. They are not saved.
     """
@@ -152,13 +157,21 @@ class PoincareModel(Model):
     def hierarchy(self) -> Hierarchy:
         """Exact answers from the pairs: `parents`, `children`, `siblings`, `ancestors`, `subtree` and more."""
         sources = self.train_data, self.closure, self.directed
-        return self._derive("hierarchy", sources, lambda: Hierarchy(self._state.nodes, self._graph(self.train_data)))
+        return self._derive("hierarchy", sources, lambda: Hierarchy(self._state.nodes, self._closed_graph()))
+
+    def _closed_graph(self) -> Graph:
+        """With the closure that training on path lengths may have done without."""
+        if isinstance(graph := self._graph(self.train_data), MeasuredGraph) and graph.is_too_deep:
+            return build_graph(self.train_data, self.closure, self.closure_limit, self.directed)
+        return graph
 
     def _graph(self, links: Relations | None) -> Graph:
         links, options = _present(links), (self.closure, self.closure_limit, self.directed)
         # By their content, since users can write to the arrays.
-        content = [zlib.crc32(np.ascontiguousarray(links.pairs).data), zlib.crc32(np.array(links.weights, float).data)]
-        graph = self._derive("graph", (links, content, options), lambda: build_graph(links, *options))
+        arrays = np.ascontiguousarray(links.pairs), np.array(links.weights, float), np.array(links.lengths, float)
+        content = [zlib.crc32(array.data) for array in arrays]
+        build = measured if self._method() is Stress else build_graph
+        graph = self._derive("graph", (links, content, options, build), lambda: build(links, *options))
         if not len(graph.given.targets):
             raise ValueError("there are no relations to train on" + ": all are self-pairs" * bool(len(links)))
         if graph.weights is not None and not graph.weights.any():
@@ -214,13 +227,14 @@ class PoincareModel(Model):
 
         A node whose ancestors stay, or in a network whose neighbours do, keeps its vector bit for bit. `renamed` maps
         old keys to new ones; where keys are paths, those below a renamed one follow. A failure changes nothing.
+        With method="distances", the lengths of a node's links and of its way to the top must stay too.
         """
         return self._update(joined(read_relations(relations)), {} if renamed is None else renamed)
 
     def move(self, key: Key, parents: Any) -> Changes:
         """Give a node this parent, or these, in place of its own. It is an `update`, and takes the subtree along."""
         with self._turn:
-            node, graph = self._nodes([key])[0], self._graph(self.train_data)
+            node, graph = self._nodes([key])[0], self._closed_graph()
             new, old = set(self._nodes(as_list(self.kv, parents))), set(direct_parents(graph, node))
             if node in new or (graph.is_hierarchy and any(node in graph.ancestors[one] for one in new)):
                 raise ValueError(f"{brief(key)} cannot lie below itself, or below one of its descendants")
@@ -292,11 +306,14 @@ class PoincareModel(Model):
                 return self
             free = np.sum(~self._state.frozen)
             logger.info("training %d nodes in %d dimensions for %d epochs", free, self.size, epochs)
+            if method is not Stress and epochs:
+                set_scale(self.kv, None)
             with explaining_memory(len(self.kv), settings.size, settings.workers):
                 self._run(lambda: method(self._state, self._graph(self.train_data), settings), epochs, callbacks)
             if self._state.frozen.mean() > _MOSTLY_FROZEN:
                 return self
-            self._state.trained_map = None if epochs >= usual else self._state.trained_map
+            if epochs >= usual:
+                self._state.trained_map = self._state.trained_distortion = None
             calibration_of(self.kv, required=False)  # now, before the user can change the vectors
             is_checked = epochs >= usual and method.promises_fit(settings)
             if is_checked and (fault := poor_fit(self._state, self._graph(self.train_data), settings)):
@@ -308,6 +325,10 @@ class PoincareModel(Model):
         if not (keys := as_list(self.kv, parents)):
             raise ValueError("infer_vector needs at least one parent")
         rows_of(self.kv, keys)  # names the key of a label
+        if self.kv.scale is not None and isinstance(graph := self._graph(self.train_data), MeasuredGraph):
+            epochs = new_row.EPOCHS if epochs is None else whole_number("epochs", epochs, 0)
+            known = self.kv.vectors, self._state.rows(), graph.skeleton, np.array(self._nodes(keys))
+            return new_row.solve_leaf(*known, self.kv.scale, self._settings(), epochs)
         above, is_direct, family = self.hierarchy._above_a_child_of(keys)  # noqa: SLF001
         settings, rows = Settings(self, self._method().defaults), rows_of(self.kv, above)
         start = one_row.start_row(self.kv.vectors[rows[is_direct]], family, self.directed, settings)
@@ -331,7 +352,7 @@ class PoincareModel(Model):
 
     def _judge(self, key: Key | None) -> tuple[LinkJudge, int | None]:
         graph, points = self._graph(self.train_data), self.kv.vectors[self._state.rows()]
-        judge = LinkJudge(graph, points, calibration_of(self.kv), space_of(self.kv))
+        judge = LinkJudge(graph, points, required_calibration(self.kv), space_of(self.kv))
         return judge, None if key is None else self.hierarchy._node(key)  # noqa: SLF001
 
     @classmethod
