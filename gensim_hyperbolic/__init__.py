@@ -1,5 +1,7 @@
 """Embed hierarchies in hyperbolic space, with a gensim-style API."""
 
+from typing import TYPE_CHECKING, Any
+
 from . import geometry, wordnet
 from .core.relations import Relations
 from .evaluation import LexicalEntailmentEvaluation, LinkPredictionEvaluation, ReconstructionEvaluation
@@ -9,6 +11,9 @@ from .models.sweeps import sweep
 from .models.word_models import HyperbolicWord2Vec, PoincareGloVe
 from .readers import PoincareRelations, read_relations
 from .training.words.word_network import cooccurrence_relations
+
+if TYPE_CHECKING:
+    from .placing import TextPlacer
 
 __version__ = "0.1.0"
 __all__ = [
@@ -23,9 +28,18 @@ __all__ = [
     "PoincareSimilarityIndex",
     "ReconstructionEvaluation",
     "Relations",
+    "TextPlacer",
     "cooccurrence_relations",
     "geometry",
     "read_relations",
     "sweep",
     "wordnet",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "TextPlacer":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .placing import TextPlacer  # late, as it needs scikit-learn
+
+    return TextPlacer
