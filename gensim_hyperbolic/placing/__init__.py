@@ -1,0 +1,1 @@
+"""Places a name that the hierarchy has never seen, from its text."""
