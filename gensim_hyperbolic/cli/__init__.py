@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from .. import __version__
 from ..core.files import descriptor_of
-from . import ask, evaluate, export, plot, train, update, words
+from . import ask, evaluate, export, place, plot, train, update, words
 from .console import PROGRAM, ForgivingStream, printable, say
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -28,7 +28,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog=PROGRAM, description="Embed hierarchies in hyperbolic space.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in (train, update, words, ask, evaluate, export, plot):
+    for module in (train, update, words, ask, place, evaluate, export, plot):
         module.register(commands)
     for command in commands.choices.values():
         command.add_argument("-v", "--verbose", action="store_true", help="log progress")
@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = _parser().parse_args(argv)
         if arguments.verbose:
             logging.basicConfig(level=logging.INFO, format="%(message)s")
-        written = filter(None, (vars(arguments).get(name) for name in ("output", "held_out", "changes")))
+        written = filter(None, (vars(arguments).get(name) for name in ("output", "held_out", "changes", "save")))
         try:
             # Where a file goes to stdout, what is said about it must not.
             with (

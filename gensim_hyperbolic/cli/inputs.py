@@ -65,6 +65,15 @@ def add_reader_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--relation", dest="relations", action="append", help="an ontology relation to follow; repeats")
 
 
+def add_text_options(parser: argparse.ArgumentParser, title: str, *names: str) -> Any:
+    """Some of the reader's options, for a table that holds no hierarchy. Returns their group."""
+    group = parser.add_argument_group(title)
+    for name in names:
+        action: Any = argparse.BooleanOptionalAction if name in _SWITCHES else "store"
+        group.add_argument(f"--{name}", action=action, help=(_TEXT_OPTIONS | _SWITCHES)[name])
+    return group
+
+
 def add_graph_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("the graph")
     group.add_argument("--no-closure", dest="closure", action="store_false", help="use the pairs as given")
@@ -95,7 +104,14 @@ def read_source(source: str, arguments: argparse.Namespace, closed_wordnet: bool
 
 def load_saved(path: str, needs_relations: bool = False) -> tuple[PoincareKeyedVectors, Any]:
     """The vectors in a saved file and, if it holds one, the model of a hierarchy or network."""
-    found = PoincareKeyedVectors.load_safetensors(path) if is_safetensors(path) else load_any(path)
+    return parts_of(load_found(path), path, needs_relations)
+
+
+def load_found(path: str) -> Any:
+    return PoincareKeyedVectors.load_safetensors(path) if is_safetensors(path) else load_any(path)
+
+
+def parts_of(found: Any, path: str, needs_relations: bool) -> tuple[PoincareKeyedVectors, Any]:
     model = converted(found, PoincareModel)
     kv = converted(getattr(model or found, "kv", found), PoincareKeyedVectors)
     if kv is None:

@@ -59,6 +59,7 @@ class Evidence:
         self._definitions = None
         if any(catalogue.definitions):
             self._definitions = TermRows(terms.stems_and_pairs, catalogue.definitions, [])
+            self._first_words = TermRows(terms.first_words, catalogue.definitions, [])
         self._encoded = {kind: EncodedRows(rows, synonyms if kind == "names" else []) for kind, rows in encoded.items()}
         self._families: dict[Rows, tuple[np.ndarray, np.ndarray]] = {}
         self._named = defaultdict(list)
@@ -81,6 +82,7 @@ class Evidence:
         alike: dict[str, tuple[Rows, Any]] = {kind: (rows, rows.vectors(names)) for kind, rows in self._by_name.items()}
         across: dict[str, tuple[Rows, Any]] = {"in name": (self._stems, hashed(terms.stems, names))}
         across["whole in name"] = self._wholes, hashed(terms.phrases, names).sign()
+        across["ends name"] = self._wholes, hashed(terms.last_words, names)
         if self._encoded:
             alike["encoded"] = self._encoded["names"], self._encoded["names"].vectors(queries.encoded_names)
         if self._definitions:
@@ -88,6 +90,7 @@ class Evidence:
         if self._definitions and definitions:
             alike["definitions"] = self._definitions, self._definitions.vectors(definitions)
             across["in definition"] = self._stems, hashed(terms.stems, definitions)
+            across["first words"] = self._first_words, self._first_words.vectors(definitions)
             across["in opening"] = self._stems, hashed(terms.opening, definitions)
             across["whole in definition"] = self._wholes, hashed(terms.phrases, definitions)
             if self._encoded:
@@ -165,7 +168,12 @@ class Evidence:
         to_family = own + pairs.sum(pairs.of_children(table))
         square = squares[pairs.nodes] - pairs.has_left_out * (2 * to_family + 1)
         misfit = np.abs(usual - own) * (pairs.sizes > 0)
-        return [pairs.own(rows.products(moved)), usual, misfit, to_family / np.sqrt(np.maximum(square, 1))]
+        return [
+            rows.own_products(moved, pairs.nodes.reshape(len(table), -1)).ravel(),
+            usual,
+            misfit,
+            to_family / np.sqrt(np.maximum(square, 1)),
+        ]
 
 
 class _Nearest:
@@ -178,12 +186,13 @@ class _Nearest:
         self._counts = (self.values > 0) & (True if leaves is None else self._nodes != leaves[:, None])
 
     def matrix(self, values: np.ndarray) -> csr_matrix:
-        at = np.nonzero(self._counts)[0], self._nodes[self._counts]
-        return csr_matrix((values[self._counts], at), shape=self._shape)
+        kept = self._counts & (values > 0)
+        return csr_matrix((values[kept], (np.nonzero(kept)[0], self._nodes[kept])), shape=self._shape)
 
     def weights(self, table: np.ndarray | None = None) -> csr_matrix:
         values = self.values if table is None else np.take_along_axis(table, self._nodes, axis=1)
-        return unit_rows(self.matrix(np.exp(_SHARPNESS * values)), "l1")
+        odds = np.exp(_SHARPNESS * (values - values.max(axis=1, keepdims=True)))
+        return unit_rows(self.matrix(odds * (odds >= np.sort(odds, axis=1)[:, -8:][:, :1])), "l1")
 
 
 class _Pairs:

@@ -97,7 +97,7 @@ class TextPlacer(Saveable):
     def load(cls, fname: str | os.PathLike, mmap: str | None = None, *, encoder: Any = None) -> "TextPlacer":
         """Open a saved placer. Give its `encoder` again, unless that was a name. Load only files that you trust."""
         placer = super().load(fname, mmap)
-        placer._take_encoder(encoder)  # noqa: SLF001
+        take_encoder(placer, encoder)
         return placer
 
     def _take_encoder(self, encoder: Any) -> None:
@@ -106,7 +106,7 @@ class TextPlacer(Saveable):
         if not self._encoded or (encoder is None and self._encoder is not None):
             return
         if encoder is None and self._encoder_name is None:
-            raise ValueError("a placer is saved without its encoder; give it again: TextPlacer.load(path, encoder=...)")
+            raise ValueError("a placer is saved without its encoder; give it again to load, as encoder= (--encoder)")
         function = encoders.as_function(self._encoder_name if encoder is None else encoder)
         nodes = np.flatnonzero(self._encoded["names"][: len(self._catalogue.keys)].any(axis=1))[:_PROBES]
         now, then = (
@@ -225,6 +225,11 @@ class TextPlacer(Saveable):
         twin = object.__new__(type(self))
         vars(twin).update(vars(self))
         return twin
+
+
+def take_encoder(placer: TextPlacer, encoder: Any) -> None:
+    """Give a placer that was just loaded its encoder again, or with None the one that it names."""
+    placer._take_encoder(encoder)  # noqa: SLF001
 
 
 def _in_full(names: list[str], definitions: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.checks import brief
 from ..core.extras import import_extra
+from ..core.threads import worker_count
 
 _WEIGHTS, _TOKENIZER, _POOLING = "onnx/model.onnx", "tokenizer.json", "1_Pooling/config.json"
 _EXAMPLE = "Xenova/all-MiniLM-L6-v2"
@@ -27,8 +28,7 @@ class PretrainedEncoder:
             )
         self._takes_first_token = _takes_first_token(name)
         options = runtime.SessionOptions()
-        if hasattr(os, "sched_getaffinity"):  # or it starts a thread for each core of the host, even in a container
-            options.intra_op_num_threads = len(os.sched_getaffinity(0))
+        options.intra_op_num_threads = worker_count(None)  # it would count the host's cores, even in a container
         try:
             self._tokenizer = tokenizers.Tokenizer.from_file(vocabulary)
             self._session = runtime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])

@@ -12,8 +12,8 @@ from scipy.special import softmax
 
 _FOLDS = 4
 _HIDDEN = 32
-_STEPS, _BATCH, _RATE = 200, 48, 0.01
-_DECAY, _LINEAR_DECAY = 25, 60
+_STEPS, _BATCH, _RATE = 160, 48, 0.015
+_DECAY, _LINEAR_DECAY = 15, 60
 _SPREAD = 0.02  # added to a feature's deviation, so that a rare one is not blown up
 
 
@@ -94,9 +94,10 @@ def _gradients(
     features: np.ndarray, is_allowed: np.ndarray, is_parent: np.ndarray, weights: list[np.ndarray]
 ) -> list[np.ndarray]:
     scores, layer = _scores(features, *weights)
-    chances = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -30)) * is_allowed
-    right = chances * is_parent
-    slopes = chances / (chances.sum(axis=1, keepdims=True) + 1e-30) * is_parent.any(axis=1, keepdims=True) - right / (
+    top = np.maximum(scores.max(axis=1, keepdims=True), 0)  # "none of these" scores 0
+    odds = np.exp(np.maximum(scores - top, -30)) * is_allowed
+    right = odds * is_parent
+    slopes = odds / (odds.sum(axis=1, keepdims=True) + np.exp(-top)) - right / (
         right.sum(axis=1, keepdims=True) + 1e-30
     )
     slopes, rows = slopes.ravel() / len(features), features.reshape(len(layer), -1)

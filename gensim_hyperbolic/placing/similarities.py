@@ -45,6 +45,12 @@ class Rows:
         product = import_extra("sklearn.utils.extmath", "sklearn").safe_sparse_dot
         return product(queries, self._columns, dense_output=True)
 
+    def own_products(self, queries: Any, nodes: np.ndarray) -> np.ndarray:
+        """With the own texts of a row of nodes for each query."""
+        if issparse(queries):
+            return np.take_along_axis(self.products(queries), nodes, axis=1)
+        return np.array([self.own[some] @ query for some, query in zip(nodes, queries, strict=True)])
+
     def best(self, products: np.ndarray) -> np.ndarray:
         """Of `products`, the greatest for each node."""
         if not self._synonyms:

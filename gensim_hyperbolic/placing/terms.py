@@ -49,6 +49,7 @@ def words(text: str) -> list[str]:
     return text.casefold().translate(_LETTERS).split() or text.split()  # a name may be all symbols
 
 
+@functools.lru_cache(1 << 13)  # each text is split in several ways
 def stems(text: str) -> list[str]:
     return list(map(_stem, words(text)))
 
@@ -86,6 +87,16 @@ def opening(text: str) -> list[str]:
 
 def whole(text: str) -> list[str]:
     return [" ".join(stems(text))]
+
+
+def last_words(text: str) -> list[str]:
+    some = stems(text)
+    return [" ".join(some[-length:]) for length in range(1, _PHRASE + 1)]
+
+
+def first_words(text: str) -> list[str]:
+    some = stems(text)
+    return [" ".join(some[:length]) for length in range(1, 2 * _OPENING + 1)]
 
 
 def phrases(text: str) -> dict[str, float]:
