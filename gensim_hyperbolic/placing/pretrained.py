@@ -2,6 +2,7 @@
 
 import json
 import os
+from typing import Any
 
 import numpy as np
 
@@ -20,22 +21,18 @@ class PretrainedEncoder:
 
     def __init__(self, name: str) -> None:
         runtime, tokenizers = import_extra("onnxruntime", "encoder"), import_extra("tokenizers", "encoder")
-        weights = _file(name, _WEIGHTS)
-        if not weights or not (vocabulary := _file(name, _TOKENIZER)):
+        if not (weights := _file(name, _WEIGHTS)) or not (vocabulary := _file(name, _TOKENIZER)):
             raise ValueError(
                 f"the encoder {brief(name)} was not found, or cannot be reached; name a folder or a Hugging Face "
                 f"model that has {_WEIGHTS} and {_TOKENIZER}, such as {_EXAMPLE}"
             )
-        self._takes_first_token = _takes_first_token(name)
         options = runtime.SessionOptions()
         options.intra_op_num_threads = worker_count(None)  # it would count the host's cores, even in a container
         try:
-            self._tokenizer = tokenizers.Tokenizer.from_file(vocabulary)
+            self._tokenizer, self._takes_first_token = _tokenizer(tokenizers, vocabulary), _takes_first_token(name)
             self._session = runtime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # neither library has a narrower type
             raise ValueError(f"the files of the encoder {brief(name)} are damaged: {error}") from error
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_TOKENS)
 
     def __call__(self, texts: list[str]) -> np.ndarray:
         tokens = [one.ids for one in self._tokenizer.encode_batch(texts)]
@@ -43,9 +40,8 @@ class PretrainedEncoder:
         for length in np.unique(lengths):  # texts of one length need no padding
             alike = np.flatnonzero(lengths == length)
             for batch in np.split(alike, range(_BATCH, len(alike), _BATCH)):
-                rows.update(
-                    zip(batch.tolist(), self._run(np.array([tokens[at] for at in batch], np.int64)), strict=True)
-                )
+                ids = np.array([tokens[at] for at in batch], np.int64)
+                rows.update(zip(batch.tolist(), self._run(ids), strict=True))
         return np.array([rows[at] for at in range(len(texts))])
 
     def _run(self, ids: np.ndarray) -> np.ndarray:
@@ -53,6 +49,15 @@ class PretrainedEncoder:
         wanted = {one.name for one in self._session.get_inputs()}
         states = self._session.run(None, {name: array for name, array in known.items() if name in wanted})[0]
         return states if states.ndim == 2 else states[:, 0].copy() if self._takes_first_token else states.mean(axis=1)
+
+
+def _tokenizer(tokenizers: Any, path: str) -> Any:
+    """It cuts long texts and pads none. Both generations of the library count: transformers holds its users below 1."""
+    with open(path, encoding="utf-8") as file:
+        settings = json.load(file)
+    truncation = {"direction": "Right", "max_length": _TOKENS, "strategy": "LongestFirst", "stride": 0}
+    tokenizer = tokenizers.Tokenizer.from_str(json.dumps(settings | {"padding": None, "truncation": truncation}))
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
 
 
 def _takes_first_token(name: str) -> bool:
