@@ -50,6 +50,7 @@ class Evidence:
         self._parents, self._count = catalogue.parents, len(catalogue.keys)
         self._children = self._parents.transposed()
         self._up = csr_matrix(self._parents.matrix(), dtype=np.float32)
+        self._up_shares = unit_rows(self._up, "l1")
         self._depths, self._lengths = catalogue.depths, _log_lengths(catalogue.names)
         self._by_name = {
             split.__name__: TermRows(split, texts, synonyms)
@@ -163,7 +164,7 @@ class Evidence:
         of_links, squares = self._families[rows]
         # "decreased size" less "decreased mass" plus "mass" is "size".
         weights = nearest.weights(table)
-        moved = unit_rows(vectors + (weights @ unit_rows(self._up, "l1") - weights) @ rows.own)
+        moved = unit_rows(vectors + (weights @ self._up_shares - weights) @ rows.own)
         own, usual = pairs.own(table), pairs.mean(of_links[pairs.links])
         to_family = own + pairs.sum(pairs.of_children(table))
         square = squares[pairs.nodes] - pairs.has_left_out * (2 * to_family + 1)
@@ -231,8 +232,8 @@ class _Pairs:
         best_parent = _reduced(np.maximum, table.take(self._parent_cells), self._parent_counts)
         found = [own, best_child, self.mean(of_children), best_parent, own / scale, best_child / scale]
         if with_votes:
-            total = np.exp(_SHARPNESS * table).sum(axis=1)
-            found.append(np.sqrt(self.sum(np.exp(_SHARPNESS * of_children)) / total[self.rows]))
+            votes = self.sum(np.exp(_SHARPNESS * of_children)).reshape(len(table), -1)
+            found.append(np.sqrt(votes / (votes.sum(axis=1, keepdims=True) + 1)).ravel())
         return found
 
 
