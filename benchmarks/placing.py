@@ -4,10 +4,10 @@ Needs the extras `encoder`, `obo`, `rdf` and `workbook`. With no PART it runs th
 """
 
 import csv
-import functools
 import random
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,10 +15,12 @@ import numpy as np
 import ontologies
 from common import parser, peak_megabytes, print_header, print_row, timed, verdict
 from scipy.special import softmax
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
+from sklearn.model_selection import KFold, cross_val_predict
 
 from gensim_hyperbolic import PoincareModel, Relations, TextPlacer, geometry, read_relations, wordnet
+from gensim_hyperbolic.placing.catalogue import Catalogue
+from gensim_hyperbolic.placing.evidence import Candidates, Evidence, Queries
 from gensim_hyperbolic.placing.pretrained import PretrainedEncoder
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"
@@ -92,9 +94,9 @@ def remembering(encoder: Callable[[list[str]], np.ndarray]) -> Callable[[list[st
     return encode
 
 
-def scores(task: Task, encoder: Any) -> np.ndarray:
+def scores(task: Task, encoder: Any, kind: type[TextPlacer] = TextPlacer) -> np.ndarray:
     """Accuracy, that of the first five, mean confidence, and the accuracy of the surest quarter."""
-    answers = TextPlacer(task.model, encoder=encoder).place_batch(task.names, task.definitions, progress=False)
+    answers = kind(task.model, encoder=encoder).place_batch(task.names, task.definitions, progress=False)
     is_right = np.array([[key in true for key, _ in some] for some, true in zip(answers, task.parents, strict=True)])
     confidence = np.array([some[0][1] for some in answers])
     surest = np.argsort(-confidence)[: len(answers) // 4]
@@ -143,6 +145,55 @@ def measure_releases(arguments: Any, encoder: Any) -> None:
         print_scores(title, [next_release(*map(read_relations, paths))], encoder)
 
 
+class PointEvidence(Evidence):
+    """More features: votes spread by relatedness, and how near a map from text to the ball lands to the candidate."""
+
+    def __init__(self, catalogue: Catalogue, encoded: dict[str, np.ndarray], kv: Any) -> None:
+        super().__init__(catalogue, encoded)
+        self.kv, self.points = kv, kv[catalogue.keys]
+        texts, tangents = encoded["names"][: len(self.points)], geometry.log0(self.points)
+        self.map = Ridge(10).fit(texts, tangents)
+        self.unseen = cross_val_predict(Ridge(10), texts, tangents, cv=KFold(10, shuffle=True, random_state=0))
+
+    def candidates(self, queries: Queries) -> Iterator[Candidates]:
+        tangents = self.map.predict(queries.encoded_names) if queries.leaves is None else self.unseen[queries.leaves]
+        landed = iter(geometry.exp0(tangents.astype(float)))
+        for found in super().candidates(queries):
+            votes = softmax(14 * np.take_along_axis(found.promise, found.nodes, axis=1), axis=1)
+            more = list(map(self.describe, self.points[found.nodes], votes, landed))
+            yield found._replace(features=np.concatenate([found.features, more], axis=2, dtype=np.float32))
+
+    def describe(self, points: np.ndarray, votes: np.ndarray, landed: np.ndarray) -> np.ndarray:
+        related = self.kv.relatedness_matrix([*points, landed], list(points))
+        spread = votes @ related[:-1], votes @ related[:-1] ** 4
+        return np.column_stack([*spread, related[-1], geometry.distance(landed, points), geometry.radius(points)])
+
+
+class PointPlacer(TextPlacer):
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return PointEvidence(self._catalogue, self._encoded, self.model.kv)
+
+
+def by_points_alone(task: Task, encoder: Any) -> float:
+    """The accuracy of the node nearest to where a name lands, by a map from known names to their parents' points."""
+    kv, pairs = task.model.kv, task.model.train_data
+    texts = encoder([name_in(pairs, child) for child, _ in pairs])
+    fitted = Ridge(10).fit(texts, geometry.log0(kv[[parent for _, parent in pairs]]))
+    nearest = kv.most_similar_batch(list(geometry.exp0(fitted.predict(encoder(task.names)).astype(float))), topn=1)
+    return np.mean([some[0][0] in true for some, true in zip(nearest, task.parents, strict=True)])
+
+
+def measure_points(arguments: Any, encoder: Any) -> None:
+    print_header("With MiniLM", "The placer", "With the points too", "The points alone")
+    for title, name in {"Google": GOOGLE, "PATO": "pato.obo"}.items():
+        found = [
+            (scores(task, encoder)[0], scores(task, encoder, PointPlacer)[0], by_points_alone(task, encoder))
+            for task in draws_of(arguments.data / name, arguments.draws)
+        ]
+        print_row(title, *(f"{score:.3f}" for score in np.mean(found, axis=0)))
+
+
 def measure_time(arguments: Any, _: Any) -> None:
     model, encoder = PoincareModel(read_relations(arguments.data / GOOGLE), size=10).train(), PretrainedEncoder(ENCODER)
     labels = list(model.kv.labels.values())
@@ -171,6 +222,7 @@ PARTS = {
     "targets": measure_targets,
     "others": measure_others,
     "releases": measure_releases,
+    "points": measure_points,
     "time": measure_time,
     "memory": measure_memory,
 }

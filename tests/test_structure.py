@@ -45,7 +45,8 @@ def test_the_reference_lists_exactly_the_public_names():
 def test_extras_are_not_imported_until_used():
     program = "import sys, gensim_hyperbolic.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert not {"matplotlib", "sklearn", "rdflib", "pandas", "distributed", "nltk"} & set(loaded)
+    extras = {"matplotlib", "sklearn", "rdflib", "pandas", "distributed", "nltk", "onnxruntime", "huggingface_hub"}
+    assert not extras & set(loaded)
 
 
 @pytest.mark.parametrize(("build", "status"), [("portable", 0), ("nonsense", 1)])

@@ -12,10 +12,11 @@ from . import terms
 from .catalogue import Catalogue
 from .similarities import EncodedRows, Rows, TermRows, hashed, unit_rows
 
-CANDIDATES = 48
-_NEIGHBOURS = 32
+_CANDIDATES = 48  # in hierarchies of a few hundred nodes they hold a true parent of 94% to 99% of names
+_NEIGHBOURS = 32  # known names whose parents may become candidates
+_VOTERS = 8  # of those; the rest would weigh little
 _CELLS = 2_000_000  # of one table of similarities; a dozen are held at once
-_SHARPNESS = 14  # a name that is 0.05 nearer has twice the vote
+_SHARPNESS = 14  # a name that is 0.05 nearer has twice the vote; 7 and 25 do as well
 _NAMESAKES = 0.01  # the share of links between two nodes of one name, from which a node may be its name's parent
 
 
@@ -73,9 +74,8 @@ class Evidence:
     def candidates(self, queries: Queries) -> Iterator[Candidates]:
         """For one block of the names after another."""
         for start in range(0, len(queries.names), self._block):
-            yield self._describe(
-                Queries(*(one if one is None else one[start : start + self._block] for one in queries))
-            )
+            block = (one if one is None else one[start : start + self._block] for one in queries)
+            yield self._describe(Queries(*block))
 
     def _compare(self, queries: Queries) -> tuple[dict[str, tuple[Rows, Any]], dict[str, np.ndarray]]:
         """The texts as vectors, where those lie among the nodes' own; and every table of similarities."""
@@ -110,14 +110,14 @@ class Evidence:
         nearest = _Nearest(tables["blend"], queries.leaves)
         votes = nearest.weights() @ self._up
         promise = self._promise(queries, tables, nearest)
-        size = min(CANDIDATES, self._count)
+        size = min(_CANDIDATES, self._count)
         nodes = np.argpartition(promise, -size, axis=1)[:, -size:]
         pairs = _Pairs(nodes, self._parents, self._children, queries.leaves)
         features = [np.maximum(pairs.own(promise), 0), *self._shape(pairs, queries.names)]
         features += [np.sqrt(pairs.own((votes @ links).toarray())) for links in (self._up, self._up.T)]
         for kind, table in tables.items():
             features += pairs.summaries(table, with_votes=kind in alike or kind == "blend")
-        for kind in ("letter_runs", "stems_and_pairs", "encoded", "encoded definitions"):
+        for kind in ("stems_and_pairs", "encoded", "encoded definitions"):
             if kind in alike:
                 features += self._analogies(pairs, nearest, *alike[kind], tables[kind])
         return Candidates(nodes, np.stack(features, axis=1, dtype=np.float32).reshape(count, size, -1), promise)
@@ -193,7 +193,7 @@ class _Nearest:
     def weights(self, table: np.ndarray | None = None) -> csr_matrix:
         values = self.values if table is None else np.take_along_axis(table, self._nodes, axis=1)
         odds = np.exp(_SHARPNESS * (values - values.max(axis=1, keepdims=True)))
-        return unit_rows(self.matrix(odds * (odds >= np.sort(odds, axis=1)[:, -8:][:, :1])), "l1")
+        return unit_rows(self.matrix(odds * (odds >= np.sort(odds, axis=1)[:, -_VOTERS:][:, :1])), "l1")
 
 
 class _Pairs:

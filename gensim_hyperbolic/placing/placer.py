@@ -17,12 +17,12 @@ from ..models.poincare import PoincareModel
 from ..storage import Saveable, pack, unpack
 from . import encoders, terms
 from .catalogue import FEWEST_LEAVES, Catalogue, as_definition, catalogue_of, checked_name
-from .evidence import Candidates, Evidence, Queries
+from .evidence import Evidence, Queries
 from .ranker import Ranker, fit_ranker
 
 logger = logging.getLogger(__name__)
 Suggestions = list[tuple[Key, float]]
-_EXAMPLES = 3000
+_EXAMPLES = 2000  # leaves to learn from; half as many again add 0.002 to the accuracy on Google's taxonomy
 _BLOCK = 512  # names between two steps of the progress bar
 _PROBES = 8  # known names that show whether an encoder is the one of the fit
 _SAME_ENCODER = 0.1  # the most that it may move their vectors, as a share of their length; enough for half precision
@@ -63,7 +63,7 @@ class TextPlacer(Saveable):
         self._rankers = {kind: fit_ranker(*self._examples(kind, some[:_EXAMPLES])) for kind, some in examples.items()}
 
     def place(self, name: str, definition: str | None = None, topn: int | None = 5) -> Suggestions:
-        """The most probable (parent key, probability) for a new name, best first. `topn=None` gives every node."""
+        """The most probable (parent key, probability) for a new name, best first. `topn=None` gives them all."""
         return self._place([name], [definition], topn, False)[0]
 
     def place_batch(
@@ -109,10 +109,8 @@ class TextPlacer(Saveable):
             raise ValueError("a placer is saved without its encoder; give it again to load, as encoder= (--encoder)")
         function = encoders.as_function(self._encoder_name if encoder is None else encoder)
         nodes = np.flatnonzero(self._encoded["names"][: len(self._catalogue.keys)].any(axis=1))[:_PROBES]
-        now, then = (
-            encoders.encode(function, [self._catalogue.names[node] for node in nodes]),
-            self._encoded["names"][nodes],
-        )
+        now = encoders.encode(function, [self._catalogue.names[node] for node in nodes])
+        then = self._encoded["names"][nodes]
         if now.shape != then.shape or np.linalg.norm(now - then) > _SAME_ENCODER * np.linalg.norm(then):
             raise ValueError("this is not the encoder that the placer was made with: it gives other vectors")
         self._encoder, self._encoder_name = function, encoders.name_of(encoder) or self._encoder_name
@@ -135,18 +133,13 @@ class TextPlacer(Saveable):
             terms.spelling(name): key for name, key in [*synonyms, *zip(known.names, known.keys, strict=True), *keys]
         }
 
-    def _left_out(self, kind: str, leaves: np.ndarray) -> Iterator[Candidates]:
-        names, definitions = (
-            [texts[leaf] for leaf in leaves] for texts in (self._catalogue.names, self._catalogue.definitions)
-        )
-        encoded = (self._encoded[one][leaves] if one in self._encoded else None for one in ("names", "definitions"))
-        return self._evidence.candidates(
-            Queries(names, definitions if kind == "definitions" else None, *encoded, leaves=leaves)
-        )
-
     def _examples(self, kind: str, leaves: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The features of each leaf's candidates, which of them are allowed, and which are right."""
-        blocks = [(found.nodes, found.features, found.is_allowed) for found in self._left_out(kind, leaves)]
+        names = [self._catalogue.names[leaf] for leaf in leaves]
+        definitions = [self._catalogue.definitions[leaf] for leaf in leaves] if kind == "definitions" else None
+        encoded = (self._encoded[one][leaves] if one in self._encoded else None for one in ("names", "definitions"))
+        queries = Queries(names, definitions, *encoded, leaves=leaves)
+        blocks = [(found.nodes, found.features, found.is_allowed) for found in self._evidence.candidates(queries)]
         nodes, features, is_allowed = map(np.concatenate, zip(*blocks, strict=True))
         links = self._catalogue.parents.find(np.repeat(leaves, nodes.shape[1]), nodes.ravel())
         return features, is_allowed, (links >= 0).reshape(nodes.shape) & is_allowed
@@ -156,15 +149,12 @@ class TextPlacer(Saveable):
         names, definitions = list(map(checked_name, names)), list(map(as_definition, definitions))
         self._warn_of_known(names)
         if any(definitions) and "definitions" not in self._rankers:
-            message = (
-                f"definitions are ignored, as the placer had those of fewer than {FEWEST_LEAVES} leaves to learn from"
-            )
+            message = f"definitions are ignored, as fewer than {FEWEST_LEAVES} leaves had one to learn from"
             warnings.warn(message, stacklevel=3)
             definitions = [""] * len(names)
         answers: dict[int, Suggestions] = {}
-        with tqdm(
-            total=len(names), unit="name", disable=None if progress is None else not progress, leave=False
-        ) as bar:
+        is_hidden = None if progress is None else not progress
+        with tqdm(total=len(names), unit="name", disable=is_hidden, leave=False) as bar:
             for kind in self._rankers:
                 places = [at for at, text in enumerate(definitions) if bool(text) == (kind == "definitions")]
                 for start in range(0, len(places), _BLOCK):
@@ -182,12 +172,9 @@ class TextPlacer(Saveable):
             warnings.warn(f"the hierarchy already has {listed}{more}", stacklevel=4)
 
     def _queries(self, names: list[str], definitions: list[str]) -> Queries:
-        encoded = self._encode(names) if self._encoded else None
-        if not any(definitions):
-            return Queries(names, None, encoded)
-        return Queries(
-            names, definitions, encoded, self._encode(_in_full(names, definitions)) if self._encoded else None
-        )
+        texts = [names, _in_full(names, definitions)] if any(definitions) else [names]
+        encoded = list(map(self._encode, texts)) if self._encoded else []
+        return Queries(names, definitions if any(definitions) else None, *encoded)
 
     def _suggest(self, ranker: Ranker, queries: Queries, count: int) -> Iterator[Suggestions]:
         for found in self._evidence.candidates(queries):
@@ -237,10 +224,6 @@ def _in_full(names: list[str], definitions: list[str]) -> list[str]:
 
 
 def _as_list(what: str, items: Any) -> list:
-    if (
-        isinstance(items, str | bytes | os.PathLike)
-        or not isinstance(items, Iterable)
-        or getattr(items, "ndim", 1) != 1
-    ):
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable) or getattr(items, "ndim", 1) != 1:
         raise ValueError(f"{what} must be a list of strings, not {brief(items)}")
     return list(items)

@@ -10,10 +10,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-_FOLDS = 4
-_HIDDEN = 32
-_STEPS, _BATCH, _RATE = 160, 48, 0.015
-_DECAY, _LINEAR_DECAY = 15, 60
+_FOLDS = 4  # each network sees three quarters of the examples
+_HIDDEN = 32  # on small hierarchies the layer adds a point of accuracy to the linear model
+_STEPS, _BATCH, _RATE = 160, 48, 0.015  # five passes over the most examples, in a third of the time of a fit
+_DECAY, _LINEAR_DECAY = 15, 60  # over all examples, so few are held in more; alone, 60 beats 20 and 200
 _SPREAD = 0.02  # added to a feature's deviation, so that a rare one is not blown up
 
 
@@ -97,9 +97,8 @@ def _gradients(
     top = np.maximum(scores.max(axis=1, keepdims=True), 0)  # "none of these" scores 0
     odds = np.exp(np.maximum(scores - top, -30)) * is_allowed
     right = odds * is_parent
-    slopes = odds / (odds.sum(axis=1, keepdims=True) + np.exp(-top)) - right / (
-        right.sum(axis=1, keepdims=True) + 1e-30
-    )
+    slopes = odds / (odds.sum(axis=1, keepdims=True) + np.exp(-top))
+    slopes -= right / (right.sum(axis=1, keepdims=True) + 1e-30)
     slopes, rows = slopes.ravel() / len(features), features.reshape(len(layer), -1)
     through = (layer > 0) * slopes[:, None]
     return [slopes @ rows, (rows.T @ through) * weights[3], through.sum(axis=0) * weights[3], slopes @ layer]
