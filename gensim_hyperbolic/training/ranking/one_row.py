@@ -6,6 +6,7 @@ from ...core import kernels
 from ..arguments import Settings
 from ..graph_method import MIN_DERIVATIVE
 from ..ordering import IS_DIRECT
+from .descent import ADAM
 from .recipe import Recipe
 
 EPOCHS = 3  # each looks for the nearest points anew, which is most of the cost
@@ -25,7 +26,7 @@ def solve_row(
 ) -> np.ndarray:
     """`ancestors` are rows of `vectors`; in a network, the neighbours. `own_row` holds the leaf's former point."""
     space, recipe, point = settings.space, Recipe(), start
-    adam, moments = np.array([recipe.beta1, recipe.beta2, recipe.epsilon]), None
+    moments = None
     for rates in _RATE * np.linspace(1, 0, epochs * _PASSES, endpoint=False).reshape(epochs, _PASSES):
         near = space.nearest(point, vectors, min(len(vectors), len(ancestors) + _NEGATIVES), own_row)[0]
         members = [*ancestors.tolist(), *sorted(set(near.tolist()).difference(ancestors.tolist(), [-1]))]
@@ -40,12 +41,14 @@ def solve_row(
         moments = (
             np.zeros((node + 1, points.shape[1] + 3), np.float32) if moments is None else moments[[-1] * (node + 1)]
         )
-        loss = batch, rows[node:], np.ones(1), gradients[0], starts, rows[:0], negatives, negatives[:, :0].copy(), node
+        no_children = starts, rows[:0]
+        loss = batch, rows[node:], np.ones(1), gradients[0], *no_children, *no_children, negatives, rows[:0], node, node
         # The loss is blind to a leaf's own radius, so only its direction is solved.
-        subtree = np.full(node + 1, np.argmax(is_direct), np.int32), 0, recipe.offset_weight, np.zeros(node + 1)
+        parent, paces = np.full(node + 1, np.argmax(is_direct), np.int32), np.ones(node + 1, np.float32)
+        subtree = parent, 0, recipe.offset_weight, np.zeros(node + 1), paces
         for rate in rates.tolist():
-            kernels.active.add_gradients(*loss, np.zeros(8, np.uint8), 0, 0)
-            space.descend((points, gradients, moments, node, node + 1, rate, adam, 0), subtree)
+            kernels.active.add_gradients(*loss, np.empty((0, 2), np.uint8), 0)
+            space.descend((points, gradients, moments, node, node + 1, rate, ADAM, 0), subtree)
         point = points[node, : len(start)]
     return point.astype(settings.dtype)
 
