@@ -11,7 +11,7 @@ from ..core.adjacency import Adjacency
 from ..core.checks import brief
 from ..core.keys import Key, is_missing, key_text, twin_of
 from ..models.poincare import PoincareModel, plan_of
-from . import terms
+from . import wording
 
 NAME_LIMIT = 1000  # characters
 FEWEST_LEAVES = 20  # five to calibrate on in each fold
@@ -89,7 +89,7 @@ def as_definition(text: Any) -> str:
 
 
 def _as_name(text: Any) -> str:
-    return "" if is_missing(text) else terms.readable(_encodable(str(text)[:NAME_LIMIT]))
+    return "" if is_missing(text) else wording.readable(_encodable(str(text)[:NAME_LIMIT]))
 
 
 def _encodable(text: str) -> str:
@@ -103,7 +103,7 @@ def _key_as_name(key: Key) -> str:
 
 def _are_words(names: list[str]) -> bool:
     """Not so GO:0008150, n17 or a UUID."""
-    wordings = [" ".join(word for word in terms.words(name) if not re.search(r"\d", word)) for name in names]
+    wordings = [" ".join(word for word in wording.words(name) if not re.search(r"\d", word)) for name in names]
     return 2 * sum(map(bool, wordings)) > len(names) and len(set(wordings)) >= min(_FEWEST_WORDINGS, len(names))
 
 

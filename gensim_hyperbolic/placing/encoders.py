@@ -9,7 +9,7 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from ..core.checks import brief
-from . import terms
+from . import wording
 from .pretrained import PretrainedEncoder
 
 Encoder = Callable[[list[str]], Any]
@@ -68,7 +68,9 @@ def _mean_word_vectors(vectors: KeyedVectors, texts: list[str]) -> np.ndarray:
     for row, text in zip(rows, texts, strict=True):
         joined = text.replace(" ", "_")
         whole = [form for form in (joined, joined.lower()) if form in vectors.key_to_index]
-        forms = ([form for form in (word, word.title(), word.upper()) if form in vectors] for word in terms.words(text))
+        forms = (
+            [form for form in (word, word.title(), word.upper()) if form in vectors] for word in wording.words(text)
+        )
         for word in whole[:1] or [known[0] for known in forms if known]:
             row += vectors[word] / (np.linalg.norm(vectors[word]) or 1)
     return rows

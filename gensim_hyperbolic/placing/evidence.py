@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, identity, issparse
 
 from ..core.adjacency import Adjacency, starts_of
-from . import terms
+from . import wording
 from .catalogue import Catalogue
 from .similarities import EncodedRows, Rows, TermRows, hashed, unit_rows
 
@@ -55,17 +55,17 @@ class Evidence:
         self._depths, self._lengths = catalogue.depths, _log_lengths(catalogue.names)
         self._by_name = {
             split.__name__: TermRows(split, texts, synonyms)
-            for split in (terms.letter_runs, terms.stems_and_pairs, terms.endings, terms.beginnings)
+            for split in (wording.letter_runs, wording.stems_and_pairs, wording.endings, wording.beginnings)
         }
-        self._stems, self._wholes = (TermRows(split, texts, synonyms, "l1") for split in (terms.stems, terms.whole))
+        self._stems, self._wholes = (TermRows(split, texts, synonyms, "l1") for split in (wording.stems, wording.whole))
         self._definitions = None
         if any(catalogue.definitions):
-            self._definitions = TermRows(terms.stems_and_pairs, catalogue.definitions, [])
-            self._first_words = TermRows(terms.first_words, catalogue.definitions, [])
+            self._definitions = TermRows(wording.stems_and_pairs, catalogue.definitions, [])
+            self._first_words = TermRows(wording.first_words, catalogue.definitions, [])
         self._encoded = {kind: EncodedRows(rows, synonyms if kind == "names" else []) for kind, rows in encoded.items()}
         self._families: dict[Rows, tuple[np.ndarray, np.ndarray]] = {}
         self._named = defaultdict(list)
-        spellings = np.array(list(map(terms.spelling, catalogue.names)), object)
+        spellings = np.array(list(map(wording.spelling, catalogue.names)), object)
         if np.mean(spellings[self._parents.sources] == spellings[self._parents.targets]) < _NAMESAKES:
             for node, spelling in enumerate(spellings):
                 self._named[spelling].append(node)
@@ -81,19 +81,19 @@ class Evidence:
         """The texts as vectors, where those lie among the nodes' own; and every table of similarities."""
         names, definitions = queries.names, queries.definitions
         alike: dict[str, tuple[Rows, Any]] = {kind: (rows, rows.vectors(names)) for kind, rows in self._by_name.items()}
-        across: dict[str, tuple[Rows, Any]] = {"in name": (self._stems, hashed(terms.stems, names))}
-        across["whole in name"] = self._wholes, hashed(terms.phrases, names).sign()
-        across["ends name"] = self._wholes, hashed(terms.last_words, names)
+        across: dict[str, tuple[Rows, Any]] = {"in name": (self._stems, hashed(wording.stems, names))}
+        across["whole in name"] = self._wholes, hashed(wording.phrases, names).sign()
+        across["ends name"] = self._wholes, hashed(wording.last_words, names)
         if self._encoded:
             alike["encoded"] = self._encoded["names"], self._encoded["names"].vectors(queries.encoded_names)
         if self._definitions:
-            across["name to definition"] = self._definitions, self._definitions.vectors(names, terms.stems)
+            across["name to definition"] = self._definitions, self._definitions.vectors(names, wording.stems)
         if self._definitions and definitions:
             alike["definitions"] = self._definitions, self._definitions.vectors(definitions)
-            across["in definition"] = self._stems, hashed(terms.stems, definitions)
+            across["in definition"] = self._stems, hashed(wording.stems, definitions)
             across["first words"] = self._first_words, self._first_words.vectors(definitions)
-            across["in opening"] = self._stems, hashed(terms.opening, definitions)
-            across["whole in definition"] = self._wholes, hashed(terms.phrases, definitions)
+            across["in opening"] = self._stems, hashed(wording.opening, definitions)
+            across["whole in definition"] = self._wholes, hashed(wording.phrases, definitions)
             if self._encoded:
                 vectors = self._encoded["definitions"].vectors(queries.encoded_definitions)
                 alike["encoded definitions"] = self._encoded["definitions"], vectors
@@ -140,7 +140,7 @@ class Evidence:
             promise[rows, parents] -= 0.02 * (sizes[parents] - np.log(self._children.lengths[parents]))
             promise[np.arange(len(promise)), queries.leaves] = -np.inf
         for row, name in enumerate(queries.names):
-            promise[row, self._named.get(terms.spelling(name), [])] = -np.inf
+            promise[row, self._named.get(wording.spelling(name), [])] = -np.inf
         return promise
 
     def _shape(self, pairs: "_Pairs", names: list[str]) -> list[np.ndarray]:
@@ -251,4 +251,4 @@ def _dots(rows: Any, first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def _log_lengths(names: list[str]) -> np.ndarray:
-    return np.log1p([len(terms.words(name)) for name in names])
+    return np.log1p([len(wording.words(name)) for name in names])

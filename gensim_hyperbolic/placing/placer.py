@@ -15,7 +15,7 @@ from ..core.extras import import_extra
 from ..core.keys import Key, key_text
 from ..models.poincare import PoincareModel
 from ..storage import Saveable, pack, unpack
-from . import encoders, terms
+from . import encoders, wording
 from .catalogue import FEWEST_LEAVES, Catalogue, as_definition, catalogue_of, checked_name
 from .evidence import Evidence, Queries
 from .ranker import Ranker, fit_ranker
@@ -128,9 +128,9 @@ class TextPlacer(Saveable):
     def _key_of(self) -> dict[str, Key]:
         known = self._catalogue
         synonyms = [(name, key) for key, names in zip(known.keys, known.synonyms, strict=True) for name in names]
-        keys = [(terms.readable(key_text(key)), key) for key in known.keys]
+        keys = [(wording.readable(key_text(key)), key) for key in known.keys]
         return {
-            terms.spelling(name): key for name, key in [*synonyms, *zip(known.names, known.keys, strict=True), *keys]
+            wording.spelling(name): key for name, key in [*synonyms, *zip(known.names, known.keys, strict=True), *keys]
         }
 
     def _examples(self, kind: str, leaves: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -165,7 +165,7 @@ class TextPlacer(Saveable):
         return [answers[at] for at in range(len(names))]
 
     def _warn_of_known(self, names: list[str]) -> None:
-        known = {name: self._key_of[spelt] for name in names if (spelt := terms.spelling(name)) in self._key_of}
+        known = {name: self._key_of[spelt] for name in names if (spelt := wording.spelling(name)) in self._key_of}
         if known:
             listed = ", ".join(f"{brief(name)} (as {brief(key)})" for name, key in list(known.items())[:_SHOWN])
             more = f", and {len(known) - _SHOWN:,} more of these names" * (len(known) > _SHOWN)

@@ -9,7 +9,7 @@ from ..core.keys import Key, key_text
 from ..core.relations import Relations, from_pairs
 from ..keyedvectors.names import Resolver
 from ..models.poincare import PoincareModel
-from . import terms
+from . import wording
 from .catalogue import checked_name
 from .sheets import Reading, read_sheet
 
@@ -120,23 +120,23 @@ class _Finder:
         self._resolver, self._added = Resolver(model.kv), dict[str, dict[Key, str]]()
         for key, entry in entries.items():
             for name in (entry.name, key):
-                self._added.setdefault(terms.spelling(name), {})[key] = entry.name
+                self._added.setdefault(wording.spelling(name), {})[key] = entry.name
         self._keys = {key_text(key): key for key in model.kv.index_to_key}
         self._named: dict[str, list[Key]] = {}
         for key in model.kv.index_to_key:
-            self._named.setdefault(terms.spelling(str(model.kv.labels.get(key) or key_text(key))), []).append(key)
+            self._named.setdefault(wording.spelling(str(model.kv.labels.get(key) or key_text(key))), []).append(key)
 
     def parent(self, cell: str, label: str) -> Key:
         """Either cell may have been edited, so the two must agree. That also shows a key that a spreadsheet changed."""
         if not (text := cell or label):
             raise ValueError("the parent is empty")
         key = self._keys[cell] if cell in self._keys else self._resolver.find(text)
-        added = {} if cell in self._keys else self._added.get(terms.spelling(text), {})
+        added = {} if cell in self._keys else self._added.get(wording.spelling(text), {})
         if len(found := {*added, key} - {None}) > 1:
             raise ValueError(f"the parent {brief(text)} could be any of {brief(sorted(found, key=str))}; give its key")
         key = found.pop() if found else self._kv.resolve(text)  # which raises, with the near matches
         own = added.get(key) or str(self._kv.labels.get(key, ""))
-        if cell and label and terms.spelling(label) != terms.spelling(own):
+        if cell and label and wording.spelling(label) != wording.spelling(own):
             raise ValueError(
                 f"the parent {brief(cell)} is labelled {brief(own)}, not {brief(label)}; empty the cell that is wrong"
             )
@@ -145,7 +145,9 @@ class _Finder:
     def is_new(self, entry: Entry, parent: Key) -> bool:
         """Not if the model has this link, as when a table is added again."""
         text = entry.key or entry.name
-        known = [self._keys[text]] if text in self._keys else [] if entry.key else self._named.get(terms.spelling(text))
+        known = (
+            [self._keys[text]] if text in self._keys else [] if entry.key else self._named.get(wording.spelling(text))
+        )
         if known and not any(parent in self._hierarchy.parents(key) for key in known):
             raise ValueError(
                 f"the model already has {brief(text)}, as {brief(known[0])}, under another parent; if this is a new "
