@@ -1,4 +1,4 @@
-"""Ways to compare new texts with those of every node. Each gives a row for each new text, and a column for each node."""
+"""Ways to compare new texts with those of every node. Each gives a row for a new text, and a column for a node."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
