@@ -1,6 +1,7 @@
 """The round of a review: a file of names, the table of suggestions for them, and the links that a person accepts."""
 
 import graphlib
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,7 +16,14 @@ from .sheets import Reading, read_sheet
 
 _NAME_HEADINGS = ("name", "names", "label", "labels", "term", "terms", "title", "child")
 _DETAILS = {"definition": ("definition", "definitions", "description"), "key": ("key", "id", "code")}
-_REVIEW = {"name": ("name", "child"), "parent": ("parent",), "label": ("parent_label",), "accept": ("accept",)}
+_REVIEW = {
+    "name": ("name", "child"),
+    "parent": ("parent",),
+    "label": ("parent_label",),
+    "accept": ("accept", "accepted", "approve", "approved", "ok", "keep"),
+    "probability": ("probability",),
+}
+_REFORMATTED = re.compile(r"\d+(\.0|([.,]\d+)?[eE]\+\d+)")  # a whole number as pandas or a spreadsheet writes it back
 _YES, _NO = ("x", "y", "yes", "1", "1.0", "true", "ok", "✓", "✔"), ("", "n", "no", "0", "0.0", "false", "-")
 
 
@@ -44,6 +52,8 @@ def read_names(path: str, column: str | None, reading: Reading) -> list[Entry]:
 
 
 def entry_of(cells: dict[str, str]) -> Entry:
+    if not cells["name"]:
+        raise ValueError("the name is empty")
     checked_name(cells["name"])
     return Entry(*(" ".join(cells.get(field, "").split()) for field in Entry._fields))
 
@@ -67,6 +77,8 @@ def read_accepted(path: str, model: PoincareModel, reading: Reading) -> tuple[Re
     origin, rows = read_sheet(path, _REVIEW | _DETAILS, reading._replace(header=True))
     if not rows or not {"parent", "label"} & rows[0][1].keys():
         raise origin.error("no column is headed 'parent'" if rows else "there are no rows in the table")
+    if "probability" in rows[0][1] and "accept" not in rows[0][1]:
+        raise origin.error("these are suggestions, but no column is headed 'accept'; mark the right rows in one with x")
     accepted, links, entries = [], list[tuple[Key, Key]](), dict[str, Entry]()
     try:
         for number, cells in rows:
@@ -78,14 +90,13 @@ def read_accepted(path: str, model: PoincareModel, reading: Reading) -> tuple[Re
         finder = _Finder(model, entries)
         for number, cells, entry in accepted:  # noqa: B007 (the error below names it)
             parent = finder.parent(cells.get("parent", ""), cells.get("label", ""))
+            finder.check_key(entry)
             if finder.is_new(entry, parent):
                 links.append((entry.key or entry.name, parent))
     except (ValueError, KeyError) as error:
         raise origin.error(str(error), number) from None
     if not accepted:
-        raise origin.error(
-            "no row is accepted; put an x in the column 'accept', or delete that column to add every row"
-        )
+        raise origin.error("no row is accepted; put an x in the column 'accept'")
     if cycle := _cycle(links):
         raise origin.error(f"{brief(cycle[0])} would lie below itself")
     relations, added = from_pairs(dict.fromkeys(links)), {key: entries[str(key)] for key, _ in links}
@@ -122,6 +133,7 @@ class _Finder:
             for name in (entry.name, key):
                 self._added.setdefault(wording.spelling(name), {})[key] = entry.name
         self._keys = {key_text(key): key for key in model.kv.index_to_key}
+        self._has_decimal_keys = any(map(_REFORMATTED.fullmatch, self._keys))
         self._named: dict[str, list[Key]] = {}
         for key in model.kv.index_to_key:
             self._named.setdefault(wording.spelling(str(model.kv.labels.get(key) or key_text(key))), []).append(key)
@@ -141,6 +153,21 @@ class _Finder:
                 f"the parent {brief(cell)} is labelled {brief(own)}, not {brief(label)}; empty the cell that is wrong"
             )
         return key
+
+    def check_key(self, entry: Entry) -> None:
+        """Refuses one that would quietly make another node than the row means."""
+        if not entry.key and len(namesakes := self._added[wording.spelling(entry.name)]) > 1:
+            raise ValueError(
+                f"{brief(entry.name)} is in the table as each of {brief(list(namesakes))}; give all its rows one "
+                "spelling and one key, or each node its own key"
+            )
+        if _REFORMATTED.fullmatch(entry.key) and not self._has_decimal_keys:
+            raise ValueError(
+                f"the key {brief(entry.key)} seems to have been saved as a number; save its column as text"
+            )
+        label = self._kv.labels.get(self._keys[entry.key]) if entry.key in self._keys else None
+        if label and wording.spelling(str(label)) != wording.spelling(entry.name):
+            raise ValueError(f"the key {brief(entry.key)} is that of {brief(label)} in the model; give an unused one")
 
     def is_new(self, entry: Entry, parent: Key) -> bool:
         """Not if the model has this link, as when a table is added again."""

@@ -141,6 +141,15 @@ def _places(origin: Origin, heading: Row, columns: Columns) -> dict[str, int]:
     return places
 
 
+def _is_like_a_header(line: str, columns: Columns, is_first: bool) -> bool:
+    """As "Product name" is at the top, and "Product, Description" anywhere."""
+    (column, _), *others = columns.items()
+    cells = [cell.strip('" ') for cell in re.split(f"[{_MARKS}]", line.casefold())]
+    if is_first and any(re.search(rf"[ _]{column}s?$", cell) for cell in cells):
+        return True
+    return len(cells) > 1 and any(plain_name(cell) in headings for cell in cells for _, headings in others)
+
+
 def _listed(origin: Origin, rows: list[Row], columns: Columns, header: bool | None) -> list[tuple[int, dict[str, str]]]:
     column, headings = next(iter(columns.items()))
     filled = [(number, kept) for number, cells in rows if (kept := list(filter(None, map(str.strip, cells))))]
@@ -150,6 +159,13 @@ def _listed(origin: Origin, rows: list[Row], columns: Columns, header: bool | No
     for number, cells in filled:
         if len(cells) > 1:
             raise origin.error(f"this row has several cells, but {lacking}; add a header, or give --column", number)
+    for at, (number, (line,)) in enumerate(filled[:TITLE_LIMIT] if header is None else ()):
+        if _is_like_a_header(line, columns, at == 0):
+            raise origin.error(
+                f"this looks like a header, but {lacking}; give --column, or take each line as one name with "
+                "--no-header",
+                number,
+            )
     for mark in _MARKS if header is None and len(filled) > 1 else ():
         if 4 * sum(mark in cells[0] for _, cells in filled) > 3 * len(filled):  # a title or a footer may lack it
             raise origin.error(

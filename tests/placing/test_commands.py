@@ -59,6 +59,11 @@ def test_a_parent_may_be_typed_as_a_label_or_be_new_itself(command):
     assert set(model.hierarchy.parents("bed")) == {KEYS["furniture"], KEYS["tools"]}
 
 
+def test_marks_count_under_another_usual_heading(command):
+    model = added(command, "OK?;Name;Parent\nX;bed;furniture\n;bed;tools\n")
+    assert model.hierarchy.parents("bed") == [KEYS["furniture"]]
+
+
 @pytest.mark.parametrize(
     ("table", "message"),
     [
@@ -71,6 +76,13 @@ def test_a_parent_may_be_typed_as_a_label_or_be_new_itself(command):
         ("name,parent\nred saw,chair", "already has 'red saw'"),
         ("name,parent,key\nbed,furniture,900\ncot,furniture,900", "another name too"),
         ("name,probability\nbed,0.5", "no column is headed 'parent'"),
+        ("mine,name,parent,probability\nx,bed,furniture,0.5\n,bed,tools,0.2", "no column is headed 'accept'"),
+        ("accept,name,parent,probability", "no rows"),
+        ("name,parent,key\nbed,furniture,900\nbed,tools,", "line 3: 'bed' is in the table as each of"),
+        ("name,parent\nbed,furniture\nBed,tools", "one spelling"),
+        ("name,parent,key\nbed,furniture,9.00001E+11", "saved as a number"),
+        ("name,parent,key\nbed,furniture,900.0", "saved as a number"),
+        (f"name,parent,key\nbed,furniture,{KEYS['chair']}", "is that of 'chair'"),
     ],
 )
 def test_a_faulty_table_is_named_and_adds_nothing(command, table, message):
@@ -131,8 +143,10 @@ def test_a_list_keeps_its_commas(header, tmp_path):
         ("product,price\nsaw,3\nbed,4\n", "--column"),
         ("saw\t3\nbed\t4\n", "several cells"),
         ("saw\nname\nbed\n", "--no-header"),
+        ("Product name\nsaw\nbed\n", "line 1: this looks like a header"),
+        ("New in spring\nProduct,Description\nsaw,it cuts\nbed,\n", "line 2: this looks like a header"),
         ("name,name\nsaw,bed\n", "two columns"),
-        ("name,definition\nsaw,it cuts\n,it is soft\n", "line 3"),
+        ("name,definition\nsaw,it cuts\n,it is soft\n", "line 3: the name is empty"),
     ],
 )
 def test_an_unclear_file_of_names_is_refused(text, message, tmp_path):
