@@ -8,6 +8,7 @@ import random
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ from gensim_hyperbolic.placing.pretrained import PretrainedEncoder
 
 ENCODER = "Xenova/all-MiniLM-L6-v2"
 DRAWS = (1801, 1802, 1803)  # no feature or setting is chosen on these
+BANDS = (0, 0.3, 0.5, 0.7, 0.9, 1)
 GOOGLE = "taxonomy-with-ids.en-US.txt"
 OTHERS = {
     "Sequence Ontology": ("so.obo", {}),
@@ -94,12 +96,17 @@ def remembering(encoder: Callable[[list[str]], np.ndarray]) -> Callable[[list[st
     return encode
 
 
-def scores(task: Task, encoder: Any, kind: type[TextPlacer] = TextPlacer) -> np.ndarray:
-    """Accuracy, that of the first five, mean confidence, and the accuracy of the surest quarter."""
+def outcomes(task: Task, encoder: Any, kind: type[TextPlacer] = TextPlacer) -> tuple[np.ndarray, np.ndarray]:
+    """Which of each name's five answers are right, and the probability of its first."""
     answers = kind(task.model, encoder=encoder).place_batch(task.names, task.definitions, progress=False)
     is_right = np.array([[key in true for key, _ in some] for some, true in zip(answers, task.parents, strict=True)])
-    confidence = np.array([some[0][1] for some in answers])
-    surest = np.argsort(-confidence)[: len(answers) // 4]
+    return is_right, np.array([some[0][1] for some in answers])
+
+
+def scores(task: Task, encoder: Any, kind: type[TextPlacer] = TextPlacer) -> np.ndarray:
+    """Accuracy, that of the first five, mean confidence, and the accuracy of the surest quarter."""
+    is_right, confidence = outcomes(task, encoder, kind)
+    surest = np.argsort(-confidence)[: len(confidence) // 4]
     return np.array([is_right[:, 0].mean(), is_right.any(axis=1).mean(), confidence.mean(), is_right[surest, 0].mean()])
 
 
@@ -124,6 +131,17 @@ def measure_targets(arguments: Any, encoder: Any) -> None:
     print_scores("Google", draws_of(arguments.data / GOOGLE, arguments.draws), encoder, (0.38, 0.48))
     print_scores("PATO", draws_of(arguments.data / "pato.obo", arguments.draws), encoder, (0.74, 0.77))
     print_scores("SemEval environment", [semeval(arguments.data)], encoder, (0.38, 0.52))
+
+
+def measure_calibration(arguments: Any, encoder: Any) -> None:
+    """The share of first answers in each range of probability, and how many of those are right."""
+    print_header("Hierarchy", "Encoder", *(f"{low} to {high}" for low, high in pairwise(BANDS)))
+    for title, name in {"Google": GOOGLE, "PATO": "pato.obo"}.items():
+        tasks = draws_of(arguments.data / name, arguments.draws)
+        for kind, one in {"none": None, "MiniLM": encoder}.items():
+            is_right, confidence = map(np.concatenate, zip(*(outcomes(task, one) for task in tasks), strict=True))
+            bands = np.digitize(confidence, BANDS[1:-1]) == np.arange(len(BANDS) - 1)[:, None]
+            print_row(title, kind, *(f"{is_right[band, 0].mean():.2f} ({band.mean():.0%})" for band in bands))
 
 
 def measure_others(arguments: Any, encoder: Any) -> None:
@@ -220,6 +238,7 @@ def measure_memory(*_: Any) -> None:
 
 PARTS = {
     "targets": measure_targets,
+    "calibration": measure_calibration,
     "others": measure_others,
     "releases": measure_releases,
     "points": measure_points,
