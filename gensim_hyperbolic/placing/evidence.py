@@ -74,7 +74,7 @@ class Evidence:
     def candidates(self, queries: Queries) -> Iterator[Candidates]:
         """For one block of the names after another."""
         for start in range(0, len(queries.names), self._block):
-            block = (one if one is None else one[start : start + self._block] for one in queries)
+            block: list[Any] = [one if one is None else one[start : start + self._block] for one in queries]
             yield self._describe(Queries(*block))
 
     def _compare(self, queries: Queries) -> tuple[dict[str, tuple[Rows, Any]], dict[str, np.ndarray]]:
@@ -84,7 +84,7 @@ class Evidence:
         across: dict[str, tuple[Rows, Any]] = {"in name": (self._stems, hashed(wording.stems, names))}
         across["whole in name"] = self._wholes, hashed(wording.phrases, names).sign()
         across["ends name"] = self._wholes, hashed(wording.last_words, names)
-        if self._encoded:
+        if queries.encoded_names is not None:
             alike["encoded"] = self._encoded["names"], self._encoded["names"].vectors(queries.encoded_names)
         if self._definitions:
             across["name to definition"] = self._definitions, self._definitions.vectors(names, wording.stems)
@@ -94,7 +94,7 @@ class Evidence:
             across["first words"] = self._first_words, self._first_words.vectors(definitions)
             across["in opening"] = self._stems, hashed(wording.opening, definitions)
             across["whole in definition"] = self._wholes, hashed(wording.phrases, definitions)
-            if self._encoded:
+            if queries.encoded_definitions is not None:
                 vectors = self._encoded["definitions"].vectors(queries.encoded_definitions)
                 alike["encoded definitions"] = self._encoded["definitions"], vectors
                 across["encoded definition to name"] = self._encoded["names"], vectors
@@ -110,8 +110,7 @@ class Evidence:
         nearest = _Nearest(tables["blend"], queries.leaves)
         votes = nearest.weights() @ self._up
         promise = self._promise(queries, tables, nearest)
-        size = min(_CANDIDATES, self._count)
-        nodes = np.argpartition(promise, -size, axis=1)[:, -size:]
+        nodes = _greatest(promise, _CANDIDATES)
         pairs = _Pairs(nodes, self._parents, self._children, queries.leaves)
         features = [np.maximum(pairs.own(promise), 0), *self._shape(pairs, queries.names)]
         features += [np.sqrt(pairs.own((votes @ links).toarray())) for links in (self._up, self._up.T)]
@@ -120,7 +119,7 @@ class Evidence:
         for kind in ("stems_and_pairs", "encoded", "encoded definitions"):
             if kind in alike:
                 features += self._analogies(pairs, nearest, *alike[kind], tables[kind])
-        return Candidates(nodes, np.stack(features, axis=1, dtype=np.float32).reshape(count, size, -1), promise)
+        return Candidates(nodes, np.stack(features, axis=1, dtype=np.float32).reshape(*nodes.shape, -1), promise)
 
     def _promise(self, queries: Queries, tables: dict[str, np.ndarray], nearest: "_Nearest") -> np.ndarray:
         """A parent is like the name, has children that are, is named in it, or has many children.
@@ -181,8 +180,7 @@ class _Nearest:
     """The known names that are most like each new one."""
 
     def __init__(self, table: np.ndarray, leaves: np.ndarray | None) -> None:
-        size, self._shape = min(_NEIGHBOURS, table.shape[1]), table.shape
-        self._nodes = np.argpartition(table, -size, axis=1)[:, -size:]
+        self._nodes, self._shape = _greatest(table, _NEIGHBOURS), table.shape
         self.values = np.take_along_axis(table, self._nodes, axis=1)
         self._counts = (self.values > 0) & (True if leaves is None else self._nodes != leaves[:, None])
 
@@ -235,6 +233,12 @@ class _Pairs:
             votes = self.sum(np.exp(_SHARPNESS * of_children)).reshape(len(table), -1)
             found.append(np.sqrt(votes / (votes.sum(axis=1, keepdims=True) + 1)).ravel())
         return found
+
+
+def _greatest(table: np.ndarray, count: int) -> np.ndarray:
+    """The columns of each row's greatest values. A copy, since a view would keep a column for every node in memory."""
+    count = min(count, table.shape[1])
+    return np.argpartition(table, -count, axis=1)[:, -count:].copy()
 
 
 def _reduced(operation: np.ufunc, values: np.ndarray, lengths: np.ndarray) -> np.ndarray:

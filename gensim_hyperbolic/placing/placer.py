@@ -137,8 +137,8 @@ class TextPlacer(Saveable):
         """The features of each leaf's candidates, which of them are allowed, and which are right."""
         names = [self._catalogue.names[leaf] for leaf in leaves]
         definitions = [self._catalogue.definitions[leaf] for leaf in leaves] if kind == "definitions" else None
-        encoded = (self._encoded[one][leaves] if one in self._encoded else None for one in ("names", "definitions"))
-        queries = Queries(names, definitions, *encoded, leaves=leaves)
+        encoded = {one: rows[leaves] for one, rows in self._encoded.items()}
+        queries = Queries(names, definitions, encoded.get("names"), encoded.get("definitions"), leaves)
         blocks = [(found.nodes, found.features, found.is_allowed) for found in self._evidence.candidates(queries)]
         nodes, features, is_allowed = map(np.concatenate, zip(*blocks, strict=True))
         links = self._catalogue.parents.find(np.repeat(leaves, nodes.shape[1]), nodes.ravel())
@@ -203,14 +203,14 @@ class TextPlacer(Saveable):
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         attributes, fields = unpack(saved)
-        vars(self).update(attributes)
+        self.__dict__.update(attributes)
         self._catalogue = Catalogue(**fields["catalogue"])
         self._rankers = {kind: Ranker(**weights) for kind, weights in fields["rankers"].items()}
         self._encoded, self._encoder_name, self._encoder = fields["encoded"], fields["encoder"], None
 
     def __copy__(self) -> "TextPlacer":
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        twin.__dict__.update(vars(self))
         return twin
 
 

@@ -36,7 +36,7 @@ class PretrainedEncoder:
 
     def __call__(self, texts: list[str]) -> np.ndarray:
         tokens = [one.ids for one in self._tokenizer.encode_batch(texts)]
-        lengths, rows = np.array(list(map(len, tokens))), {}
+        lengths, rows = np.array(list(map(len, tokens))), dict[int, np.ndarray]()
         for length in np.unique(lengths):  # texts of one length need no padding
             alike = np.flatnonzero(lengths == length)
             for batch in np.split(alike, range(_BATCH, len(alike), _BATCH)):

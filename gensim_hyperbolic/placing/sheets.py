@@ -92,7 +92,7 @@ def _split(text: TextFile, columns: Columns, reading: Reading) -> tuple[str, Row
     marks = _MARKS if reading.delimiter is None else checked_delimiter(reading.delimiter)
     lines = [(number, line) for number, line in enumerate(text.sample, 1) if line.strip(" " + marks)]
     lines = [(number, line) for number, line in lines if not is_comment(line)][:TITLE_LIMIT]
-    grids = {
+    grids: dict[str, list[Row]] = {
         mark: [(number, [cell.strip() for cell in split_line(line, mark)]) for number, line in lines] for mark in marks
     }
     mark = max(marks, key=lambda mark: max((len(row[1]) for row in _headings(grids[mark], columns)), default=0))
