@@ -119,7 +119,8 @@ class Evidence:
         for kind in ("stems_and_pairs", "encoded", "encoded definitions"):
             if kind in alike:
                 features += self._analogies(pairs, nearest, *alike[kind], tables[kind])
-        return Candidates(nodes, np.stack(features, axis=1, dtype=np.float32).reshape(*nodes.shape, -1), promise)
+        columns = [feature.astype(np.float32, copy=False) for feature in features]
+        return Candidates(nodes, np.stack(columns, axis=1).reshape(*nodes.shape, -1), promise)
 
     def _promise(self, queries: Queries, tables: dict[str, np.ndarray], nearest: "_Nearest") -> np.ndarray:
         """A parent is like the name, has children that are, is named in it, or has many children.
