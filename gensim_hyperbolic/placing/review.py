@@ -113,7 +113,7 @@ def _is_accepted(mark: str) -> bool:
 
 
 def _cycle(links: list[tuple[Key, Key]]) -> list[Key]:
-    order = graphlib.TopologicalSorter[Key]()
+    order: graphlib.TopologicalSorter[Key] = graphlib.TopologicalSorter()
     for child, parent in links:
         order.add(child, parent)
     try:
