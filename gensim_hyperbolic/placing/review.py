@@ -1,6 +1,7 @@
 """The round of a review: a file of names, the table of suggestions for them, and the links that a person accepts."""
 
 import graphlib
+import numbers
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -79,31 +80,37 @@ def read_accepted(path: str, model: PoincareModel, reading: Reading) -> tuple[Re
         raise origin.error("no column is headed 'parent'" if rows else "there are no rows in the table")
     if "probability" in rows[0][1] and "accept" not in rows[0][1]:
         raise origin.error("these are suggestions, but no column is headed 'accept'; mark the right rows in one with x")
-    accepted, links, entries = [], list[tuple[Key, Key]](), dict[str, Entry]()
+    accepted, links, entries = [], list[tuple[Key, Key]](), dict[Key, Entry]()
+    is_numbered = all(isinstance(key, numbers.Integral) for key in model.kv.index_to_key)
     try:
         for number, cells in rows:
             if _is_accepted(cells.get("accept", "x")):
                 entry = entry_of(cells)
                 accepted.append((number, cells, entry))
-                if entries.setdefault(entry.key or entry.name, entry).name != entry.name:
+                if entries.setdefault(_new_key(entry, is_numbered), entry).name != entry.name:
                     raise ValueError(f"the key {brief(entry.key)} belongs to another name too")
         finder = _Finder(model, entries)
         for number, cells, entry in accepted:  # noqa: B007 (the error below names it)
             parent = finder.parent(cells.get("parent", ""), cells.get("label", ""))
             finder.check_key(entry)
             if finder.is_new(entry, parent):
-                links.append((entry.key or entry.name, parent))
+                links.append((_new_key(entry, is_numbered), parent))
     except (ValueError, KeyError) as error:
         raise origin.error(str(error), number) from None
     if not accepted:
         raise origin.error("no row is accepted; put an x in the column 'accept'")
     if cycle := _cycle(links):
         raise origin.error(f"{brief(cycle[0])} would lie below itself")
-    relations, added = from_pairs(dict.fromkeys(links)), {key: entries[str(key)] for key, _ in links}
+    relations, added = from_pairs(dict.fromkeys(links)), {key: entries[key] for key, _ in links}
     relations.labels = {key: entry.name for key, entry in added.items() if entry.key or model.kv.labels}
     relations.definitions = {key: entry.definition for key, entry in added.items() if entry.definition}
     placed = {cells["name"] for _, cells, _ in accepted} | {""}
     return relations, list(dict.fromkeys(cells["name"] for _, cells in rows if cells["name"] not in placed))
+
+
+def _new_key(entry: Entry, is_numbered: bool) -> Key:
+    """An integer, if it is written as one and the model's keys are integers."""
+    return int(entry.key) if is_numbered and re.fullmatch(r"0|-?[1-9][0-9]*", entry.key) else entry.key or entry.name
 
 
 def _is_accepted(mark: str) -> bool:
@@ -126,11 +133,11 @@ def _cycle(links: list[tuple[Key, Key]]) -> list[Key]:
 class _Finder:
     """Finds the nodes that the cells of a row mean, among the model's and the table's own."""
 
-    def __init__(self, model: PoincareModel, entries: dict[str, Entry]) -> None:
+    def __init__(self, model: PoincareModel, entries: dict[Key, Entry]) -> None:
         self._hierarchy, self._kv = model.hierarchy, model.kv
         self._resolver, self._added = Resolver(model.kv), dict[str, dict[Key, str]]()
         for key, entry in entries.items():
-            for name in (entry.name, key):
+            for name in (entry.name, key_text(key)):
                 self._added.setdefault(wording.spelling(name), {})[key] = entry.name
         self._keys = {key_text(key): key for key in model.kv.index_to_key}
         self._has_decimal_keys = any(map(_REFORMATTED.fullmatch, self._keys))

@@ -59,6 +59,12 @@ def test_a_parent_may_be_typed_as_a_label_or_be_new_itself(command):
     assert set(model.hierarchy.parents("bed")) == {KEYS["furniture"], KEYS["tools"]}
 
 
+def test_new_keys_are_integers_where_the_model_has_those(command):
+    PoincareModel([(2, 1), (3, 1)], size=2).train().save("shop.model")
+    model = added(command, "name,parent,key\nbed,2,900\ncot,bed,901\n")
+    assert model.hierarchy.ancestors(901) == [900, 2, 1]
+
+
 def test_marks_count_under_another_usual_heading(command):
     model = added(command, "OK?;Name;Parent\nX;bed;furniture\n;bed;tools\n")
     assert model.hierarchy.parents("bed") == [KEYS["furniture"]]
