@@ -40,7 +40,7 @@ class Recipe:
     twig_height: int = 2  # higher nodes carry too much to move so seldom; -1 makes no twigs
     twig_power: float = 0.7  # a trunk node's loss stands in for its twigs', so counts (1 + twigs) ** this times
     degree_power: float = 0.6  # and is divided by ancestors ** this, or deep nodes and hubs would outweigh the rest
-    angular_rate: float = 5.0  # times alpha; untangling takes long turns
+    angular_rate: float = 3.0  # times alpha; untangling takes long turns, and longer ones shake big families
     radial_rate: float = 1.0  # times alpha; the layout's radii are nearly right, and say what is general
     offset_weight: float = 2.0  # a node far from its parent's direction takes longer steps, to reach a second parent
     inverse_temperatures: tuple[int, ...] = (4, 8)  # a sharp softmax heeds only the negatives that spoil a rank
@@ -57,11 +57,11 @@ class Recipe:
 # Many second parents, in enough dimensions: every ancestor can be brought near, and a sharper loss finishes the ranks.
 _ROOMY = Recipe(epochs=9, inverse_temperatures=(4, 8, 16), rank_weight=(0.3, 0.3), chain_weight=0, kin_weight=0.1)
 # In too few, no room is left for kin or for the order among ancestors.
-_CROWDED = Recipe(radial_rate=1.5, twig_power=1, parent_weight=0.2, chain_weight=0, kin_weight=0, hard_negatives=24)
-# Where they lie in unrelated branches, some cannot be reached, and long turns toward them would spoil the rest.
-_SCATTERED = replace(_CROWDED, rank_weight=(0, -0.5), angular_rate=3, degree_power=1, parent_weight=0)
+_CROWDED = Recipe(radial_rate=1.5, parent_weight=0.2, chain_weight=0, kin_weight=0, hard_negatives=24)
+# Where they lie in unrelated branches, some cannot be reached, and trying would spoil the rest.
+_SCATTERED = replace(_CROWDED, rank_weight=(0, -0.5), twig_power=1, degree_power=1, parent_weight=0)
 # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
-_DISK = Recipe(twig_passes=3, twig_height=1, twig_power=1, angular_rate=3, offset_weight=0.01, rank_weight=(-1, -3))
+_DISK = Recipe(twig_passes=3, twig_height=1, twig_power=1, offset_weight=0.01, rank_weight=(-1, -3))
 _DISK = replace(_DISK, parent_weight=0.1, chain_weight=0, kin_weight=0)
 # A random start takes longer, and has no tree whose order could be kept.
 _RANDOM = Recipe(epochs=24, negative_sources=_WIDE, hard_negatives=32, parent_weight=0, kin_weight=0)
@@ -115,10 +115,10 @@ def _for_hierarchy(graph: Graph, size: int) -> Recipe:
         return _CROWDED
     if second_links > EASY_LINKS:
         return _ROOMY
-    # A near-tree starts almost right, so takes short turns; and the larger it is, the fewer it can afford.
+    # A near-tree starts almost right, and the larger it is, the fewer epochs it can afford.
     affordable = Recipe.epochs * (SMALL_GRAPH / len(graph)) ** (1 / 3)
     epochs = max(affordable, _EPOCHS_FOR_SECOND_PARENTS * second_links / len(graph), _FEWEST_EPOCHS)
-    return Recipe(angular_rate=3, epochs=min(Recipe.epochs, round(epochs)))
+    return Recipe(epochs=min(Recipe.epochs, round(epochs)))
 
 
 def _clustering(edges: Adjacency) -> float:
