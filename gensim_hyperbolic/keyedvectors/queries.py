@@ -124,6 +124,13 @@ class VectorQueries(VectorStore):
             others = self.vectors[rows] if len(rows) else self.vectors
             return self.vector_distance_batch(self._locate(node_or_vector)[0], others)
 
+    def closer_than(self, key1: Any, key2: Any) -> list[Key]:
+        """The other keys that are nearer to `key1` than `key2` is. Either may be a vector, here and in `rank`."""
+        (point, row), (other, other_row) = self._locate(key1), self._locate(key2)
+        found = self.distances(point)
+        limit = found[other_row] if other_row >= 0 else self.vector_distance_batch(point, other[None])[0]
+        return [self.index_to_key[nearer] for nearer in np.flatnonzero(found < limit) if nearer != row]
+
     def most_similar(
         self,
         node_or_vector: Any = None,

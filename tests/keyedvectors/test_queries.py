@@ -14,7 +14,7 @@ KEYS = list("abcdefghij")
 # Inherited unchanged: each only looks things up, or goes through a method that we override.
 SAFE = {
     *["allocate_vecattrs", "set_vecattr", "get_vecattr", "has_index_for", "sort_by_descending_frequency"],
-    *["word_vec", "similar_by_word", "closer_than", "words_closer_than", "rank", "most_similar_to_given"],
+    *["word_vec", "similar_by_word", "words_closer_than", "rank", "most_similar_to_given"],
     *["doesnt_match", "evaluate_word_pairs", "log_evaluate_word_pairs", "log_accuracy", "add_lifecycle_event"],
     *["vectors_norm", "index2entity", "index2word", "vocab"],
 }
@@ -71,7 +71,8 @@ def test_every_query_uses_the_vectors_own_geometry(kv, tmp_path):
         assert one.similar_by_vector(kv["a"], 1) == [("a", 1)]
         np.testing.assert_allclose(one.similar_by_key("a", topn=None), 1 / (1 + distances))
         assert set(one.closer_than("a", order[3])) == set(order[:3])
-        assert one.rank("a", order[3]) == 4
+        assert one.rank("a", order[3]) == one.rank("a", kv[order[3]]) == 4
+        assert set(one.closer_than(kv["a"], order[3])) == {"a", *order[:3]}
         assert one.most_similar_to_given("a", order[::-1]) == order[0]
 
 
