@@ -35,7 +35,7 @@ def measure_ontologies(folder: Path) -> None:
     print_header("Ontology", "Nodes", "Dimensions", "Seconds", "Of a gensim epoch", "Mean rank", "MAP", "")
     for name, links, size, most_rank, least_map in JOBS:
         relations = read_relations(folder / ontologies.FILES[name], relations=links)
-        model, seconds = timed(partial(job, relations, size))
+        model, seconds = timed(partial(job, relations, size), 3)
         rank, precision = reconstruction(relations, model.kv)
         is_met = (
             rank <= most_rank and precision >= least_map and (len(links) > 1 or seconds <= MOST_OF_AN_EPOCH * epoch)
