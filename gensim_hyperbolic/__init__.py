@@ -20,7 +20,7 @@ from .training.words.word_network import cooccurrence_relations
 if TYPE_CHECKING:
     from .placing import TextPlacer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "BestMatchSimilarity",
     "DistortionEvaluation",

@@ -21,8 +21,14 @@ BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 WITH_EXAMPLES = [page for page in PAGES if re.search(r"^```python|^gensim-hyperbolic ", page.read_text("utf-8"), re.M)]
 
 
-def run_examples(text, title, command):
-    names = {"__name__": "example"}
+def run_examples(text, title, request):
+    if "import faiss" in text:
+        pytest.importorskip("faiss")
+    if "import psycopg" in text:
+        request.getfixturevalue("postgres")
+    command, names = request.getfixturevalue("command"), {"__name__": "example"}
+    if (name := "taxonomy-with-ids.en-US.txt") in "".join(code for _, code in BLOCK.findall(text)):
+        shutil.copy(request.getfixturevalue("shared_data") / name, name)
     for language, code in BLOCK.findall(text):
         if language == "python":
             exec(compile(code, title, "exec"), names)
@@ -35,14 +41,8 @@ def run_examples(text, title, command):
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
-def test_examples_run(page, command, request):
-    if "import faiss" in (text := page.read_text("utf-8")):
-        pytest.importorskip("faiss")
-    if "import psycopg" in text:
-        request.getfixturevalue("postgres")
-    if (name := "taxonomy-with-ids.en-US.txt") in "".join(code for _, code in BLOCK.findall(text)):
-        shutil.copy(request.getfixturevalue("shared_data") / name, name)
-    run_examples(text, page.name, command)
+def test_examples_run(page, request):
+    run_examples(page.read_text("utf-8"), page.name, request)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -11,6 +11,7 @@ from unittest import mock
 import gensim_hyperbolic as package
 from gensim_hyperbolic import cli, plot, sklearn
 
+from ..placing import shop
 from . import kinds
 
 
@@ -32,6 +33,10 @@ def instances():
     yield package.ReconstructionEvaluation(pairs, model.kv)
     yield package.LinkPredictionEvaluation(kinds.TREE[1:], kinds.TREE[:1], model.kv)
     yield package.LexicalEntailmentEvaluation([("dog", "pet", 5)])
+    yield package.DistortionEvaluation(pairs, model.kv)
+    yield package.BestMatchSimilarity([["dog", "cat"]], model.kv)
+    yield model.update([*kinds.TREE, ("puppy", "dog")])
+    yield package.TextPlacer(shop.labelled_model())
 
 
 def python_names():

@@ -6,14 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from ..test_docs import run_examples
+from ..test_docs import BLOCK, WITH_EXAMPLES, run_examples
 from . import surface
 
 RELEASES = sorted((Path(__file__).parents[1] / "fixtures").glob("release-*"))
+TODAYS_EXAMPLES = [BLOCK.findall(page.read_text("utf-8")) for page in WITH_EXAMPLES]
 PAGES = [
     pytest.param(page, id=f"{release.name}-{page.split()[0]}")
     for release in RELEASES
     for page in re.split(r"^## (?=\S+\.md$)", (release / "examples.md").read_text("utf-8"), flags=re.MULTILINE)[1:]
+    if BLOCK.findall(page) not in TODAYS_EXAMPLES  # test_docs.py runs those
 ]
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
@@ -43,5 +45,5 @@ def test_commands_and_flags_stay(release):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_the_examples_of_each_manual_run_unchanged(page, command):
-    run_examples(page, page.split()[0], command)
+def test_the_examples_of_each_manual_run_unchanged(page, request):
+    run_examples(page, page.split()[0], request)
