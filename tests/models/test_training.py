@@ -123,6 +123,11 @@ def test_the_default_epochs_fall_one_at_a_time_as_a_tree_grows():
     assert set(np.diff(epochs)) == {-1, 0}
 
 
+def test_a_long_run_does_not_crowd_a_big_family():
+    pairs = [(node, (node - 1) // 4) for node in range(1, 1000)] + [(leaf, 5) for leaf in range(1000, 6000)]
+    assert precision(PoincareModel(pairs, size=5).train(40)) >= 0.99
+
+
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @given(
     pairs=reference.edge_lists,

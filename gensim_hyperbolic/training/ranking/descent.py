@@ -124,12 +124,11 @@ class Ranking(GraphMethod):
         if self.twig_pass:
             each = max(recipe.twig_passes, recipe.trunk_passes * SMALL_GRAPH / len(nodes))
             passes = int((self.state.epochs + 1) * each) - int(self.state.epochs * each)
-            # A soft loss also keeps off the negatives that a twig has no time to meet. Twigs seldom meet each other,
-            # so the terms for parents and kin would crowd them in a long run, and are eased by its length.
-            self.set_loss(0, True, min(1, recipe.epochs * (stop - start)))
+            self.set_loss(0, True)  # a soft loss also keeps off the negatives that a twig has no time to meet
+            turn = recipe.angular_rate * min(1, recipe.epochs * (stop - start)) ** recipe.twig_easing
             for time in np.linspace(start, stop, passes, endpoint=False):
                 rate = alpha * (1 - time)
-                loss = self._run(pool, self.twig_pass, rate * recipe.angular_rate, rate * TWIG_RADIAL_RATE)
+                loss = self._run(pool, self.twig_pass, rate * turn, rate * TWIG_RADIAL_RATE)
         return loss / self.pairs
 
     def _carry_twigs(self, trunk_before: np.ndarray) -> None:
@@ -146,14 +145,13 @@ class Ranking(GraphMethod):
         super().burn_in(pool)
         self.recipe = recipe
 
-    def set_loss(self, time: float, sums_loss: bool = False, easing: float = 1) -> None:
+    def set_loss(self, time: float, sums_loss: bool = False) -> None:
         recipe = self.recipe
         for batch in self.batches:
             batch.inverse_temperature = recipe.inverse_temperatures[int(time * len(recipe.inverse_temperatures))]
             batch.rank_weight = np.interp(time, (0, 1), recipe.rank_weight)
-            batch.parent_weight = easing**0.5 * recipe.parent_weight  # eased in full, it loses direct parents
-            batch.chain_weight = recipe.chain_weight
-            batch.kin_weight, batch.sums_loss = easing * recipe.kin_weight, sums_loss
+            batch.parent_weight, batch.chain_weight = recipe.parent_weight, recipe.chain_weight
+            batch.kin_weight, batch.sums_loss = recipe.kin_weight, sums_loss
 
     def draws(self) -> np.ndarray:
         """An (Origin, Step) for each new negative of this pass. The sources take turns."""

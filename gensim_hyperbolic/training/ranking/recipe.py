@@ -39,6 +39,7 @@ class Recipe:
     twig_passes: int = 1  # in each epoch; a twig is nearly placed by its parent
     twig_height: int = 2  # higher nodes carry too much to move so seldom; -1 makes no twigs
     twig_power: float = 0.7  # a trunk node's loss stands in for its twigs', so counts (1 + twigs) ** this times
+    twig_easing: float = 1.5  # in a run k times as long they turn k ** this times less, or big families would crowd
     degree_power: float = 0.6  # and is divided by ancestors ** this, or deep nodes and hubs would outweigh the rest
     angular_rate: float = 3.0  # times alpha; untangling takes long turns, and longer ones shake big families
     radial_rate: float = 1.0  # times alpha; the layout's radii are nearly right, and say what is general
@@ -62,7 +63,7 @@ _CROWDED = Recipe(radial_rate=1.5, parent_weight=0.2, chain_weight=0, kin_weight
 _SCATTERED = replace(_CROWDED, rank_weight=(0, -0.5), twig_power=1, degree_power=1, parent_weight=0)
 # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
 _DISK = Recipe(twig_passes=3, twig_height=1, twig_power=1, offset_weight=0.01, rank_weight=(-1, -3))
-_DISK = replace(_DISK, parent_weight=0.1, chain_weight=0, kin_weight=0)
+_DISK = replace(_DISK, twig_easing=0, parent_weight=0.1, chain_weight=0, kin_weight=0)
 # A random start takes longer, and has no tree whose order could be kept.
 _RANDOM = Recipe(epochs=24, negative_sources=_WIDE, hard_negatives=32, parent_weight=0, kin_weight=0)
 # Flat space cannot keep every ancestor near.
