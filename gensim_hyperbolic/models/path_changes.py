@@ -26,13 +26,19 @@ def compare_paths(before: MeasuredGraph, after: MeasuredGraph, old_of: np.ndarra
     survives = np.bincount(old_of[is_old], minlength=len(before)) > 0
     is_kept = found.is_placed & ~is_changed & ~_below_a_fork(after, is_old) & ~_below_a_fork(before, survives)[old_of]
     if len(tops := np.flatnonzero(is_old & ~is_kept)):
-        downward = Links(after.given.transposed(), np.ones(len(after.given.targets)))
-        is_kept &= np.isinf(downward.paths_from(tops))
+        is_kept &= np.isinf(_downward(after).paths_from(tops))
     # A level that comes or goes shifts all below it, unless the lengths add up as before.
     if len(roots := np.flatnonzero(is_kept & ((after.parent < 0) | (before.parent[old_of] < 0)))):
-        depths = before.links.paths_from(old_of[roots])[old_of], after.links.paths_from(roots)
+        depths = _downward(before).paths_from(old_of[roots])[old_of], _downward(after).paths_from(roots)
         is_kept &= np.isclose(*depths, rtol=_ROUNDING, atol=0)
     return Comparison(is_moved, is_kept, is_kept)
+
+
+def _downward(graph: MeasuredGraph) -> Links:
+    """The links from the parents' side, so that no way to the top leads through a child's other parent."""
+    rows = graph.links.rows
+    is_downward = graph.given.find(rows.targets, rows.sources) >= 0
+    return Links(rows.where(is_downward), graph.links.lengths[is_downward])
 
 
 def _below_a_fork(graph: MeasuredGraph, is_shared: np.ndarray) -> np.ndarray:

@@ -271,3 +271,11 @@ def test_the_command(command, tmp_path):
     assert "distortion" in command("evaluate", "ranking", "--distortion")[1]
     status, _, errors = command("path-length", "ranking", "a", "b")
     assert (status, "--method distances" in errors) == (1, True)
+
+
+def test_a_parent_keeps_its_vector_when_a_child_drops_another_parent():
+    chain = [("child", "c"), ("c", "b"), ("b", "a"), ("a", "root"), ("leaf", "other root")]
+    model = PoincareModel([*chain, ("child", "other root")], size=5, method="distances").train()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # of the distortion, as the graph falls in two
+        assert model.update(chain).changed == ["child"]

@@ -44,6 +44,12 @@ class LifeCycle(RuleBasedStateMachine):
     def ancestors(self, key):
         return self.parents[key].union(*map(self.ancestors, self.parents[key]))
 
+    def what_holds(self, key):
+        """While this stays, so does the vector. A path's length rests on every link on the way up."""
+        if self.both[0].method == "distances":
+            return {above: self.parents[above] for above in {key, *self.ancestors(key)}}
+        return self.ancestors(key) if self.both[0].closure else self.parents[key]
+
     @initialize(
         pairs=links,
         size=st.sampled_from([2, 5]),
@@ -72,9 +78,8 @@ class LifeCycle(RuleBasedStateMachine):
 
     def follow(self, change, pairs, keys):
         """Checks an update to these links, and notes them."""
-        model, closed = self.both[0], self.both[0].closure
-        is_trained, parents = self.is_trained, self.parents
-        before = {key: (model.kv[key].tobytes(), self.ancestors(key) if closed else parents[key]) for key in parents}
+        model, is_trained = self.both[0], self.is_trained
+        before = {key: (model.kv[key].tobytes(), self.what_holds(key)) for key in self.parents}
         changes, _ = map(change, self.both)
         self.parents, self.epochs = {key: set() for key in keys}, len(model.losses)
         self.note(pairs)
@@ -86,7 +91,7 @@ class LifeCycle(RuleBasedStateMachine):
         )
         for key in self.parents.keys() & before:
             assert (key in changes.changed) == (model.kv[key].tobytes() != before[key][0])
-            is_settled = before[key][1] == (self.ancestors(key) if closed else self.parents[key])
+            is_settled = before[key][1] == self.what_holds(key)
             assert not (is_trained and is_settled and key in changes.changed)
 
     @rule(pairs=links, kept=st.randoms())
