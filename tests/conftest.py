@@ -6,14 +6,20 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from gensim_hyperbolic import PoincareModel, wordnet
 from gensim_hyperbolic.cli import main
 from gensim_hyperbolic.core import kernels as builds
 
 settings.register_profile(
-    "quick", derandomize=True, deadline=None, max_examples=40, database=None, suppress_health_check=list(HealthCheck)
+    "quick",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+    phases=set(Phase) - {Phase.explain},  # its tracing breaks NumPy 1.22 on Python 3.10, and so every later test
 )
 settings.load_profile("quick")
 
