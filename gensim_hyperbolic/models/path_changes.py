@@ -25,11 +25,12 @@ def compare_paths(before: MeasuredGraph, after: MeasuredGraph, old_of: np.ndarra
 
     survives = np.bincount(old_of[is_old], minlength=len(before)) > 0
     is_kept = found.is_placed & ~is_changed & ~_below_a_fork(after, is_old) & ~_below_a_fork(before, survives)[old_of]
+    downward = _downward(after)
     if len(tops := np.flatnonzero(is_old & ~is_kept)):
-        is_kept &= np.isinf(_downward(after).paths_from(tops))
+        is_kept &= np.isinf(downward.paths_from(tops))
     # A level that comes or goes shifts all below it, unless the lengths add up as before.
     if len(roots := np.flatnonzero(is_kept & ((after.parent < 0) | (before.parent[old_of] < 0)))):
-        depths = _downward(before).paths_from(old_of[roots])[old_of], _downward(after).paths_from(roots)
+        depths = _downward(before).paths_from(old_of[roots])[old_of], downward.paths_from(roots)
         is_kept &= np.isclose(*depths, rtol=_ROUNDING, atol=0)
     return Comparison(is_moved, is_kept, is_kept)
 

@@ -38,8 +38,8 @@ class Recipe:
     trunk_passes: int = 16  # in each epoch, as Adam needs a hundred steps or two
     twig_passes: int = 1  # in each epoch; a twig is nearly placed by its parent
     twig_height: int = 2  # higher nodes carry too much to move so seldom; -1 makes no twigs
-    twig_power: float = 0.7  # a trunk node's loss stands in for its twigs', so counts (1 + twigs) ** this times
     twig_easing: float = 1.5  # in a run k times as long they turn k ** this times less, or big families would crowd
+    twig_power: float = 0.7  # a trunk node's loss stands in for its twigs', so counts (1 + twigs) ** this times
     degree_power: float = 0.6  # and is divided by ancestors ** this, or deep nodes and hubs would outweigh the rest
     angular_rate: float = 3.0  # times alpha; untangling takes long turns, and longer ones shake big families
     radial_rate: float = 1.0  # times alpha; the layout's radii are nearly right, and say what is general
