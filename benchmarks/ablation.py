@@ -66,7 +66,7 @@ SHARED = [
 ]
 FOR_HIERARCHIES = [
     set_to("parent_weight", 0),
-    set_to("kin_weight", 0),
+    set_to("relative_weight", 0),
     set_to("offset_weight", 0),
     set_to("twig_power", 0),
     ("A random start", Change(arguments={"init": "random"})),

@@ -14,7 +14,6 @@ from gensim_hyperbolic import (
     read_relations,
     wordnet,
 )
-from gensim_hyperbolic.models.poincare import plan_of
 from gensim_hyperbolic.training.calibrate import draw_pairs
 
 TRUE_PAIRS, SUGGESTIONS, SEEDS = 20_000, 10, (0, 1, 2)
@@ -29,7 +28,7 @@ def f1(model: PoincareModel, true: Pairs, false: Pairs) -> float:
 def measure_is_a(model: PoincareModel) -> None:
     """A near relative is a child of the node or of one of its ancestors. No pair here was used to calibrate."""
     keys, tree, draw = model.kv.index_to_key, model.hierarchy, random.Random(0)
-    nodes, others = draw_pairs(plan_of(model)[0], model.seed)
+    nodes, others = draw_pairs(model.training_graph(), model.seed)
     used = {(keys[node], keys[other]) for node, row in zip(nodes, others, strict=True) for other in row}
     closure = list(model.train_data)
     true, barred = draw.sample([pair for pair in closure if pair not in used], TRUE_PAIRS), used.union(closure)

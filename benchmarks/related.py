@@ -14,7 +14,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer, StandardScaler
 
 from gensim_hyperbolic import BestMatchSimilarity, PoincareModel, geometry, read_relations, wordnet
-from gensim_hyperbolic.models.poincare import plan_of
 from gensim_hyperbolic.sklearn import PoincareVectorizer
 
 QUERIES = 1000
@@ -23,7 +22,7 @@ Sets = list[list[str]]
 
 def ancestor_sets(model: PoincareModel) -> csr_array:
     """A row for each node, which counts as its own ancestor."""
-    return csr_array(plan_of(model)[0].ancestors.matrix() + identity(len(model.kv)), dtype=np.float32)
+    return csr_array(model.training_graph().ancestors.matrix() + identity(len(model.kv)), dtype=np.float32)
 
 
 def jaccard(ancestors: csr_array, others: np.ndarray) -> np.ndarray:

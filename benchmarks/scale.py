@@ -9,7 +9,6 @@ from common import parser, print_header, print_row, reconstruction, timed, verdi
 from generated import hierarchy
 
 from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, read_relations, wordnet
-from gensim_hyperbolic.models.poincare import plan_of
 
 SAMPLE, QUERIES, SCANS, TOPN = 5000, 2000, 20, 10
 CLOSURE_LIMIT = 10**9  # ten million nodes pass the default
@@ -37,12 +36,12 @@ def main() -> None:
     arguments, nouns = options.parse_args(), wordnet.relations(closure=False)
     most_gigabytes, least_map = (1, 0.998) if arguments.ncbi else (1.5, 0.97)
     small, small_seconds = timed(partial(job, nouns), 5)
-    small_pairs = len(plan_of(small)[0].ancestors.targets)
+    small_pairs = len(small.training_graph().ancestors.targets)
     del small
     relations = read_relations(arguments.ncbi) if arguments.ncbi else hierarchy(arguments.nodes)
     model, seconds = timed(partial(job, relations))
     gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    pairs = len(plan_of(model)[0].ancestors.targets)
+    pairs = len(model.training_graph().ancestors.targets)
     ratio = seconds / pairs / (small_seconds / small_pairs)
     print(f"{len(model.kv):,} nodes, {pairs:,} closure pairs, 10 dimensions, 2 workers")
     print_header("Measure", "Result", "Target for a million nodes", "")

@@ -107,7 +107,7 @@ def descend_flat(double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::
         memset(&gradients[owner, first, 0], 0, (stop - first) * stride * sizeof(double))
 
 
-def carry_twigs(double[:, ::1] points, const double[:, ::1] trunk_before, int32_t first,
+def follow_ancestors(double[:, ::1] points, const double[:, ::1] trunk_before, int32_t first,
                 const int32_t[::1] twigs, const int32_t[::1] trunk_ancestors, double min_aperture):
     """Turn and scale each twig as its trunk ancestor has been since `trunk_before`, the points from `first` on."""
     cdef Py_ssize_t stride = points.shape[1], i

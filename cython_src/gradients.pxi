@@ -96,7 +96,7 @@ def add_gradients(Batch batch, const int32_t[::1] nodes, const double[::1] node_
             batch.start(u)
             if kin.shape[0]:
                 batch.add_negatives(&kin[u], 1, candidates)
-            batch.kin_stop = batch.count
+            batch.relatives_stop = batch.count
             batch.add_negatives(&hard_negatives[u, 0], slots, candidates)
             firsts[<int>NODE], members[batch.count] = batch.count, u
             firsts[<int>NEGATIVE] = counts[<int>ANCESTOR] = batch.positives

@@ -28,7 +28,7 @@ cdef class Batch:
     Two more terms keep ancestors in order. One is parent_weight log(1 + (e summed over the other ancestors) /
     (e summed over direct parents)). The other is chain_weight log(1 + e(q) / e(p)), for each p that should be
     nearer than the q that follows it in the row.
-    The first negative may be one of its kin. That also counts, by kin_weight, as an ancestor to the other negatives.
+    The first negative may be one of its kin. That also counts, by relative_weight, as an ancestor to the other negatives.
 
     In a network a row may end in two-hop neighbours: negatives to the rest of the row, and ancestors to the negatives.
 
@@ -43,13 +43,13 @@ cdef class Batch:
     cdef const float[::1] weights
     cdef Py_ssize_t stride
     cdef public Py_ssize_t inverse_temperature  # a power of two up to 16, so that e(v) needs no exp
-    cdef public double rank_weight, parent_weight, chain_weight, kin_weight
+    cdef public double rank_weight, parent_weight, chain_weight, relative_weight
     cdef double min_derivative  # a member with a smaller one is not moved
     cdef public bint squared_euclidean
     cdef public bint sums_loss  # which only a log needs, and which takes logarithms
 
     cdef int32_t node
-    cdef Py_ssize_t positives, kin_stop, count
+    cdef Py_ssize_t positives, relatives_stop, count
     cdef int32_t[::1] members  # ancestors first
     cdef int32_t[::1] active
     cdef uint32_t[::1] stamps  # equal to `stamp` for the node and its members
@@ -84,7 +84,7 @@ cdef class Batch:
         cdef uint32_t stamp = self.stamp
         self.node = node
         self.stamps[node] = stamp
-        self.positives = self.kin_stop = self.count = self.starts[node + 1] - self.starts[node]
+        self.positives = self.relatives_stop = self.count = self.starts[node + 1] - self.starts[node]
         for j in range(self.positives):
             self.members[j] = ancestors[j]
             self.stamps[ancestors[j]] = stamp
@@ -166,8 +166,8 @@ cdef class Batch:
             loss += self.add_parent_term(self.parent_weight * node_weight)
         if self.chain_weight:
             loss += self.add_chain_term(self.chain_weight * node_weight)
-        if self.positives < self.kin_stop:
-            loss += self.add_softmax_terms(self.positives, self.kin_stop, self.kin_weight * node_weight, 0)
+        if self.positives < self.relatives_stop:
+            loss += self.add_softmax_terms(self.positives, self.relatives_stop, self.relative_weight * node_weight, 0)
         return loss
 
     cdef inline double add_softmax_terms(self, Py_ssize_t start, Py_ssize_t stop, double node_weight,

@@ -12,7 +12,6 @@ from .core.extras import import_extra
 from .core.keys import key_text, warn_of_twins
 from .core.matching import PointSets, as_matrix, covers
 from .keyedvectors import PoincareKeyedVectors
-from .keyedvectors.access import as_list, space_of
 
 import_extra("sklearn", "sklearn")
 
@@ -84,13 +83,13 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
         centres = np.zeros((len(bags), kv.vector_size))
         for centre, rows in zip(centres, bags, strict=True):
             if rows:
-                centre[:] = kv.vectors[rows[0]] if len(rows) == 1 else space_of(kv).centroid(kv.vectors[rows])
-        return space_of(kv).coordinates("tangent", centres)
+                centre[:] = kv.vectors[rows[0]] if len(rows) == 1 else kv.space.centroid(kv.vectors[rows])
+        return kv.space.coordinates("tangent", centres)
 
     def _best_matches(self, kv: PoincareKeyedVectors, bags: list[list[int]]) -> np.ndarray:
-        sets = PointSets(as_matrix([dict.fromkeys(rows, 1) for rows in bags], len(kv)), kv.vectors, space_of(kv))
+        sets = PointSets(as_matrix([dict.fromkeys(rows, 1) for rows in bags], len(kv)), kv.vectors, kv.space)
         points = kv.vectors[self._landmark_rows(kv)]
-        radii, features = space_of(kv).radii(points), np.empty((len(bags), len(points)))
+        radii, features = kv.space.radii(points), np.empty((len(bags), len(points)))
         for block, depths in sets.match(points):
             features[:, block] = covers(depths, radii[block])
         features[[not rows for rows in bags]] = 0
@@ -102,7 +101,7 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
     def _rows(self, kv: PoincareKeyedVectors, sample: Any, number: int, ignored: set[Any]) -> list[int]:
         """Sorted, so that the order of a bag, which for a set varies between runs, cannot change the last digit."""
         try:
-            keys = as_list(kv, sample)
+            keys = kv.as_keys(sample)
             rows = [kv.get_index(key) for key in keys if self.unknown == "error" or key in kv.key_to_index]
             if len(rows) < len(keys):
                 ignored.update(key for key in keys if key not in kv.key_to_index)

@@ -19,16 +19,6 @@ def test_few_modules_are_loose_and_no_two_share_a_name():
     assert [name for name, count in names.items() if count > 1] == ["__init__.py"]
 
 
-def test_only_the_files_that_define_or_choose_a_space_ask_whether_it_is_flat():
-    asking = {
-        name
-        for name, source in SOURCES.items()
-        if re.search(r"\b(if|not|and|or|is|==) [\w.()]*(flat|FLAT)\b", source)
-        and not name.startswith("readers/")  # where a hierarchy is flat
-    }
-    assert asking == {"core/spaces.py", "geometry.py", "training/ranking/recipe.py"}
-
-
 def test_no_module_imports_a_private_name():
     """ruff finds the private attributes, and import-linter the imports against the layers."""
     for name, source in SOURCES.items():

@@ -10,7 +10,7 @@ from ..core.graph import Graph, build_graph
 from ..core.relations import Relations
 from ..core.spaces import SPACES
 from ..evaluation import DistortionEvaluation, ReconstructionEvaluation
-from ..models.poincare import PoincareModel, plan_of
+from ..models.poincare import PoincareModel
 from ..training import METHODS
 from . import inputs
 from .console import ProgressBar, print_facts, printable
@@ -80,7 +80,7 @@ def _train(arguments: argparse.Namespace) -> None:
     relations, graph_options = inputs.read_source(arguments.source, arguments), inputs.graph_options(arguments)
     started = time.perf_counter()
     model = PoincareModel(relations, **inputs.given(arguments, *_MODEL_OPTIONS), **graph_options)
-    graph, epochs = plan_of(model)
+    graph, epochs = model.training_graph(), model.default_epochs()
     _describe(relations, graph)
     epochs = epochs if arguments.epochs is None else arguments.epochs
     with saved_after(model, arguments.output):

@@ -46,3 +46,14 @@ active: Any = _choose()
 
 def measure_code(measure: str) -> int:
     return active.Measure[measure.upper()]
+
+
+def padded_rows(vectors: np.ndarray, is_flat: bool) -> np.ndarray:
+    """Return a copy of the points for the training kernels, which keep the conformal factor in the last column."""
+    rows = aligned_zeros(len(vectors), padded_width(vectors.shape[1]))
+    rows[:, : vectors.shape[1]] = vectors
+    if is_flat:
+        rows[:, -1] = 1
+    else:
+        rows[:, -1] = 1 / np.maximum(1 - np.einsum("ij,ij->i", rows, rows), 1e-16)
+    return rows

@@ -33,20 +33,23 @@ class PointSets:
         sets.check_format()
         used, self._members = np.unique(sets.indices.astype(np.int64), return_inverse=True)
         self._starts, self._space, self._points = sets.indptr.astype(np.int64), space, vectors[used].astype(np.float64)
-        self._factors, self._radii = space.check(self._points), space.radii(self._points)
+        self._factors, self._radii = space.conformal_factors(self._points), space.radii(self._points)
         self._shares = csr_array((sets.data, self._members, self._starts), shape=(sets.shape[0], len(used)))
 
     def match(self, points: np.ndarray, by_member: np.ndarray | None = None) -> Iterator[tuple[slice, np.ndarray]]:
         """For one block of the points after another, the greatest depth that each set shares with each of them."""
-        points, block = self._space.queries(points, self._points.shape[1]), int(kernels.active.MATCH_BLOCK)
+        points, block = self._space.query_points(points, self._points.shape[1]), int(kernels.active.MATCH_BLOCK)
         by_member = np.zeros(len(self._points)) if by_member is None else by_member
         squares, by_set = (np.empty((count, block), np.float32) for count in (len(by_member), len(self._starts) - 1))
         for start in range(0, len(points), block):
             some = points[start : start + block]
             padded = some[np.arange(block) % len(some)]
-            factors, half_radii = self._space.check(padded), (self._space.radii(padded) / 2).astype(np.float32)
+            factors, half_radii = (
+                self._space.conformal_factors(padded),
+                (self._space.radii(padded) / 2).astype(np.float32),
+            )
             kernels.active.scaled_squares(padded.T.copy(), factors, self._points, self._factors, squares)
-            halves = self._space.half_distances(squares)
+            halves = _half_distances(self._space, squares)
             kernels.active.best_matches(halves, half_radii, self._radii, self._starts, self._members, by_set, by_member)
             yield slice(start, start + block), by_set[:, : len(some)]
 
@@ -57,3 +60,12 @@ class PointSets:
         for block, depths in self.match(points, by_member):
             of_points += np.einsum("sq,q->s", depths, factors[block].astype(np.float32))
         return of_points, self._shares @ covers(by_member, self._radii)
+
+
+def _half_distances(space: Space, squares: np.ndarray) -> np.ndarray:
+    """From |u - v|^2 a(u) a(v), which it may overwrite."""
+    if space.is_flat:
+        return np.sqrt(squares) / 2
+    roots = np.sqrt(squares + 1)  # arsinh itself is several times slower
+    roots += np.sqrt(squares, out=squares)
+    return np.log(roots, out=roots)

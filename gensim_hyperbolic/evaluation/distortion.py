@@ -14,7 +14,6 @@ from ..core.skeleton import Skeleton, measured
 from ..core.spaces import Space
 from ..core.threads import LARGEST_CHUNK, ThreadPool, split, worker_count
 from ..keyedvectors import as_vectors
-from ..keyedvectors.access import as_list, check_points, rows_of, space_of
 from ..readers import read_relations
 
 _PAIRS = 36_000_000  # scored by default: a few seconds, and all the pairs of 6,000 nodes
@@ -50,12 +49,12 @@ class DistortionEvaluation:
         self._skeleton = measured(relations, closure, closure_limit, directed).skeleton
         self._keys, self._positions = relations.nodes, self._skeleton.positions
         if among is not None:
-            wanted = set(rows_of(kv, as_list(kv, among)).tolist())
+            wanted = set(kv.rows_of(kv.as_keys(among)).tolist())
             nodes = [node for node, key in enumerate(self._keys) if kv.key_to_index.get(key) in wanted]
             if len(nodes) < len(wanted):
                 raise ValueError(f"among holds {len(wanted) - len(nodes):,} keys that are not in the relations")
             self._keys, self._positions = [self._keys[node] for node in nodes], self._positions[nodes]
-        rows_of(kv, self._keys)
+        kv.rows_of(self._keys)
 
     def evaluate(self, max_n: int | None = None, *, executor: Executor | None = None) -> dict[str, float]:
         """The scores, over the pairs from a fixed sample of `max_n` nodes: by default all, up to 6,000 nodes.
@@ -67,9 +66,9 @@ class DistortionEvaluation:
             sources: the number of nodes whose pairs were scored.
         """
         kv = as_vectors(self.embedding)
-        check_points(kv)
+        kv.check_points()
         count = max(_FEWEST_SOURCES, _PAIRS // max(1, len(self._keys))) if max_n is None else max_n
-        pairs = ScoredPairs(self._skeleton, self._positions, kv.vectors[rows_of(kv, self._keys)], space_of(kv))
+        pairs = ScoredPairs(self._skeleton, self._positions, kv.vectors[kv.rows_of(self._keys)], kv.space)
         return pairs.scores(kv.scale, whole_number("max_n", count, 1), worker_count(self._workers), executor)
 
 

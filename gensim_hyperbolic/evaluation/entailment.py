@@ -19,7 +19,6 @@ from ..core.checks import brief, one_of
 from ..core.files import naming_damage, openable
 from ..core.keys import Key
 from ..keyedvectors import PoincareKeyedVectors, as_vectors
-from ..keyedvectors.access import space_of
 
 logger = logging.getLogger(__name__)
 _SYNSET_NAME = re.compile(r"(.+)\.([nvasr])\.\d+")
@@ -85,7 +84,7 @@ class LexicalEntailmentEvaluation:
 
     def _scores(self, kv: PoincareKeyedVectors, lower: list[Key], upper: list[Key]) -> tuple[float, float]:
         u, v = np.repeat(kv[lower], len(upper), axis=0), np.tile(kv[upper], (len(lower), 1))
-        space = space_of(kv)
+        space = kv.space
         distances, u_radii, v_radii = space.distances(u, v), space.radii(u), space.radii(v)
         nearest = np.argmin(distances)
         rise = kv.difference_in_hierarchy(u[nearest], v[nearest])

@@ -14,7 +14,6 @@ from ..core.graph import CLOSURE_LIMIT, build_graph
 from ..core.keys import warn_of_twins
 from ..core.relations import Relations, joined
 from ..keyedvectors import as_vectors
-from ..keyedvectors.access import index_of
 from ..readers import read_addition, read_relations
 from .ranks import as_sets, rank_in_distances, rank_pairs, renumbered
 
@@ -122,7 +121,7 @@ class LinkPredictionEvaluation:
             mean_rank_not_implied, MAP_not_implied: of the others, or NaN if there are none.
             unseen_nodes, unseen_pairs: nodes with no vector, and the held-out pairs left out for them.
         """
-        index, options = index_of(as_vectors(self.embedding)), (self._known, max_n, self._workers, executor)
+        index, options = as_vectors(self.embedding).search_index(), (self._known, max_n, self._workers, executor)
         scores = apart = rank_pairs(index, self._held_out, *options)
         implied_share = 1 - len(self._not_implied.targets) / len(self._held_out.targets)
         if implied_share:
@@ -132,7 +131,7 @@ class LinkPredictionEvaluation:
 
     def evaluate_mean_rank_and_map(self, max_n: int | None = None) -> tuple[float, float]:
         """The first two scores of `evaluate`."""
-        index = index_of(as_vectors(self.embedding))
+        index = as_vectors(self.embedding).search_index()
         return rank_pairs(index, self._held_out, self._known, max_n, self._workers, None)
 
     @staticmethod

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from ..core.adjacency import Adjacency
 from ..core.graph import CLOSURE_LIMIT, build_graph
 from ..keyedvectors import as_vectors
-from ..keyedvectors.access import index_of, rows_of
 from ..readers import read_relations
 from .ranks import as_sets, rank_in_distances, rank_pairs, renumbered
 
@@ -40,7 +39,7 @@ class ReconstructionEvaluation:
         graph = build_graph(relations, closure, closure_limit, directed)
         if not len(graph.given.targets):
             raise ValueError("there are no relations to evaluate")
-        self._rows = rows_of(kv, relations.nodes)
+        self._rows = kv.rows_of(relations.nodes)
         self._ancestors = renumbered(graph.ancestors, self._rows, len(kv))
 
     @cached_property
@@ -61,7 +60,7 @@ class ReconstructionEvaluation:
         self, max_n: int | None = None, *, executor: Executor | None = None
     ) -> tuple[float, float]:
         """As `evaluate`, as a pair."""
-        index, nothing = index_of(as_vectors(self.embedding)), Adjacency.empty(len(self._ancestors))
+        index, nothing = as_vectors(self.embedding).search_index(), Adjacency.empty(len(self._ancestors))
         return rank_pairs(index, self._ancestors, nothing, max_n, self._workers, executor)
 
     @staticmethod

@@ -1,6 +1,5 @@
 """Probabilities from a pair's distance and two radii, by logistic regression."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,20 +24,6 @@ class Calibration:
         """Of each row of `parents` being an ancestor, or a direct parent, of the same or the only child."""
         columns = features(children, parents, space, self.directed)
         return expit(np.einsum("i,in->n", self.parent if direct else self.ancestor, columns))
-
-
-def calibration_of(kv: Any, required: bool = True) -> Calibration:
-    """Fitted now, if that was put off."""
-    if callable(found := kv._calibration):  # noqa: SLF001
-        set_calibration(kv, found := found())
-    if required and not found:
-        raise ValueError("these vectors hold no probabilities: PoincareModel.train fits them, and save keeps them")
-    return found
-
-
-def set_calibration(kv: Any, calibration: Calibration | Callable[[], Calibration]) -> None:
-    """A function puts the fit off until it is needed."""
-    kv._calibration = calibration  # noqa: SLF001
 
 
 def features(children: np.ndarray, parents: np.ndarray, space: Space, directed: bool) -> np.ndarray:

@@ -15,7 +15,6 @@ from ..core.checks import brief, float_type
 from ..core.files import naming_damage, openable, replacing
 from ..core.keys import key_text
 from ..core.spaces import BALL, OutsideError
-from .access import check_points, set_arrays, space_of
 from .serving import VectorServing
 from .tensors import read_tensors, write_tensors
 
@@ -28,14 +27,14 @@ _TRAIN_SMALLER = "train with epsilon=4e-3 and dtype=numpy.float32 (--epsilon 4e-
 def _survives_float32(kv: KeyedVectors) -> bool:
     """Whether rounding moves no point by a distance that matters."""
     try:
-        return space_of(kv).distances(kv.vectors, kv.vectors.astype(np.float32)).max(initial=0) <= _LARGEST_SHIFT
+        return kv.space.distances(kv.vectors, kv.vectors.astype(np.float32)).max(initial=0) <= _LARGEST_SHIFT
     except OutsideError:
         return False
 
 
 def precision_note(kv: KeyedVectors) -> str:
     """What a user should know before taking these points to a tool that works in float32; "" if nothing."""
-    if space_of(kv).holds(kv.vectors, _CLIPPED_NORM):
+    if kv.space.contains(kv.vectors, _CLIPPED_NORM):
         return ""
     rounding = (
         "survive rounding to float32, but" if _survives_float32(kv) else "will not survive rounding to float32, and"
@@ -149,7 +148,7 @@ class VectorExchange(VectorServing):
         used = [row for row, key in enumerate(plain.index_to_key) if key is not None]  # gensim skips a repeated key
         rows = used if len(used) < len(plain) else slice(None)
         kv = cls(plain.vector_size, geometry=geometry)
-        set_arrays(kv, (key for key in plain.index_to_key if key is not None), plain.vectors[rows])
+        kv.set_arrays((key for key in plain.index_to_key if key is not None), plain.vectors[rows])
         kv.expandos = {name: values[rows] for name, values in plain.expandos.items()}
-        check_points(kv, "; if the vectors are Euclidean, pass geometry='euclidean'" * (space_of(kv) is BALL))
+        kv.check_points("; if the vectors are Euclidean, pass geometry='euclidean'" * (kv.space is BALL))
         return kv

@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
-from ..core.checks import brief
-from ..core.keys import Key, key_text
+from ..core.checks import brief, near_matches
+from ..core.keys import Key, key_text, twin_of
 from ..core.relations import NAMES
 
 _LISTED = 20
@@ -15,6 +15,29 @@ _LISTED = 20
 
 def _loose(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).split())
+
+
+class UnknownKeyError(KeyError):
+    """Looks for near matches only if its message is read, so that catching it stays cheap."""
+
+    def __init__(self, key: Any, keys: Iterable[Key], labels: Mapping[Key, str] | None = None) -> None:
+        super().__init__(key)
+        self._keys, self._labels = keys, labels or {}
+
+    def __str__(self) -> str:
+        (key,) = self.args
+        twins = [twin for twin in [twin_of(key, set(self._keys))] if twin is not None]
+        matches = list(map(brief, dict.fromkeys(twins + near_matches(str(key), self._keys))))
+        labels = near_matches(str(key), self._labels.values())
+        labelled = [(labels.index(label), one) for one, label in self._labels.items() if label in labels]
+        named = [
+            f"{brief(one)} (labelled {brief(labels[place])})" for place, one in sorted(labelled, key=lambda two: two[0])
+        ]
+        listed = ", ".join((named + matches if key in labels else matches + named)[:5])
+        return f"Key {brief(key)} not present" + f"; did you mean {listed}?" * bool(listed)
+
+    def __reduce__(self) -> tuple:
+        return KeyError, (str(self),)
 
 
 class Resolver:

@@ -14,13 +14,22 @@ from ..core import search
 from ..core.checks import brief, one_of, whole_number
 from ..core.executors import map_shared, task_slices
 from ..core.keys import Key, warn_of_twins
-from ..core.spaces import BALL, COORDINATES, vector_distance, vector_distance_batch
+from ..core.spaces import BALL, COORDINATES, FLAT
 from ..core.threads import worker_count
-from .access import as_list, is_one_key, naming_keys, rows_of, space_of
 from .store import VectorStore
 
 logger = logging.getLogger(__name__)
 Neighbours = list[tuple[Key, float]]
+
+
+def vector_distance_batch(vector_1: ArrayLike, vectors_all: ArrayLike, *, flat: bool) -> np.ndarray:
+    """The distance from a point to each row of `vectors_all`."""
+    return (FLAT if flat else BALL).distances(np.asarray([vector_1]), vectors_all)
+
+
+def vector_distance(vector_1: ArrayLike, vector_2: Any, *, flat: bool) -> float:
+    """The distance between two points."""
+    return vector_distance_batch(vector_1, [vector_2], flat=flat)[0]
 
 
 class _StaticOrBound:
@@ -30,7 +39,7 @@ class _StaticOrBound:
         self._function = function
 
     def __get__(self, vectors: VectorStore | None, _: type | None = None) -> Callable[..., Any]:
-        bound = functools.partial(self._function, flat=(BALL if vectors is None else space_of(vectors)).is_flat)
+        bound = functools.partial(self._function, flat=(BALL if vectors is None else vectors.space).is_flat)
         return functools.update_wrapper(bound, self._function)
 
 
@@ -49,9 +58,9 @@ class _Candidates:
 
     def __init__(self, kv: VectorStore, topn: int | None, first: int | None, among: Any, exclude: Any) -> None:
         self._keys, self.vectors, self.rows = kv.index_to_key, _first(kv, first), None
-        self._excluded = set() if exclude is None else set(map(kv.get_index, as_list(kv, exclude)))
+        self._excluded = set() if exclude is None else set(map(kv.get_index, kv.as_keys(exclude)))
         if among is not None:
-            rows = np.unique(rows_of(kv, as_list(kv, among)))
+            rows = np.unique(kv.rows_of(kv.as_keys(among)))
             self.rows = rows[rows < len(self.vectors)]
             self.vectors = self.vectors[self.rows]
             self._place_of = dict(zip(self.rows.tolist(), range(len(rows)), strict=False))
@@ -82,7 +91,7 @@ class VectorQueries(VectorStore):
         """The point that a key or a vector stands for, and the key's row or else -1."""
         if isinstance(item, list) and len(item) == 1 and self.vector_size > 1:
             (item,) = item
-        if is_one_key(self, item):
+        if self.is_one_key(item):
             row = self.get_index(item)
             return self.vectors[row], row
         with contextlib.suppress(TypeError, ValueError):
@@ -119,8 +128,8 @@ class VectorQueries(VectorStore):
 
     def distances(self, node_or_vector: Any, other_nodes: Iterable[Key] = ()) -> np.ndarray:
         """The distance to each of `other_nodes` or, if there are none, to every key."""
-        rows = rows_of(self, () if other_nodes is None else other_nodes)
-        with naming_keys(self, rows if len(rows) else None):
+        rows = self.rows_of(() if other_nodes is None else other_nodes)
+        with self.naming_keys(rows if len(rows) else None):
             others = self.vectors[rows] if len(rows) else self.vectors
             return self.vector_distance_batch(self._locate(node_or_vector)[0], others)
 
@@ -171,19 +180,21 @@ class VectorQueries(VectorStore):
 
     def _best(self, item: Any, topn: int | None, measure: str, *choice: Any) -> Neighbours:
         (point, row), pool = self._locate(item), _Candidates(self, topn, *choice)
-        with naming_keys(self, pool.rows):
-            return pool.answers(*space_of(self).nearest(point, pool.vectors, pool.asked, pool.place(row), 0, measure))
+        with self.naming_keys(pool.rows):
+            return pool.answers(
+                *search.nearest(self.space, point, pool.vectors, pool.asked, pool.place(row), 0, measure)
+            )
 
     def _best_of_each(
         self, items: Iterable[Any], topn: int | None, measure: str, first: int | None, among: Any, exclude: Any,
         workers: int | None, executor: Executor | None,
     ) -> list[Neighbours]:  # fmt: skip
-        if is_one_key(self, items):
+        if self.is_one_key(items):
             raise ValueError(f"expected a list of keys or vectors, not {brief(items)}")
         (points, rows), pool = self._locate_all(items), _Candidates(self, topn, first, among, exclude)
-        with naming_keys(self, pool.rows):
+        with self.naming_keys(pool.rows):
             index, skips = (
-                search.Index(pool.vectors, space_of(self)),
+                search.Index(pool.vectors, self.space),
                 np.array(list(map(pool.place, rows.tolist())), np.int64),
             )
         nearest = functools.partial(search.Index.nearest, measure=measure)
@@ -197,7 +208,7 @@ class VectorQueries(VectorStore):
     def _locate_all(self, items: Iterable[Any]) -> tuple[np.ndarray, np.ndarray]:
         items = list(items)
         with contextlib.suppress(TypeError, KeyError):  # most often all are keys
-            rows = rows_of(self, items)
+            rows = self.rows_of(items)
             return self.vectors[rows], rows
         points, found = zip(*map(self._locate, items), strict=True)
         return np.array(points, np.float64), np.array(found, np.int64)
@@ -223,18 +234,18 @@ class VectorQueries(VectorStore):
         """The centroid of keys or vectors. `pre_normalize` has no effect."""
         if post_normalize:
             raise NotImplementedError("a vector of norm 1 is no point of the ball; use post_normalize=False")
-        items = as_list(self, keys)
+        items = self.as_keys(keys)
         shares = np.ones(len(items)) if weights is None else np.asarray(weights, np.float64)
         if shares.shape != (len(items),):
             raise ValueError("keys and weights must have the same length")
-        kept = [i for i, item in enumerate(items) if not ignore_missing or not is_one_key(self, item) or item in self]
+        kept = [i for i, item in enumerate(items) if not ignore_missing or not self.is_one_key(item) or item in self]
         if len(kept) < len(items):
-            unknown = (item for item in items if is_one_key(self, item) and item not in self)
+            unknown = (item for item in items if self.is_one_key(item) and item not in self)
             warn_of_twins(unknown, self.key_to_index, "the first is left out", 2)
         if not kept:
             raise ValueError("cannot take the mean of no known keys")
         points, _ = self._locate_all([items[i] for i in kept])
-        return space_of(self).centroid(points, shares[kept])
+        return self.space.centroid(points, shares[kept])
 
     def n_similarity(self, ws1: Sequence[Any], ws2: Sequence[Any]) -> float:
         """The similarity of the centroids of two lists of keys."""
@@ -251,7 +262,7 @@ class VectorQueries(VectorStore):
     def coordinates(self, system: str, keys: Iterable[Key] | None = None) -> np.ndarray:
         """The points of all keys, or of some, in "tangent", "hyperboloid" or "klein" coordinates."""
         one_of("system", system, COORDINATES)
-        return space_of(self).coordinates(system, self.vectors if keys is None else self[keys])
+        return self.space.coordinates(system, self.vectors if keys is None else self[keys])
 
     def init_sims(self, replace: bool = False) -> None:
         """Does nothing, and refuses to `replace` the vectors with unit ones."""

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..core import search
 from ..core.checks import one_of
 from ..core.keys import Key
-from .access import as_list, naming_keys, space_of
 from .queries import Neighbours, VectorQueries
 
 RELATED_MEASURES = ("relatedness", "shared_depth")
@@ -22,16 +22,16 @@ class RelatedQueries(VectorQueries):
         `measure="shared_depth"` gives (r(a) + r(b) - d(a, b)) / 2: in a tree, the depth at which the two part.
         """
         points = [self._locate(one)[0][None] for one in (a, b)]
-        return float(space_of(self).related_scores(points[0], points[1], _checked(measure))[0, 0])
+        return float(search.related_scores(self.space, points[0], points[1], _checked(measure))[0, 0])
 
     def relatedness_matrix(
         self, keys: Iterable[Any], others: Iterable[Any] | None = None, *, measure: str = "relatedness"
     ) -> np.ndarray:
         """`relatedness`, with a row for each of `keys` and a column for each of `others`, by default the same."""
-        points, rows = self._locate_all(as_list(self, keys))
-        columns = points if others is None else self._locate_all(as_list(self, others))[0]
-        with naming_keys(self, rows if (rows >= 0).all() else None):
-            return space_of(self).related_scores(columns, points, _checked(measure))
+        points, rows = self._locate_all(self.as_keys(keys))
+        columns = points if others is None else self._locate_all(self.as_keys(others))[0]
+        with self.naming_keys(rows if (rows >= 0).all() else None):
+            return search.related_scores(self.space, columns, points, _checked(measure))
 
     def most_related(
         self,

@@ -13,7 +13,6 @@ from ..core.checks import brief, whole_number
 from ..core.keys import Key
 from ..core.matching import PointSets, as_matrix, covers
 from ..storage import Saveable, pack, unpack
-from .access import is_one_key, rows_of, space_of
 from .names import Resolver
 from .vectors import PoincareKeyedVectors, as_vectors
 
@@ -39,7 +38,7 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
         self.kv, self.num_best = kv.vectors_for_all(kv.key_to_index), num_best
         if num_best is not None:
             whole_number("num_best", num_best, 0)
-        if is_one_key(kv, corpus) or isinstance(corpus, Mapping | Set):
+        if kv.is_one_key(corpus) or isinstance(corpus, Mapping | Set):
             raise ValueError(f"corpus must be a list of lists of keys, not {brief(corpus)}")
         unknown: dict[Key, None] = {}
         self._names = Resolver(self.kv)
@@ -48,11 +47,11 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
         _report(unknown, "corpus")
 
     def _take_up(self, sets: csr_array) -> None:
-        self._sets, self._points = sets, PointSets(sets, self.kv.vectors, space_of(self.kv))
+        self._sets, self._points = sets, PointSets(sets, self.kv.vectors, self.kv.space)
 
     def _weighted_rows(self, members: Any, unknown: dict[Key, None]) -> dict[int, float]:
         """A key that comes twice counts twice."""
-        if is_one_key(self.kv, members):
+        if self.kv.is_one_key(members):
             raise ValueError(f"a set must be a list of keys, not {brief(members)}")
         members = sorted(members, key=repr) if isinstance(members, Set) else members
         weight_of: dict[int, float] = {}
@@ -68,13 +67,13 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
 
     def _is_weighted(self, member: Any) -> bool:
         is_pair = isinstance(member, tuple) and len(member) == 2 and isinstance(member[1], Real)
-        return is_pair and not is_one_key(self.kv, member)
+        return is_pair and not self.kv.is_one_key(member)
 
     def _query(self, query: Any) -> tuple[list[int], np.ndarray]:
         unknown: dict[Key, None] = {}
         weight_of = self._weighted_rows(query, unknown)
         if unknown and not weight_of:
-            rows_of(self.kv, unknown)  # raises, with near matches
+            self.kv.rows_of(unknown)  # raises, with near matches
         _report(unknown, "query")
         return list(weight_of), np.array(list(weight_of.values()), float) / (sum(weight_of.values()) or 1)
 
@@ -87,7 +86,7 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
 
     def __getitem__(self, query: Any) -> Any:
         """For a list of queries, a row or a list for each."""
-        members = query if is_one_key(self.kv, query) or isinstance(query, Mapping | Set) else list(query)
+        members = query if self.kv.is_one_key(query) or isinstance(query, Mapping | Set) else list(query)
         if isinstance(members, list) and members and all(isinstance(one, list | set | dict) for one in members):
             answers = [self._answer(one) for one in members]
             return np.array(answers) if self.num_best is None else answers
@@ -107,7 +106,7 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
         rows, members = self._query(query)[0], [*self._set_at(whole_number("position", position, 0, len(self) - 1))]
         if not members:
             return []
-        keys, space = [self.kv.index_to_key[row] for row in rows], space_of(self.kv)
+        keys, space = [self.kv.index_to_key[row] for row in rows], self.kv.space
         depths = self.kv.relatedness_matrix(keys, members, measure="shared_depth")
         matches = [members[at] for at in depths.argmax(axis=1)]
         return list(

@@ -1,7 +1,8 @@
 """Keys, points, labels and attributes: the part of `KeyedVectors` that holds things."""
 
+import contextlib
 import copy
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,11 +12,11 @@ from numpy.typing import ArrayLike, DTypeLike
 from ..core.checks import brief, float_type, whole_number
 from ..core.keys import Key, warn_of_twins
 from ..core.relations import NAMES
-from ..core.spaces import as_rows, space_named
+from ..core.search import Index
+from ..core.spaces import SPACES, OutsideError, Space, as_rows, space_named
 from ..storage import Saveable, pack, unpack
-from .access import UnknownKeyError, is_one_key, rows_of, set_arrays, space_of, writable_vectors
-from .calibration import Calibration, calibration_of
-from .names import Resolver, only_key
+from .calibration import Calibration
+from .names import Resolver, UnknownKeyError, only_key
 
 _HELD_APART = ("key_to_index", "_geometry", "_calibration", "_scale", "_resolver")
 Store = TypeVar("Store", bound="VectorStore")
@@ -27,7 +28,7 @@ class VectorStore(Saveable, KeyedVectors):
     vectors: np.ndarray
     expandos: dict[str, np.ndarray]
     next_index: int
-    _calibration: Any = None  # read through `calibration_of`
+    _calibration: Any = None
     _scale: float | None = None
     _resolver: Resolver | None = None
 
@@ -53,6 +54,84 @@ class VectorStore(Saveable, KeyedVectors):
         """The distance that stands for a path of length 1, if the method was "distances"; or else None."""
         return self._scale
 
+    @scale.setter
+    def scale(self, scale: float | None) -> None:
+        self._scale = scale
+
+    @property
+    def space(self) -> Space:
+        return SPACES[self.geometry]
+
+    @property
+    def calibration(self) -> Calibration | None:
+        self.fit_calibration()
+        return self._calibration
+
+    @calibration.setter
+    def calibration(self, calibration: Calibration | Callable[[], Calibration | None] | None) -> None:
+        """A function puts the fit off until it is needed."""
+        self._calibration = calibration
+
+    def fit_calibration(self) -> None:
+        """Fit now, if that was put off."""
+        if callable(self._calibration):
+            self._calibration = self._calibration()
+
+    def required_calibration(self) -> Calibration:
+        if self.calibration is not None:
+            return self.calibration
+        if self.scale is not None:
+            raise ValueError(
+                "these vectors hold no probabilities: their distances are path lengths, which in this graph do not "
+                "tell ancestors or neighbours from other nodes; ask model.hierarchy, or train with the default method"
+            )
+        raise ValueError("these vectors hold no probabilities: PoincareModel.train fits them, and save keeps them")
+
+    def rows_of(self, keys: Iterable[Key]) -> np.ndarray:
+        keys = list(keys)
+        rows = list(map(self.key_to_index.get, keys))
+        if None in rows:
+            self.get_index(keys[rows.index(None)])
+        return np.array(rows, np.int64)
+
+    def is_one_key(self, item: Any) -> bool:
+        """Anything but a collection is meant as a key. So is a tuple that is one."""
+        if isinstance(item, tuple):
+            return all(isinstance(part, Hashable) for part in item) and item in self.key_to_index
+        return isinstance(item, str | bytes | frozenset) or not isinstance(item, Iterable)
+
+    def as_keys(self, one_or_many: Any) -> list[Any]:
+        return [one_or_many] if self.is_one_key(one_or_many) else list(one_or_many)
+
+    def set_arrays(self: Store, keys: Iterable[Key], vectors: np.ndarray) -> Store:
+        """Take these distinct keys and this very array, unchecked."""
+        self.index_to_key, self.vectors, self.next_index = list(keys), vectors, len(vectors)
+        self.key_to_index = dict(zip(self.index_to_key, range(len(vectors)), strict=True))
+        return self
+
+    def writable_vectors(self) -> np.ndarray:
+        """Never write through to a mapped file."""
+        if isinstance(self.vectors, np.memmap) or not self.vectors.flags.writeable:
+            self.vectors = np.array(self.vectors)
+        return self.vectors
+
+    @contextlib.contextmanager
+    def naming_keys(self, rows: Any = None, hint: str = "") -> Iterator[None]:
+        """Say which key's vector is at fault, of all the keys or of those in `rows`."""
+        try:
+            yield
+        except OutsideError as error:
+            key = self.index_to_key[error.row if rows is None else rows[error.row]]
+            raise ValueError(f"the vector of {brief(key)} {error.problem}{hint}") from None
+
+    def check_points(self, hint: str = "") -> None:
+        with self.naming_keys(hint=hint):
+            self.space.check(self.vectors)
+
+    def search_index(self) -> Index:
+        with self.naming_keys():
+            return Index(self.vectors, self.space)
+
     @property
     def norms(self) -> np.ndarray:
         """The Euclidean norms, worked out on each use so that they are never stale."""
@@ -73,8 +152,8 @@ class VectorStore(Saveable, KeyedVectors):
         return row
 
     def __getitem__(self, key_or_keys: Any) -> np.ndarray:
-        is_one = is_one_key(self, key_or_keys)
-        return self.get_vector(key_or_keys) if is_one else self.vectors[rows_of(self, key_or_keys)]
+        is_one = self.is_one_key(key_or_keys)
+        return self.get_vector(key_or_keys) if is_one else self.vectors[self.rows_of(key_or_keys)]
 
     def __iter__(self) -> Any:
         """Yields the vectors, as gensim's class does by taking integers for rows."""
@@ -115,7 +194,7 @@ class VectorStore(Saveable, KeyedVectors):
         rows = as_rows(vectors).astype(self.vectors.dtype)
         if rows.shape != (count, self.vector_size):
             raise ValueError(f"expected {count} vectors of {self.vector_size} numbers, not the shape {rows.shape}")
-        space_of(self).check(rows)
+        self.space.check(rows)
         return rows
 
     def add_vector(self, key: Key, vector: ArrayLike) -> int:
@@ -133,7 +212,7 @@ class VectorStore(Saveable, KeyedVectors):
         self, keys: Any, weights: Any, extras: Mapping[str, ArrayLike] | None = None, replace: bool = False
     ) -> None:
         """Store points under keys, with attributes in `extras`. Known keys keep their points unless `replace`."""
-        if is_one_key(self, keys):
+        if self.is_one_key(keys):
             keys, weights = [keys], np.reshape(weights, (1, -1))
         keys = list(keys)
         points = self._storable(weights, len(keys))
@@ -142,8 +221,8 @@ class VectorStore(Saveable, KeyedVectors):
             raise ValueError("each of the extras needs one value for each key")
         written = np.array([replace or key not in self.key_to_index for key in keys], bool)
         self._append_keys([key for key in dict.fromkeys(keys) if key not in self.key_to_index])
-        rows = rows_of(self, keys)[written]
-        writable_vectors(self)[rows] = points[written]
+        rows = self.rows_of(keys)[written]
+        self.writable_vectors()[rows] = points[written]
         for name, values in attributes.items():
             dtype = object if values.dtype.kind in "US" else values.dtype
             self.expandos[name] = np.array(self.expandos.get(name, np.zeros(len(self), dtype)))
@@ -176,8 +255,8 @@ class VectorStore(Saveable, KeyedVectors):
         known = [key for key in wanted if key in self]
         if len(known) < len(wanted):
             warn_of_twins((key for key in wanted if key not in self), self.key_to_index, "the first is left out", 2)
-        rows = rows_of(self, known)
-        part = set_arrays(copy.copy(self), known, np.array(self.vectors[rows]))
+        rows = self.rows_of(known)
+        part = copy.copy(self).set_arrays(known, np.array(self.vectors[rows]))
         part.expandos = {name: np.array(values[rows]) for name, values in self.expandos.items() if copy_vecattrs}
         for name in NAMES[:-1]:
             setattr(part, name, {key: text for key, text in getattr(self, name).items() if key in part.key_to_index})
@@ -186,7 +265,7 @@ class VectorStore(Saveable, KeyedVectors):
 
     def __getstate__(self) -> dict[str, Any]:
         attributes = {name: value for name, value in vars(self).items() if name not in _HELD_APART}
-        calibration = calibration_of(self, required=False)
+        calibration = self.calibration
         return pack(attributes, geometry=self.geometry, calibration=calibration and vars(calibration), scale=self.scale)
 
     def __setstate__(self, saved: dict[str, Any]) -> None:

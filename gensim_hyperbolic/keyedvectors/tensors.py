@@ -12,8 +12,7 @@ from ..core.extras import import_extra
 from ..core.files import local_path, naming_damage, openable, replacing, shown_name
 from ..core.relations import NAMES
 from ..core.spaces import as_rows
-from .access import check_points, set_arrays, set_scale
-from .calibration import Calibration, calibration_of, set_calibration
+from .calibration import Calibration
 
 VERSION = 1
 _FORMAT = "gensim_hyperbolic"
@@ -38,7 +37,7 @@ def write_tensors(kv: Any, path: str | os.PathLike) -> None:
         {"format": _FORMAT, "version": VERSION, "geometry": kv.geometry},
     )
     told = about | {"keys": kv.index_to_key} | {name: list(getattr(kv, name).items()) for name in NAMES}
-    if calibration := calibration_of(kv, required=False):
+    if calibration := kv.calibration:
         tensors["calibration"], told["directed"] = (
             np.array([calibration.ancestor, calibration.parent]),
             calibration.directed,
@@ -81,16 +80,16 @@ def read_tensors(kind: Any, path: str | os.PathLike) -> Any:
 
 def _vectors(kind: Any, tensors: dict[str, np.ndarray], told: dict[str, Any]) -> Any:
     points, keys = np.array(as_rows(tensors["points"])), told["keys"]
-    kv = set_arrays(kind(points.shape[1], geometry=told["geometry"]), keys, points)
+    kv = kind(points.shape[1], geometry=told["geometry"]).set_arrays(keys, points)
     if len(kv.key_to_index) < len(keys) or not set(map(type, keys)) <= {str, int}:
         raise ValueError("the keys repeat, or are of other types")
-    check_points(kv)
+    kv.check_points()
     kv.labels = {key: str(label) for key, label in told["labels"]}
     for name in NAMES[1:]:
         setattr(kv, name, {key: tuple(others) for key, others in told[name]})
     if "scale" in told:
-        set_scale(kv, number_between("scale", told["scale"], 0, np.inf))
+        kv.scale = number_between("scale", told["scale"], 0, np.inf)
     if "calibration" in tensors:
         ancestor, parent = tensors["calibration"].astype(np.float64).reshape(2, _FEATURES)
-        set_calibration(kv, Calibration(ancestor, parent, bool(told["directed"])))
+        kv.calibration = Calibration(ancestor, parent, bool(told["directed"]))
     return kv

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ..core import search
 from ..core.keys import Key
 from ..storage import converted
-from .access import is_one_key, naming_keys, set_arrays, space_of
-from .calibration import Calibration, calibration_of
 from .exchange import VectorExchange
 from .queries import Neighbours, result_count
 
@@ -36,8 +35,8 @@ class PoincareKeyedVectors(VectorExchange):
 
     def _closest(self, node: Any, side: int) -> Key | None:
         point, row = self._locate(node)
-        with naming_keys(self):
-            found = self._neighbours(*space_of(self).nearest(point, self.vectors, 1, row, side))
+        with self.naming_keys():
+            found = self._neighbours(*search.nearest(self.space, point, self.vectors, 1, row, side))
         return found[0][0] if found else None
 
     def closest_parent(self, node: Any) -> Key | None:
@@ -63,7 +62,7 @@ class PoincareKeyedVectors(VectorExchange):
         return chain
 
     def _is_one_point(self, item: Any) -> bool:
-        if is_one_key(self, item):
+        if self.is_one_key(item):
             return True
         is_fractional = [isinstance(part, float | np.floating) and part not in self for part in item]
         return len(is_fractional) == self.vector_size and any(is_fractional)
@@ -73,7 +72,7 @@ class PoincareKeyedVectors(VectorExchange):
 
         Each may be a key, a vector, or a list of those; a list on either side gives an array.
         """
-        sides = [side if is_one_key(self, side) else list(side) for side in (child, parent)]
+        sides = [side if self.is_one_key(side) else list(side) for side in (child, parent)]
         is_one = [self._is_one_point(side) for side in sides]
         (children, child_rows), (parents, parent_rows) = (
             self._locate_all([side] if one else side) for side, one in zip(sides, is_one, strict=True)
@@ -81,7 +80,7 @@ class PoincareKeyedVectors(VectorExchange):
         if not any(is_one) and len(children) != len(parents):
             raise ValueError(f"cannot pair {len(children)} children with {len(parents)} parents")
         children, parents = np.broadcast_arrays(children, parents)
-        probabilities = required_calibration(self).probabilities(children, parents, space_of(self))
+        probabilities = self.required_calibration().probabilities(children, parents, self.space)
         probabilities[(child_rows == parent_rows) & (child_rows >= 0)] = 0
         return float(probabilities[0]) if all(is_one) else probabilities
 
@@ -95,24 +94,15 @@ class PoincareKeyedVectors(VectorExchange):
 
     def _most_probable(self, node_or_vector: Any, topn: int | None, direct: bool) -> Neighbours:
         point, row = self._locate(node_or_vector)
-        with naming_keys(self):
-            probabilities = required_calibration(self).probabilities(point[None], self.vectors, space_of(self), direct)
+        with self.naming_keys():
+            probabilities = self.required_calibration().probabilities(point[None], self.vectors, self.space, direct)
         rows = np.argsort(-probabilities, kind="stable")
         rows = rows[rows != row][: result_count(topn, len(self))]
         return self._neighbours(rows, probabilities[rows])
 
 
-def required_calibration(kv: PoincareKeyedVectors) -> Calibration:
-    if kv.scale is not None and not calibration_of(kv, required=False):
-        raise ValueError(
-            "these vectors hold no probabilities: their distances are path lengths, which in this graph do not tell "
-            "ancestors or neighbours from other nodes; ask model.hierarchy, or train with the default method"
-        )
-    return calibration_of(kv)
-
-
 def from_arrays(keys: Iterable[Key], vectors: np.ndarray, geometry: str = "poincare") -> PoincareKeyedVectors:
-    return set_arrays(PoincareKeyedVectors(vectors.shape[1], geometry=geometry), keys, vectors)
+    return PoincareKeyedVectors(vectors.shape[1], geometry=geometry).set_arrays(keys, vectors)
 
 
 def as_vectors(embedding: Any) -> PoincareKeyedVectors:

@@ -8,7 +8,6 @@ from ..core.adjacency import Adjacency
 from ..core.graph import Graph
 from ..core.search import Index
 from ..evaluation.ranks import average_precisions
-from ..keyedvectors.calibration import calibration_of
 from ..training.arguments import Settings
 from ..training.state import State
 
@@ -58,7 +57,7 @@ def _poor_probabilities(state: State, graph: Graph, settings: Settings) -> str |
         return None
     entries = np.flatnonzero(is_checked)[_sample(int(is_checked.sum()), _LINKS, settings)]
     links = np.array([given.sources_of(entries), given.targets[entries]])
-    (children, parents), is_a = state.kv.vectors[state.rows()[links]], calibration_of(state.kv).probabilities
+    (children, parents), is_a = state.kv.vectors[state.rows()[links]], state.kv.required_calibration().probabilities
     doubted = np.mean(is_a(children, parents, settings.space) <= 0.5)
     upturned = np.mean(is_a(parents, children, settings.space) >= 0.5)
     if max(doubted, upturned) <= (_MOST_MISJUDGED if len(given.targets) > _FEW_LINKS else 0):

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.adjacency import Adjacency
 from ..core.graph import Graph
 from ..core.keys import Key
-from ..keyedvectors.access import UnknownKeyError
+from ..keyedvectors.names import UnknownKeyError
 
 
 class Hierarchy:

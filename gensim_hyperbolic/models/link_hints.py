@@ -75,7 +75,7 @@ class LinkJudge:
 
         Training pushes a node away from a parent that it lacks, so the pair's own distance says little.
         """
-        kinship = self._space.kinship(self._radii[near], distances)
+        kinship = _log_closeness(self._space, self._radii[near], distances)
         # Else each parent of a node with two would be suggested for the other.
         is_below = self._graph.ancestors.find(near.ravel(), np.repeat(nodes, near.shape[1])).reshape(near.shape) >= 0
         kinship[is_below] = kinship.min()
@@ -92,3 +92,10 @@ class LinkJudge:
             _, best = np.unique(np.sort([children, parents], axis=0), axis=1, return_index=True)
         best = best[np.argsort(sign * scores[best], kind="stable")[:count]]
         return children[best], parents[best], scores[best]
+
+
+def _log_closeness(space: Space, radii: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """How closely points at these radii and distances are related to a node."""
+    if space.is_flat:
+        return -8 * np.log1p(distances)  # steep, or the many far nodes would outvote the few near ones
+    return 2 * (radii - distances)  # grows with the depth at which two paths from the origin part

@@ -17,9 +17,6 @@ from ..core.keys import Key
 from ..core.relations import NAMES, Relations, from_pairs, joined
 from ..core.skeleton import MeasuredGraph, measured
 from ..keyedvectors import as_vectors, from_arrays
-from ..keyedvectors.access import as_list, check_points, naming_keys, rows_of, set_scale, space_of
-from ..keyedvectors.calibration import calibration_of
-from ..keyedvectors.vectors import required_calibration
 from ..readers import read_addition, read_relations
 from ..training import METHODS
 from ..training.arguments import Settings
@@ -159,6 +156,12 @@ class PoincareModel(Model):
         sources = self.train_data, self.closure, self.directed
         return self._derive("hierarchy", sources, lambda: Hierarchy(self._state.nodes, self._closed_graph()))
 
+    def training_graph(self) -> Graph:
+        return self._graph(self.train_data)
+
+    def default_epochs(self) -> int:
+        return self._method().default_epochs(self.training_graph(), self._settings())
+
     def _closed_graph(self) -> Graph:
         """With the closure that training on path lengths may have done without."""
         if isinstance(graph := self._graph(self.train_data), MeasuredGraph) and graph.is_too_deep:
@@ -183,10 +186,10 @@ class PoincareModel(Model):
 
     def _settings(self) -> Settings:
         settings = Settings(self, self._method().defaults)
-        found = self.kv.vectors.shape, self.kv.vectors.dtype, space_of(self.kv)
+        found = self.kv.vectors.shape, self.kv.vectors.dtype, self.kv.space
         if found != ((len(self.kv), settings.size), settings.dtype, settings.space):
             raise ValueError("the model's dtype, size and geometry must stay those of its vectors; make a new model")
-        check_points(self.kv)
+        self.kv.check_points()
         return settings
 
     def _take_up(self, links: Relations, settings: Settings, update: bool) -> None:
@@ -235,7 +238,7 @@ class PoincareModel(Model):
         """Give a node this parent, or these, in place of its own. It is an `update`, and takes the subtree along."""
         with self._turn:
             node, graph = self._nodes([key])[0], self._closed_graph()
-            new, old = set(self._nodes(as_list(self.kv, parents))), set(direct_parents(graph, node))
+            new, old = set(self._nodes(self.kv.as_keys(parents))), set(direct_parents(graph, node))
             if node in new or (graph.is_hierarchy and any(node in graph.ancestors[one] for one in new)):
                 raise ValueError(f"{brief(key)} cannot lie below itself, or below one of its descendants")
             cut, added = ([(node, one) for one in sorted(some)] for some in (old - new, new - old))
@@ -245,11 +248,11 @@ class PoincareModel(Model):
         """Remove a node or several, and (child, parent) links. A node's children pass to its parents."""
         with self._turn:
             cut = [(self._nodes([child])[0], self._nodes([parent])[0]) for child, parent in from_pairs(links)]
-            gone = self._nodes(as_list(self.kv, keys))
+            gone = self._nodes(self.kv.as_keys(keys))
             return self._update(edited(self.train_data, self._graph(self.train_data), gone, cut, []), {})
 
     def _nodes(self, keys: list[Key]) -> list[int]:
-        rows = rows_of(self.kv, keys)
+        rows = self.kv.rows_of(keys)
         return rows.tolist() if self.kv.index_to_key == self._state.nodes else list(map(self.hierarchy._node, keys))  # noqa: SLF001
 
     def _update(self, links: Relations, renamed: Mapping[Key, Key]) -> Changes:
@@ -272,7 +275,7 @@ class PoincareModel(Model):
         """Fix these vectors, or all the present ones, bit for bit. Nodes added later still train. Returns the model."""
         with self._turn:
             frozen = self._state.frozen.copy()
-            frozen[slice(None) if keys is None else self._nodes(as_list(self.kv, keys))] = True
+            frozen[slice(None) if keys is None else self._nodes(self.kv.as_keys(keys))] = True
             self._state.frozen = frozen
         return self
 
@@ -307,14 +310,14 @@ class PoincareModel(Model):
             free = np.sum(~self._state.frozen)
             logger.info("training %d nodes in %d dimensions for %d epochs", free, self.size, epochs)
             if method is not Stress and epochs:
-                set_scale(self.kv, None)
+                self.kv.scale = None
             with explaining_memory(len(self.kv), settings.size, settings.workers):
                 self._run(lambda: method(self._state, self._graph(self.train_data), settings), epochs, callbacks)
             if self._state.frozen.mean() > _MOSTLY_FROZEN:
                 return self
             if epochs >= usual:
                 self._state.trained_map = self._state.trained_distortion = None
-            calibration_of(self.kv, required=False)  # now, before the user can change the vectors
+            self.kv.fit_calibration()  # now, before the user can change the vectors
             is_checked = epochs >= usual and method.promises_fit(settings)
             if is_checked and (fault := poor_fit(self._state, self._graph(self.train_data), settings)):
                 warnings.warn(fault, stacklevel=2)
@@ -322,18 +325,18 @@ class PoincareModel(Model):
 
     def infer_vector(self, parents: Any, epochs: int | None = None) -> np.ndarray:
         """The point that a new node with these parents would get. The model does not change."""
-        if not (keys := as_list(self.kv, parents)):
+        if not (keys := self.kv.as_keys(parents)):
             raise ValueError("infer_vector needs at least one parent")
-        rows_of(self.kv, keys)  # names the key of a label
+        self.kv.rows_of(keys)  # names the key of a label
         if self.kv.scale is not None and isinstance(graph := self._graph(self.train_data), MeasuredGraph):
             epochs = new_row.EPOCHS if epochs is None else whole_number("epochs", epochs, 0)
             known = self.kv.vectors, self._state.rows(), graph.skeleton, np.array(self._nodes(keys))
             return new_row.solve_leaf(*known, self.kv.scale, self._settings(), epochs)
         above, is_direct, family = self.hierarchy._above_a_child_of(keys)  # noqa: SLF001
-        settings, rows = Settings(self, self._method().defaults), rows_of(self.kv, above)
+        settings, rows = Settings(self, self._method().defaults), self.kv.rows_of(above)
         start = one_row.start_row(self.kv.vectors[rows[is_direct]], family, self.directed, settings)
         epochs = one_row.EPOCHS if epochs is None else whole_number("epochs", epochs, 0)
-        with naming_keys(self.kv):
+        with self.kv.naming_keys():
             return one_row.solve_row(self.kv.vectors, rows, is_direct, start, settings, epochs)
 
     def missing_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
@@ -352,7 +355,7 @@ class PoincareModel(Model):
 
     def _judge(self, key: Key | None) -> tuple[LinkJudge, int | None]:
         graph, points = self._graph(self.train_data), self.kv.vectors[self._state.rows()]
-        judge = LinkJudge(graph, points, required_calibration(self.kv), space_of(self.kv))
+        judge = LinkJudge(graph, points, self.kv.required_calibration(), self.kv.space)
         return judge, None if key is None else self.hierarchy._node(key)  # noqa: SLF001
 
     @classmethod
@@ -377,9 +380,3 @@ def _present(links: Relations | None) -> Relations:
 
 def _named(nodes: list[Key], links: Links) -> list[tuple[Key, Key, float]]:
     return [(nodes[child], nodes[parent], float(chance)) for child, parent, chance in zip(*links, strict=True)]
-
-
-def plan_of(model: PoincareModel) -> tuple[Graph, int]:
-    """The graph that `train` would fit, and the epochs that it would take."""
-    graph = model._graph(model.train_data)  # noqa: SLF001
-    return graph, model._method().default_epochs(graph, model._settings())  # noqa: SLF001

@@ -16,13 +16,12 @@ from ..core.keys import Key
 from ..core.relations import NAMES, Relations
 from ..core.skeleton import MeasuredGraph
 from ..evaluation.distortion import ScoredPairs
-from ..keyedvectors.access import set_arrays, set_scale
-from ..keyedvectors.calibration import calibration_of, set_calibration
 from ..training.arguments import Settings
 from ..training.calibrate import calibrate
 from ..training.distances.first_layout import has_room
 from ..training.distances.stress import Stress, calibrate_if_sound
 from ..training.loop import run_epochs
+from ..training.start import innermost
 from ..training.state import State
 from .changes import Changes
 from .fit_check import sampled_map
@@ -63,12 +62,12 @@ def updated(
         train = _train_paths if is_measured else _train
         train(state, graph, found if is_trained else found._replace(is_kept=frozen), method, settings)
     fit: Callable = calibrate_if_sound if is_measured else calibrate
-    set_calibration(state.kv, lambda: fit(state, graph_of(links), settings))
+    state.kv.calibration = lambda: fit(state, graph_of(links), settings)
     is_changed = ~is_old | (points != before).any(axis=1)
     if not is_measured and is_changed.any():
-        set_scale(state.kv, None)
+        state.kv.scale = None
     if is_trained and is_changed.mean() > _WORTH_A_CHECK:
-        calibration_of(state.kv, required=False)
+        state.kv.fit_calibration()
         decline = _rise_in_distortion if is_measured else _fall_in_map
         if fault := decline(old, state, graph_of, settings):
             _warn(f"{fault} since the last full training; train a new model")
@@ -117,7 +116,7 @@ def _carried_over(old: State, links: Relations, old_of: np.ndarray) -> State:
     if kv.index_to_key == links.nodes:
         kv.index_to_key, kv.key_to_index = kv.index_to_key.copy(), kv.key_to_index.copy()
     else:
-        set_arrays(kv, links.nodes, kv.vectors)
+        kv.set_arrays(links.nodes, kv.vectors)
     kv.expandos = {name: carried(values) for name, values in old.kv.expandos.items()}
     kv.expandos["count"] = np.bincount(links.pairs.ravel(), minlength=len(links.nodes))
     for name in NAMES:
@@ -129,7 +128,7 @@ def _train_paths(state: State, graph: Any, found: Comparison, method: Any, setti
     """A scale needs two points to hold it. With fewer, as when the lengths have a new unit, all starts afresh."""
     if np.count_nonzero(found.is_kept | state.frozen) < 2:
         found = found._replace(is_placed=found.is_kept)
-        set_scale(state.kv, None)
+        state.kv.scale = None
     _train(state, graph, found, method, settings)
     if not has_room(graph, state.kv.scale or 0, settings):
         message = "the longest paths no longer fit in the ball at the model's scale, and come out short"
@@ -147,7 +146,7 @@ def _train(state: State, graph: Graph, found: Comparison, method: Any, settings:
     if is_ranked and len(roots) == 1 and not is_placed[roots[0]] and state.frozen.any():
         # A new root must lie inside the old one, which has the centre. That makes way if it has gained siblings.
         below = np.flatnonzero(graph.parent == roots[0])
-        points[roots[0]] = settings.space.innermost(points[below])
+        points[roots[0]] = innermost(points[below], settings)
         state.frozen[roots[0]] = True
         if len(below) > 1 and np.count_nonzero(state.frozen[below]) == 1:
             state.frozen[below] = frozen[below]

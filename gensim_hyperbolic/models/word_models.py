@@ -9,7 +9,6 @@ from typing import Any, ClassVar, TypeVar
 from ..core.checks import whole_number
 from ..core.spaces import BALL
 from ..keyedvectors import PoincareKeyedVectors, from_arrays
-from ..keyedvectors.access import check_points, space_of
 from ..training.arguments import MOST_DIMENSIONS
 from ..training.state import State
 from ..training.words.adagrad import Glove
@@ -80,9 +79,9 @@ class WordModel(Model):
 
     def _train(self, corpus: Corpus, tokens: int | None, epochs: int, callbacks: Sequence[Any] | None) -> None:
         settings = self._METHOD.settings_of(self)
-        if (self.kv.vectors.shape, space_of(self.kv)) != ((len(self.kv), settings.size), BALL):
+        if (self.kv.vectors.shape, self.kv.space) != ((len(self.kv), settings.size), BALL):
             raise ValueError(f"the model's vectors must stay a point of the {settings.size}-ball for each word")
-        check_points(self.kv)
+        self.kv.check_points()
         logger.info("training %d words in %d dimensions for %d epochs", len(self.kv), settings.size, epochs)
         with explaining_memory(len(self.kv), settings.size, 0):
             self._run(lambda: self._METHOD(self._state, corpus, settings, tokens), epochs, callbacks)

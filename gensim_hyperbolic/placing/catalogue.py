@@ -10,7 +10,7 @@ import numpy as np
 from ..core.adjacency import Adjacency
 from ..core.checks import brief
 from ..core.keys import Key, is_missing, key_text, twin_of
-from ..models.poincare import PoincareModel, plan_of
+from ..models.poincare import PoincareModel
 from . import wording
 
 NAME_LIMIT = 1000  # characters
@@ -52,7 +52,7 @@ class Catalogue:
 def catalogue_of(model: Any, definitions: Mapping[Key, str] | None) -> Catalogue:
     if not isinstance(model, PoincareModel):
         raise ValueError(f"a placer learns from the links of a PoincareModel, not from a {type(model).__name__}")
-    graph, links = plan_of(model)[0], model.train_data
+    graph, links = model.training_graph(), model.train_data
     if not graph.is_hierarchy:
         raise ValueError("the model is of a network, which has no parents to place a name under")
     names = [_as_name(links.labels.get(key)) for key in links.nodes]

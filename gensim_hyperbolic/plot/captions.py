@@ -1,9 +1,10 @@
 """Says how to read a picture, to someone who knows no geometry."""
 
-from ..keyedvectors.access import space_of
 from .colouring import Colouring
 from .naming import short_name
 from .scene import Scene
+
+_ADJECTIVES = {"poincare": "hyperbolic", "euclidean": "Euclidean"}
 
 
 def key(scene: Scene, colouring: Colouring) -> str:
@@ -34,5 +35,5 @@ def for_disk(scene: Scene, colouring: Colouring, centre: int | None, rescale: bo
 
 
 def for_map(scene: Scene, colouring: Colouring) -> str:
-    source = f"t-SNE of {space_of(scene.kv).adjective} distances in {scene.kv.vector_size} dimensions"
+    source = f"t-SNE of {_ADJECTIVES[scene.kv.geometry]} distances in {scene.kv.vector_size} dimensions"
     return f"{key(scene, colouring)} Items that are close in the model lie together; wide gaps mean little ({source})."

@@ -63,7 +63,7 @@ def inward_tree(points: np.ndarray, radii: np.ndarray) -> np.ndarray:
     for column in near.T[::-1]:
         parent = np.where((column >= 0) & (column < ranks), column, parent)
     for rank in np.flatnonzero(parent < 0)[1:]:
-        parent[rank] = BALL.nearest(ranked[rank], ranked[:rank], 1)[0][0]
+        parent[rank] = search.nearest(BALL, ranked[rank], ranked[:rank], 1)[0][0]
     return np.where(parent < 0, -1, order[parent])[inverse(order)]
 
 

@@ -12,7 +12,6 @@ from ..core.keys import Key, key_text
 from ..core.relations import Relations
 from ..core.spaces import BALL
 from ..keyedvectors import PoincareKeyedVectors, as_vectors, from_arrays
-from ..keyedvectors.access import as_list, check_points, is_one_key, rows_of, space_of
 from ..readers import read_relations
 
 
@@ -32,12 +31,12 @@ class Scene:
         relations = read_relations(relations)
         if not relations.nodes:
             raise ValueError("there are no nodes to draw")
-        rows = rows_of(vectors, relations.nodes)
+        rows = vectors.rows_of(relations.nodes)
         points = np.zeros((len(rows), max(2, vectors.vector_size)))
         points[:, : vectors.vector_size] = vectors.vectors[rows]
         drawn = from_arrays(relations.nodes, points, vectors.geometry)
         drawn.labels = vectors.labels | relations.labels
-        check_points(drawn)
+        drawn.check_points()
         unweighted = Relations(relations.nodes, relations.pairs)
         return cls(drawn, build_graph(unweighted, closure=False, directed=directed))
 
@@ -49,17 +48,17 @@ class Scene:
         return self.graph.is_hierarchy and len(self.graph.given.targets) > 0
 
     def require_ball(self, what: str) -> None:
-        if space_of(self.kv) is not BALL:
+        if self.kv.space is not BALL:
             raise ValueError(f"{what} shows hyperbolic space, and these vectors are Euclidean; draw them with t-SNE")
 
     def node(self, key: Key) -> int:
-        if not is_one_key(self.kv, key):
+        if not self.kv.is_one_key(key):
             raise ValueError(f"expected one key, not {brief(key)}")
         return self.kv.get_index(key)
 
     def nodes(self, keys: Any) -> list[int]:
         """For one key or for several, without repeats."""
-        return list(dict.fromkeys(map(self.node, as_list(self.kv, keys))))
+        return list(dict.fromkeys(map(self.node, self.kv.as_keys(keys))))
 
     def name(self, node: int) -> str:
         key = self.kv.index_to_key[node]

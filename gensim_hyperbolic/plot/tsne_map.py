@@ -9,7 +9,6 @@ from scipy.sparse import csr_matrix
 from ..core.checks import number_between
 from ..core.extras import import_extra
 from ..core.threads import worker_count
-from ..keyedvectors.access import index_of
 from . import captions
 from .colouring import colour, highlights
 from .naming import Wishes, label_weights
@@ -98,7 +97,7 @@ def _return_outliers(places: np.ndarray, neighbours: np.ndarray) -> None:
 def _neighbour_graph(scene: Scene, neighbours: int) -> csr_matrix:
     """Each row holds the node itself, as scikit-learn expects, and then its neighbours from the nearest."""
     nodes = np.arange(len(scene))
-    near, distances = index_of(scene.kv).nearest(scene.kv.vectors, nodes, neighbours, worker_count(None))
+    near, distances = scene.kv.search_index().nearest(scene.kv.vectors, nodes, neighbours, worker_count(None))
     columns, values = np.column_stack([nodes, near]), np.column_stack([np.zeros(len(nodes)), distances])
     starts = np.arange(len(nodes) + 1) * (neighbours + 1)
     return csr_matrix((values.ravel(), columns.ravel(), starts), shape=(len(nodes),) * 2)

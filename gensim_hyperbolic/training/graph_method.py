@@ -11,8 +11,6 @@ from ..core import kernels
 from ..core.graph import Graph
 from ..core.spaces import Space
 from ..core.threads import LARGEST_CHUNK, ThreadPool, split
-from ..keyedvectors.access import writable_vectors
-from ..keyedvectors.calibration import set_calibration
 from . import start
 from .arguments import Settings
 from .calibrate import calibrate
@@ -54,7 +52,9 @@ class GraphMethod(Method):
         """A subclass takes the first three, and says in what order to train and how many negatives a node meets."""
         self.state, self.graph, self.settings = state, graph, settings
         self.ordering, self._negatives = ordering, negatives
-        self.points = self.settings.space.padded(self.state.kv.vectors.take(state.rows()[ordering.order], axis=0))
+        self.points = kernels.padded_rows(
+            state.kv.vectors.take(state.rows()[ordering.order], axis=0), settings.space.is_flat
+        )
         self.workers, rows = len(self.shares(ordering.queries, self.settings.workers)), ordering.ancestors
         shared = self.points, rows.starts, rows.targets, ordering.roles, ordering.weights
         capacity = int(rows.lengths.max()) + negatives
@@ -77,5 +77,5 @@ class GraphMethod(Method):
 
     def write_back(self) -> None:
         state, free = self.state, slice(self.ordering.first_free, None)
-        writable_vectors(state.kv)[state.rows()[self.ordering.order[free]]] = self.points[free, : self.settings.size]
-        set_calibration(state.kv, partial(calibrate, state, self.graph, self.settings))
+        state.kv.writable_vectors()[state.rows()[self.ordering.order[free]]] = self.points[free, : self.settings.size]
+        state.kv.calibration = partial(calibrate, state, self.graph, self.settings)

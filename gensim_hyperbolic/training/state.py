@@ -7,7 +7,6 @@ import numpy as np
 
 from ..core.relations import Relations
 from ..keyedvectors import PoincareKeyedVectors
-from ..keyedvectors.access import rows_of
 
 _LINK_FIELDS = ("nodes", "pairs", "weights", "lengths", "definitions")  # the names are saved with `kv`
 
@@ -33,7 +32,7 @@ class State:
 
     def rows(self) -> np.ndarray:
         """The row of each node in `kv`, which users may have sorted or added to."""
-        return np.arange(len(self.nodes)) if self.kv.index_to_key == self.nodes else rows_of(self.kv, self.nodes)
+        return np.arange(len(self.nodes)) if self.kv.index_to_key == self.nodes else self.kv.rows_of(self.nodes)
 
     def reindexed(self, links: Relations | None, old_of: np.ndarray | None = None) -> "State":
         """The state for other links, with the same `kv`. A new node's rows are blank.

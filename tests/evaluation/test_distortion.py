@@ -9,7 +9,6 @@ from scipy.sparse.csgraph import shortest_path
 
 from gensim_hyperbolic import DistortionEvaluation, Relations, read_relations, wordnet
 from gensim_hyperbolic.keyedvectors import from_arrays
-from gensim_hyperbolic.keyedvectors.access import set_scale
 
 from .. import reference
 
@@ -22,7 +21,7 @@ def on_a_line(*places):
 
 def test_a_worked_example():
     kv = on_a_line(0, 2, 3)
-    set_scale(kv, 2)
+    kv.scale = 2
     expected = {"distortion": (0 + 0.5 + 0.25) / 3, "nearest": 1, "scale": 2, "sources": 3}
     assert DistortionEvaluation(CHAIN, kv).evaluate() == pytest.approx(expected)
     assert DistortionEvaluation([*CHAIN, ("c", "a")], kv).evaluate() == pytest.approx(expected)  # it is implied

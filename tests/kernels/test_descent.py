@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_hyperbolic import geometry
-from gensim_hyperbolic.core.spaces import BALL, FLAT
+from gensim_hyperbolic.core.kernels import padded_rows
 
 from .. import reference
 
@@ -57,7 +57,7 @@ def descended(vectors, euclidean, turning, rising, first, angular_rate, radial_r
 @given(seed=reference.seeds, size=sizes, first=st.sampled_from([0, 2]))
 def test_descend(kernels, seed, size, first):
     vectors = reference.ball_points(seed, len(PARENT), size)
-    points, adams, min_aperture = BALL.padded(vectors), (Adam(), Adam()), 0.06
+    points, adams, min_aperture = padded_rows(vectors, is_flat=False), (Adam(), Adam()), 0.06
     moments = np.zeros((len(points), points.shape[1] + 3), np.float32)
     for step in range(3):
         gradients = random_gradients(seed + step, points, size)
@@ -67,7 +67,7 @@ def test_descend(kernels, seed, size, first):
         subtrees = PARENT, 0.3, 0.4, np.full(7, min_aperture), PACES
         kernels.descend(points, gradients, moments, first, len(PARENT), 0.5, ADAM, step % 2, *subtrees)
         np.testing.assert_allclose(points[:, :size], expected, atol=1e-5)
-        np.testing.assert_allclose(points[:, -1], BALL.padded(points[:, :size])[:, -1])
+        np.testing.assert_allclose(points[:, -1], padded_rows(points[:, :size], is_flat=False)[:, -1])
         assert not gradients[:, first:].any()
     assert np.array_equal(points[:first, :size], vectors[:first])
 
@@ -75,13 +75,13 @@ def test_descend(kernels, seed, size, first):
 @given(seed=reference.seeds, size=sizes)
 def test_descend_flat(kernels, seed, size):
     expected = reference.ball_points(seed, 7, size) * 5
-    points, adam = FLAT.padded(expected), Adam()
+    points, adam = padded_rows(expected, is_flat=True), Adam()
     moments = np.zeros((7, points.shape[1] + 3), np.float32)
     for step in range(3):
         gradients = random_gradients(seed + step, points, size)
         expected[1:6] -= 0.2 * adam.step(gradients.sum(0)[1:6, :size])
         kernels.descend_flat(points, gradients, moments, 1, 6, 0.2, ADAM, step % 2)
-        np.testing.assert_allclose(points, FLAT.padded(expected), atol=1e-5)
+        np.testing.assert_allclose(points, padded_rows(expected, is_flat=True), atol=1e-5)
         assert not gradients[:, 1:6].any()
 
 
@@ -89,8 +89,8 @@ def test_descend_flat(kernels, seed, size):
 def test_carry_twigs(kernels, seed, size):
     before, vectors = reference.ball_points(seed, 2, size), reference.ball_points(seed + 1, 6, size)
     twigs, trunk_ancestors = np.array([3, 4, 5], np.int32), np.array([1, 1, 2], np.int32)
-    points = BALL.padded(vectors)
-    kernels.carry_twigs(points, BALL.padded(before), 1, twigs, trunk_ancestors, 1e-3)
+    points = padded_rows(vectors, is_flat=False)
+    kernels.follow_ancestors(points, padded_rows(before, is_flat=False), 1, twigs, trunk_ancestors, 1e-3)
 
     (old, old_apertures), (new, apertures) = reference.polar(before), reference.polar(vectors)
     for twig, above in zip(twigs, trunk_ancestors, strict=True):

@@ -1,5 +1,7 @@
 """The kernels of method="distances", against plain NumPy. Rows are those of the half-space, or of flat space."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,6 +11,7 @@ from scipy.sparse.csgraph import dijkstra
 from gensim_hyperbolic import Relations
 from gensim_hyperbolic.core.skeleton import measured
 from gensim_hyperbolic.core.spaces import BALL, FLAT
+from gensim_hyperbolic.training.distances import half_space
 from gensim_hyperbolic.training.distances.stress import _bodies
 
 from .. import reference
@@ -92,14 +95,15 @@ def test_the_nearest_nodes_are_found(kernels, seed, has_lengths, count):
 @given(seeds, sizes)
 def test_the_half_space_keeps_distances_and_gives_the_points_back(seed, size):
     points = reference.ball_points(seed, 8, size, widest=20)
-    rows = BALL.to_half_space(points)
+    rows = half_space.to_rows(points, BALL)
     np.testing.assert_allclose(distances(rows, 0, np.arange(8), BALL), reference.distances(points[0], points), 1e-5)
-    assert BALL.distances(BALL.from_half_space(rows, size, 1 - 1e-14), points).max() < 1e-5
+    settings = SimpleNamespace(space=BALL, size=size, max_norm=1 - 1e-14)
+    assert BALL.distances(half_space.to_points(rows, settings), points).max() < 1e-5
 
 
 @given(seeds, sizes, spaces)
 def test_near_forces_are_the_gradient(kernels, seed, size, space):
-    random, points = np.random.default_rng(seed), space.to_half_space(reference.ball_points(seed, 9, size, 3))
+    random, points = np.random.default_rng(seed), half_space.to_rows(reference.ball_points(seed, 9, size, 3), space)
     first, second = random.integers(9, size=(2, 37), dtype=np.int32)
     paths, forces = random.exponential(4, 37).astype(np.float32), np.zeros(points.shape)
     sums = kernels.pull_near(points, forces, first, second, paths, 0.5, STRESS | {"is_flat": space.is_flat})
@@ -117,7 +121,7 @@ def test_far_forces_are_the_gradient_for_the_nodes_that_an_offset_moves(kernels,
     random, skeleton = np.random.default_rng(seed), random_graph(seed, True)[0]
     is_free = np.append([False, True], random.random(len(skeleton) - 2) >= frozen)
     free, parent = np.flatnonzero(is_free).astype(np.int32), skeleton.parent
-    points = space.to_half_space(reference.ball_points(seed, len(skeleton), size, 3))
+    points = half_space.to_rows(reference.ball_points(seed, len(skeleton), size, 3), space)
     sources = np.sort(random.integers(1, len(skeleton), count, np.int32))
     forces, paths, sums = np.zeros(points.shape), skeleton.paths(sources), np.zeros(3)
     for chunk in np.array_split(free, 2):
@@ -144,7 +148,7 @@ def test_far_forces_are_the_gradient_for_the_nodes_that_an_offset_moves(kernels,
 @given(seeds, sizes, spaces)
 def test_a_step_is_adams_and_places_the_subtrees(kernels, seed, size, space):
     random, parent, free = np.random.default_rng(seed), np.int32([0, 0, 1, 2, 1, 0, 5]), np.int32([1, 2, 3, 6])
-    points = space.to_half_space(reference.ball_points(seed, 7, size, 3))
+    points = half_space.to_rows(reference.ball_points(seed, 7, size, 3), space)
     forces, offsets = random.normal(size=points.shape), offsets_of(points, free, parent)
     means, squares, branches = random.normal(size=offsets.shape), random.random((4, 2)), np.array([0, 0.5, 1, 9])
 

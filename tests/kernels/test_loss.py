@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_hyperbolic.core.adjacency import Adjacency
+from gensim_hyperbolic.core.kernels import padded_rows
 from gensim_hyperbolic.core.spaces import BALL, FLAT
 
 from .. import reference
@@ -47,10 +48,10 @@ def test_loss_and_gradient(kernels, seed, size, inverse_temperature, rank_weight
     vectors = reference.ball_points(seed, COUNT, size, widest=3)
     roles = NETWORK_ROLES if is_network else HIERARCHY_ROLES
     weights = [0.5, 2, 1, 0, 3] if is_weighted else []
-    points = space.padded(vectors)
+    points = padded_rows(vectors, space.is_flat)
     batch = make_batch(kernels, points, roles, weights)
     terms = {"rank_weight": rank_weight, "parent_weight": 0 if is_network else 0.5, "chain_weight": 0.25}
-    terms["kin_weight"], kin = (0, NO_KIN) if is_network else (0.15, np.full(COUNT, 10, np.int32))
+    terms["relative_weight"], kin = (0, NO_KIN) if is_network else (0.15, np.full(COUNT, 10, np.int32))
     for name, value in (terms | {"inverse_temperature": inverse_temperature}).items():
         setattr(batch, name, value)
     gradient, hard_negatives = np.zeros_like(points), np.tile(np.arange(6, 10, dtype=np.int32), (COUNT, 1))
@@ -72,7 +73,7 @@ def test_loss_and_gradient(kernels, seed, size, inverse_temperature, rank_weight
 @given(seed=reference.seeds, candidates=st.integers(6, COUNT), draws=st.integers(1, 30), slots=st.integers(1, 5))
 def test_negatives_are_distinct_visible_strangers_and_the_nearest_are_kept(kernels, seed, candidates, draws, slots):
     vectors = reference.ball_points(seed, COUNT, 3)
-    points = BALL.padded(vectors)
+    points = padded_rows(vectors, is_flat=False)
     batch = make_batch(kernels, points)
     hard_negatives = np.random.default_rng(seed).integers(COUNT, size=(COUNT, slots)).astype(np.int32)
     remembered = {node for node in hard_negatives[0] if 5 < node < candidates}
@@ -86,7 +87,7 @@ def test_negatives_are_distinct_visible_strangers_and_the_nearest_are_kept(kerne
 
 
 def test_rows_before_the_first_that_moves_get_no_gradient(kernels):
-    points, gradients = BALL.padded(reference.ball_points(0, COUNT, 3)), np.zeros((2, COUNT, 4))
+    points, gradients = padded_rows(reference.ball_points(0, COUNT, 3), is_flat=False), np.zeros((2, COUNT, 4))
     for gradient, first in zip(gradients, (0, 4), strict=True):
         add_gradients(kernels, make_batch(kernels, points), gradient, np.full((COUNT, 2), 7, np.int32), first=first)
     assert gradients[0, :4].all()
@@ -114,7 +115,10 @@ def test_each_source_of_negatives_draws_what_it_names(kernels, source, expected)
     ancestors = Adjacency.from_pairs(COUNT, np.array([0] * 5 + [13]), np.array([*ROW, 10]))
     children = Adjacency.from_pairs(COUNT, np.array([0, 1, 2, 13]), np.array([6, 7, 8, 9]))
     inner = children.where(children.targets == 8)
-    hard_negatives, points = np.full((COUNT, 1), 11, np.int32), BALL.padded(reference.ball_points(0, COUNT, 3))
+    hard_negatives, points = (
+        np.full((COUNT, 1), 11, np.int32),
+        padded_rows(reference.ball_points(0, COUNT, 3), is_flat=False),
+    )
     hard_negatives[:2, 0] = 13, 12
     roles, weights, (origin, step) = np.zeros(6, np.uint8), np.empty(0, np.float32), source.split()
     batch = kernels.Batch(points, ancestors.starts, ancestors.targets, roles, weights, 300, 0)
@@ -129,7 +133,7 @@ def test_each_source_of_negatives_draws_what_it_names(kernels, source, expected)
 def test_coinciding_and_very_distant_points_give_finite_results(kernels, space):
     vectors = np.zeros((COUNT, 2))
     vectors[:3, 0], vectors[3:8, 0] = (1e30, -1e30) if space.is_flat else (1 - 1e-14, 1e-14 - 1)
-    points = space.padded(vectors)
+    points = padded_rows(vectors, space.is_flat)
     batch = make_batch(kernels, points)
     batch.inverse_temperature, batch.parent_weight, batch.chain_weight = 16, 1, 1
     gradient = np.zeros_like(points)
@@ -145,7 +149,7 @@ def test_coinciding_and_very_distant_points_give_finite_results(kernels, space):
 )
 def test_sgd_steps_against_the_riemannian_gradient(kernels, seed, size, space, first_free):
     vectors, rate = reference.ball_points(seed, COUNT, size, widest=3), 1e-3
-    points = space.padded(vectors)
+    points = padded_rows(vectors, space.is_flat)
     batch = make_batch(kernels, points)
     batch.squared_euclidean = space.is_flat
     loss = kernels.sgd_steps(batch, points, NODE, first_free, 8, rate, 1 - 1e-5, seed)
@@ -160,11 +164,11 @@ def test_sgd_steps_against_the_riemannian_gradient(kernels, seed, size, space, f
     step = -metric * reference.finite_differences(expected, vectors)
     step[:first_free] = 0
     np.testing.assert_allclose((points[:, :size] - vectors) / rate, step, rtol=1e-4, atol=5e-3)
-    np.testing.assert_allclose(points[:, -1], space.padded(points[:, :size])[:, -1])
+    np.testing.assert_allclose(points[:, -1], padded_rows(points[:, :size], space.is_flat)[:, -1])
 
 
 def test_sgd_keeps_points_within_the_rim_at_any_rate(kernels):
-    points = BALL.padded(reference.ball_points(0, COUNT, 3, widest=2.5))
+    points = padded_rows(reference.ball_points(0, COUNT, 3, widest=2.5), is_flat=False)
     batch = make_batch(kernels, points)
     for seed in range(200):
         kernels.sgd_steps(batch, points, NODE, 0, 8, 1e9, 0.9, seed)

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gensim_hyperbolic.core import search
 from gensim_hyperbolic.core.adjacency import Adjacency
 from gensim_hyperbolic.core.matching import PointSets, as_matrix
 from gensim_hyperbolic.core.search import Index
@@ -22,7 +23,9 @@ def test_distances(kernels, seed, size, dtype, space):
         expected = reference.distances(points, vectors, space.is_flat)
         np.testing.assert_allclose(space.distances(points, vectors), expected, rtol=1e-7, atol=1e-7)
     np.testing.assert_allclose(
-        space.check(vectors), 1 if space.is_flat else 1 / (1 - (vectors.astype(float) ** 2).sum(1)), rtol=1e-9
+        space.conformal_factors(vectors),
+        1 if space.is_flat else 1 / (1 - (vectors.astype(float) ** 2).sum(1)),
+        rtol=1e-9,
     )
 
 
@@ -43,7 +46,7 @@ def test_nearest(kernels, seed, size, dtype, space, count, side):
     vectors = reference.ball_points(seed, 30, size).astype(dtype)
     away, norms = reference.distances(vectors[3], vectors, space.is_flat), np.linalg.norm(vectors.astype(float), axis=1)
     allowed = [row for row in np.argsort(away) if row != 3 and (not side or side * (norms[row] - norms[3]) > 0)]
-    rows, found = space.nearest(vectors[3], vectors, count, 3, side)
+    rows, found = search.nearest(space, vectors[3], vectors, count, 3, side)
     assert rows.tolist() == (allowed + [-1] * count)[:count]
     np.testing.assert_allclose(found[rows >= 0], away[rows[rows >= 0]], atol=1e-7)
 
@@ -53,7 +56,7 @@ def test_the_index_finds_what_a_scan_finds(kernels, seed, size, space, count, wo
     vectors = reference.ball_points(seed, 400, size, widest=20)
     vectors[50:60] = vectors[40:50]
     rows, found = Index(vectors, space).nearest(vectors[:80], np.arange(80), count, workers)
-    scans = [space.nearest(vectors[row], vectors, count, row) for row in range(80)]
+    scans = [search.nearest(space, vectors[row], vectors, count, row) for row in range(80)]
     assert np.array_equal(rows, [scan[0] for scan in scans])
     np.testing.assert_allclose(found, [scan[1] for scan in scans], rtol=1e-6)
 
@@ -86,7 +89,7 @@ def test_count_nearer_counts_ties(kernels, seed, size, space):
 def test_points_outside_the_ball_are_refused(kernels, value):
     vectors = np.zeros((5, 3))
     vectors[2, 1] = value
-    for scan in (BALL.distances, lambda point, rows: BALL.nearest(point[0], rows, 2)):
+    for scan in (BALL.distances, lambda point, rows: search.nearest(BALL, point[0], rows, 2)):
         with pytest.raises(ValueError, match="row 2"):
             scan(vectors[:1], vectors)
         with pytest.raises(ValueError, match="query"):
@@ -99,7 +102,7 @@ def test_a_scan_passes_over_no_point_outside_the_ball(kernels, size, row, column
     vectors[1:, 0] = 0.5
     vectors[row, column % size] = value
     with pytest.raises(ValueError, match=rf"row {row}\b"):
-        BALL.nearest(vectors[0], vectors, 1)
+        search.nearest(BALL, vectors[0], vectors, 1)
 
 
 @pytest.mark.parametrize("points", [np.zeros((1, 2)), np.zeros((2, 3)), np.zeros((0, 3)), np.zeros(3), [["a"] * 3]])
@@ -125,10 +128,12 @@ def clustered(seed, size):
 def test_related_scores_and_searches(kernels, seed, size, space, measure, count):
     vectors = clustered(seed, size)
     expected = np.array([reference.related(point, vectors, measure, space.is_flat) for point in vectors[:60]])
-    np.testing.assert_allclose(space.related_scores(vectors[:60], vectors, measure).T, expected, atol=1e-5)
+    np.testing.assert_allclose(search.related_scores(space, vectors[:60], vectors, measure).T, expected, atol=1e-5)
     np.fill_diagonal(expected, -1)
     best = -np.sort(-expected)[:, :count]
-    scans = zip(*(space.nearest(vectors[row], vectors, count, row, 0, measure) for row in range(60)), strict=True)
+    scans = zip(
+        *(search.nearest(space, vectors[row], vectors, count, row, 0, measure) for row in range(60)), strict=True
+    )
     for rows, found in (scans, Index(vectors, space).nearest(vectors[:60], np.arange(60), count, 2, measure=measure)):
         np.testing.assert_allclose(found, best, atol=1e-5)
         np.testing.assert_allclose(np.take_along_axis(expected, np.array(rows), axis=1), best, atol=1e-5)

@@ -13,7 +13,8 @@ from gensim.models.callbacks import CallbackAny2Vec
 from gensim.utils import SaveLoad
 
 from gensim_hyperbolic import HyperbolicWord2Vec, PoincareGloVe, PoincareKeyedVectors, PoincareModel, wordnet
-from gensim_hyperbolic.core.spaces import SPACES, Space
+from gensim_hyperbolic.core import kernels as builds
+from gensim_hyperbolic.core.spaces import SPACES
 from gensim_hyperbolic.training import METHODS
 
 from ..text.topics import SENTENCES
@@ -165,7 +166,7 @@ def test_a_callback_may_sort_the_vectors(case):
 
 def test_a_lack_of_memory_says_how_much_is_needed(case, monkeypatch):
     model = case.make(vector_size=1000)
-    monkeypatch.setattr(Space, "padded", lambda *_: np.empty(2**60, np.uint8))
+    monkeypatch.setattr(builds, "padded_rows", lambda *_: np.empty(2**60, np.uint8))
     with pytest.raises(MemoryError, match=r"size 1,000 needs about 0\.0 GB.*smaller size"):
         case.train(model, 1)
 

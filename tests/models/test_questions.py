@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, wordnet
-from gensim_hyperbolic.models.poincare import plan_of
 from gensim_hyperbolic.training.calibrate import draw_pairs
 
 
@@ -51,11 +50,11 @@ def test_is_a_over_all_pairs(options):
 
 def test_probabilities_match_frequencies(mammals):
     model = PoincareModel(mammals, size=2, method="published").train(30)  # poor, so that many pairs are in doubt
-    nodes, others = draw_pairs(plan_of(model)[0], seed=5, count=20_000)
+    nodes, others = draw_pairs(model.training_graph(), seed=5, count=20_000)
     is_true = np.repeat([True, False, False, False], len(nodes))
     pairs = [(nodes, others[:, column]) for column in range(3)] + [(others[:, 0], nodes)]
     weights, (nodes, others) = np.repeat([1, 10, 1, 1], len(nodes)), np.hstack(pairs)
-    kept = (nodes != others) & ((plan_of(model)[0].ancestors.find(nodes, others) >= 0) == is_true)
+    kept = (nodes != others) & ((model.training_graph().ancestors.find(nodes, others) >= 0) == is_true)
     chances = model.kv.is_a(model.kv.vectors[nodes[kept]], model.kv.vectors[others[kept]])
     for low, high in pairwise([0, 0.1, 0.25, 0.4, 1]):
         band = (low <= chances) & (chances < high)

@@ -14,7 +14,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation, read_relations, wordnet
-from gensim_hyperbolic.models.poincare import plan_of
 
 from .. import reference
 
@@ -119,7 +118,7 @@ def test_a_dense_network_without_triangles_is_trained_on_its_edges():
 
 def test_the_default_epochs_fall_one_at_a_time_as_a_tree_grows():
     trees = ([(node, node // 8) for node in range(1, nodes)] for nodes in np.geomspace(3000, 24_000, 12, dtype=int))
-    epochs = np.array([plan_of(PoincareModel(tree, size=10))[1] for tree in trees])
+    epochs = np.array([PoincareModel(tree, size=10).default_epochs() for tree in trees])
     assert set(np.diff(epochs)) == {-1, 0}
 
 

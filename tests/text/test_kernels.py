@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_hyperbolic import geometry
-from gensim_hyperbolic.core.spaces import BALL
+from gensim_hyperbolic.core.kernels import padded_rows
 from gensim_hyperbolic.training.words.word_method import MAX_NORM
 
 from . import reference
@@ -23,13 +23,13 @@ def start(size, radius=1.0, seed=0):
 
 
 def skip_gram(kernels, points, biases, rate, negative=2):
-    rows, biases = BALL.padded(points), biases.copy()
+    rows, biases = padded_rows(points, is_flat=False), biases.copy()
     loss, contexts = kernels.SkipGram(rows, biases, NOISE, 3, negative, MAX_NORM).train(RUN, 0, len(RUN), rate, SEED)
     return rows, biases, loss, contexts
 
 
 def glove(kernels, points, word_state, by_cosh, rate):
-    rows, word_state = BALL.padded(points), word_state.copy()
+    rows, word_state = padded_rows(points, is_flat=False), word_state.copy()
     loss = kernels.Glove(rows, word_state, NOISE, 2, by_cosh, rate, MAX_NORM).train(
         PAIRS, TARGETS, WEIGHTS, *CEILING, SEED
     )
@@ -57,7 +57,7 @@ def test_skip_gram_matches_numpy(kernels, size, rate, negative):
     groups = list(reference.skip_gram_groups(RUN, 3, negative, NOISE, SEED))
     assert loss == pytest.approx(reference.skip_gram_train(points, biases, groups, rate), rel=1e-6)
     assert contexts == sum(label for _, group in groups for _, label in group)
-    np.testing.assert_allclose(rows, BALL.padded(points), rtol=1e-5, atol=1e-7)
+    np.testing.assert_allclose(rows, padded_rows(points, is_flat=False), rtol=1e-5, atol=1e-7)
     np.testing.assert_allclose(trained_biases, biases, atol=1e-6)
 
 
@@ -74,7 +74,7 @@ def test_skip_gram_steps_against_the_gradient_of_its_loss(kernels):
 def test_skip_gram_does_not_depend_on_where_a_run_is_cut(kernels):
     points, biases = start(5)
     whole, *_ = skip_gram(kernels, points, biases, 0.1)
-    rows = BALL.padded(points)
+    rows = padded_rows(points, is_flat=False)
     kernel = kernels.SkipGram(rows, biases, NOISE, 3, 2, MAX_NORM)
     for first, stop in ((0, 4), (4, 5), (5, len(RUN))):
         kernel.train(RUN, first, stop, 0.1, SEED)
@@ -88,7 +88,7 @@ def test_glove_matches_numpy(kernels, by_cosh, size, rate):
     word_state = np.column_stack([biases, np.arange(WORDS), np.ones(WORDS)])
     rows, trained_tallies, loss = glove(kernels, points, word_state, by_cosh, rate)
     assert loss == pytest.approx(reference.glove_train(points, word_state, by_cosh, glove_terms(), rate))
-    np.testing.assert_allclose(rows, BALL.padded(points), rtol=1e-8, atol=1e-10)
+    np.testing.assert_allclose(rows, padded_rows(points, is_flat=False), rtol=1e-8, atol=1e-10)
     np.testing.assert_allclose(trained_tallies, word_state, rtol=1e-8)
 
 
@@ -114,5 +114,5 @@ def test_no_step_leaves_the_ball(kernels, size, radius, rate, by_cosh, seed):
         glove(kernels, points, word_state, by_cosh, rate),
     ):
         assert np.linalg.norm(rows[:, :size], axis=1).max() <= MAX_NORM + 1e-15
-        np.testing.assert_allclose(rows, BALL.padded(rows[:, :size]), rtol=1e-9)
+        np.testing.assert_allclose(rows, padded_rows(rows[:, :size], is_flat=False), rtol=1e-9)
         assert all(np.isfinite(other).all() for other in others)

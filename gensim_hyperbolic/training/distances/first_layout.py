@@ -10,6 +10,7 @@ from ...core.ball import unit
 from ...core.skeleton import MeasuredGraph, Skeleton
 from .. import start
 from ..arguments import Settings
+from . import half_space
 
 _WORK = 850_000  # nodes and cycles stepped in an epoch, up to size 10: a whole run takes a few seconds,
 _STEPS = 7, 100  # but with fewer steps than the first no graph settles, and more than the second gain little
@@ -32,13 +33,13 @@ def steps_in_an_epoch(skeleton: Skeleton, size: int) -> int:
 def largest_scale(skeleton: Skeleton, settings: Settings) -> float:
     """The longer its branches, the less a tree is distorted, so this is the best for one."""
     farthest = float(skeleton.paths(np.zeros(1)).max())
-    return settings.space.largest_radius(settings.max_norm) / max(farthest / _FILLED, farthest + _SPARE_LINKS)
+    return half_space.largest_radius(settings) / max(farthest / _FILLED, farthest + _SPARE_LINKS)
 
 
 def has_room(graph: MeasuredGraph, scale: float, settings: Settings) -> bool:
     """Whether the farthest node fits at this scale, which is for the graph's own units."""
     farthest = graph.skeleton.paths(np.zeros(1)).max() * graph.skeleton.unit
-    return settings.space.is_flat or farthest * scale <= settings.space.largest_radius(settings.max_norm)
+    return settings.space.is_flat or farthest * scale <= half_space.largest_radius(settings)
 
 
 def first_scale(skeleton: Skeleton, settings: Settings) -> float:
@@ -73,8 +74,8 @@ def added_points(graph: MeasuredGraph, points: np.ndarray, is_placed: np.ndarray
         shares = (sizes[nodes] / (sizes[skeleton.parent[nodes]] - 1))[:, None]
         ways = unit(outward * (_OUTWARD + shares) + aside * np.sqrt(1.001 - shares))
         if (is_led := goals[nodes] > 0).any():  # as a node that cuts a branch in two
-            ways[is_led] = settings.space.towards(above[is_led], rows[goals[nodes[is_led]]])
-        rows[nodes] = settings.space.moved(above, ways * scale * branches[nodes, None], settings.max_norm)
+            ways[is_led] = settings.space.directions(above[is_led], rows[goals[nodes[is_led]]])
+        rows[nodes] = settings.space.expmap(above, ways * scale * branches[nodes, None], settings.max_norm)
     return rows[skeleton.positions[~is_placed]]
 
 

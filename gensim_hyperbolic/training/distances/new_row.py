@@ -25,9 +25,9 @@ def solve_leaf(
     paths = skeleton.median + skeleton.paths(skeleton.positions[parents]).min(axis=0)[skeleton.positions]
     count = min(_OTHERS, len(paths))
     others = np.concatenate([parents, np.argpartition(paths, count - 1)[:count], random.choice(len(paths), count)])
-    known = settings.space.queries(vectors[rows[others]], settings.size)
+    known = settings.space.query_points(vectors[rows[others]], settings.size)
     way = unit(random.normal(size=(1, settings.size))) * scale * skeleton.median
-    points = np.vstack([known, settings.space.moved(known[:1], way, settings.max_norm)])
+    points = np.vstack([known, settings.space.expmap(known[:1], way, settings.max_norm)])
 
     # The leaf comes last, and hangs from the first point.
     leaf, above = np.array([len(others)], np.int32), np.zeros(len(points), np.int32)

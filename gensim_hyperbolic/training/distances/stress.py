@@ -10,8 +10,6 @@ from ...core.graph import Graph
 from ...core.skeleton import MeasuredGraph, Skeleton
 from ...core.spaces import Space
 from ...core.threads import LARGEST_CHUNK, ThreadPool, split
-from ...keyedvectors.access import set_scale, writable_vectors
-from ...keyedvectors.calibration import set_calibration
 from ..arguments import Settings
 from ..calibrate import calibrate, draw_pairs
 from ..graph_method import GraphMethod
@@ -128,9 +126,9 @@ class Stress(GraphMethod):
         state, skeleton = self.state, self.graph.skeleton
         if self._has_moved:  # or the way there and back would round them
             rows = state.rows()[skeleton.nodes[self._subtrees.free - 1]]
-            writable_vectors(state.kv)[rows] = self._subtrees.free_points()
-        set_scale(state.kv, self._scale / skeleton.unit)
-        set_calibration(state.kv, partial(calibrate_if_sound, state, self.graph, self.settings))
+            state.kv.writable_vectors()[rows] = self._subtrees.free_points()
+        state.kv.scale = self._scale / skeleton.unit
+        state.kv.calibration = partial(calibrate_if_sound, state, self.graph, self.settings)
 
 
 def loss_terms(skeleton: Skeleton, scale: float, softness: float, settings: Settings) -> dict[str, Any]:

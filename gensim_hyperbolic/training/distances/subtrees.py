@@ -5,6 +5,7 @@ import numpy as np
 from ...core import kernels
 from ...core.threads import LARGEST_CHUNK, ThreadPool, split
 from ..arguments import Settings
+from . import half_space
 
 BETA1, BETA2 = 0.9, 0.99  # a run has only hundreds of steps
 _RISING = 0.5  # the rate of the one height, beside that of all the other coordinates together
@@ -21,7 +22,7 @@ class Subtrees:
     ) -> None:
         """`branches` has a length for each of `free`. It sets that of the steps, so 0 holds an offset as it is."""
         self.free, self._parent, self._branches, self._settings = free, parent, branches, settings
-        self.points = settings.space.to_half_space(points)
+        self.points = half_space.to_rows(points, settings.space)
         self.forces = kernels.aligned_zeros(*self.points.shape)
         self._offsets, self._means = (kernels.aligned_zeros(len(free), self.points.shape[1]) for _ in range(2))
         self._squares, self._steps = np.zeros((len(free), 2)), 0
@@ -33,7 +34,7 @@ class Subtrees:
             self._offsets[chunk] = (own - above) / above[:, -1:]
             self._offsets[chunk, -1] = np.log(own[:, -1] / above[:, -1])
         self._offsets[(branches == 0) & (parent[free] > 0)] = 0
-        self._lowest = np.exp(-settings.space.largest_radius(settings.max_norm))
+        self._lowest = np.exp(-half_space.largest_radius(settings))
 
     def unbiased(self, rate: float) -> float:
         """The rate for the next step, with Adam's correction for its young moments."""
@@ -62,5 +63,5 @@ class Subtrees:
         settings, points = self._settings, np.empty((len(self.free), self._settings.size), self._settings.dtype)
         for chunk in self._chunks:
             rows = self.points[self.free[chunk]]
-            points[chunk] = settings.space.from_half_space(rows, settings.size, settings.max_norm)
+            points[chunk] = half_space.to_points(rows, settings)
         return points

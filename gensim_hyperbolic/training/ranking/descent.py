@@ -15,7 +15,7 @@ from ..arguments import Settings
 from ..graph_method import GraphMethod
 from ..ordering import IS_DIRECT, SMALL_GRAPH, order_nodes
 from ..state import State
-from .kin import KIN, find_kin
+from .kin import KIN, find_relatives
 from .recipe import Recipe, defaults, promises_fit, recipe_for
 from .two_hop import with_two_hop_neighbours
 
@@ -69,7 +69,7 @@ class Ranking(GraphMethod):
             nodes = replace(nodes, weights=weights * nodes.weights if len(nodes.weights) else weights)
         super().__init__(state, graph, settings, nodes, settings.negative + recipe.hard_negatives + 1)
         parents = nodes.ancestors.where(nodes.roles & IS_DIRECT > 0) if graph.is_hierarchy else nodes.ancestors
-        self.kin = find_kin(nodes, parents, KIN if recipe.kin_weight else 0, self.workers)
+        self.kin = find_relatives(nodes, parents, KIN if recipe.relative_weight else 0, self.workers)
         self._children = (nodes.children(), _inner_children(parents)) if graph.is_hierarchy else (parents, parents)
         (count, stride), self._positions = self.points.shape, inverse(nodes.order)
         self.gradients = kernels.aligned_zeros(self.workers, count, stride)
@@ -134,7 +134,7 @@ class Ranking(GraphMethod):
     def _carry_twigs(self, trunk_before: np.ndarray) -> None:
         def carry(_: int, chunk: slice) -> None:
             twigs = (array[chunk] for array in self._twigs)
-            kernels.active.carry_twigs(self.points, trunk_before, self.ordering.first_free, *twigs, self._at_rim)
+            kernels.active.follow_ancestors(self.points, trunk_before, self.ordering.first_free, *twigs, self._at_rim)
 
         with ThreadPool(self.workers) as pool:  # a new one, as that of the run does no more work after Ctrl-C
             pool.run(carry, self._carried)
@@ -151,7 +151,7 @@ class Ranking(GraphMethod):
             batch.inverse_temperature = recipe.inverse_temperatures[int(time * len(recipe.inverse_temperatures))]
             batch.rank_weight = np.interp(time, (0, 1), recipe.rank_weight)
             batch.parent_weight, batch.chain_weight = recipe.parent_weight, recipe.chain_weight
-            batch.kin_weight, batch.sums_loss = recipe.kin_weight, sums_loss
+            batch.relative_weight, batch.sums_loss = recipe.relative_weight, sums_loss
 
     def draws(self) -> np.ndarray:
         """An (Origin, Step) for each new negative of this pass. The sources take turns."""
@@ -174,7 +174,8 @@ class Ranking(GraphMethod):
 
         def descend(worker: int, chunk: slice) -> None:
             owner = worker % len(gradients)
-            self.settings.space.descend(
+            adam_step(
+                self.settings.space.is_flat,
                 (self.points, gradients, self._moments, chunk.start, chunk.stop, angular_rate, ADAM, owner),
                 (self._carriers, radial_rate, self.recipe.offset_weight, self._min_apertures, self._paces),
             )
@@ -188,3 +189,10 @@ class Ranking(GraphMethod):
         super().write_back()
         negatives = self.ordering.order[self.hard_negatives[self._positions]]
         self.state.optimiser = {"moments": self._moments.take(self._positions, axis=0), "hard_negatives": negatives}
+
+
+def adam_step(is_flat: bool, step: tuple, subtrees: tuple) -> None:
+    if is_flat:
+        kernels.active.descend_flat(*step)
+    else:
+        kernels.active.descend(*step, *subtrees)

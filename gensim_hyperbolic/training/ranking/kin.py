@@ -17,7 +17,7 @@ _WIDEST = 16  # links followed from one node, so that a hub does not use up the 
 _SMALLEST_SHARE, _LARGEST_CHUNK = 1e5, 2e7  # ancestors read
 
 
-def find_kin(ordering: Ordering, parents: Adjacency, count: int, workers: int) -> np.ndarray:
+def find_relatives(ordering: Ordering, parents: Adjacency, count: int, workers: int) -> np.ndarray:
     """A column for each position, filled up with the node itself."""
     kin = np.tile(np.arange(len(ordering), dtype=np.int32), (count, 1))
     if not count:
@@ -36,7 +36,7 @@ def find_kin(ordering: Ordering, parents: Adjacency, count: int, workers: int) -
 
     def find(_: int, chunk: slice) -> None:
         graph, marks = (rows.starts, rows.targets, links.starts, links.targets), np.full(len(rows), -1, np.int32)
-        kernels.active.find_kin(*graph, nodes[chunk], budgets[chunk], _WIDEST, marks, kin)
+        kernels.active.find_relatives(*graph, nodes[chunk], budgets[chunk], _WIDEST, marks, kin)
 
     with ThreadPool(workers) as pool:
         pool.run(find, split(budgets * rows.lengths[nodes], workers, _SMALLEST_SHARE, _LARGEST_CHUNK))

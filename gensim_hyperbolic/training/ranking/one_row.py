@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ...core import kernels
+from ...core import kernels, search
 from ..arguments import Settings
 from ..graph_method import MIN_DERIVATIVE
 from ..ordering import IS_DIRECT
-from .descent import ADAM
+from ..start import points_below
+from .descent import ADAM, adam_step
 from .recipe import Recipe
 
 EPOCHS = 3  # each looks for the nearest points anew, which is most of the cost
@@ -28,9 +29,13 @@ def solve_row(
     space, recipe, point = settings.space, Recipe(), start
     moments = None
     for rates in _RATE * np.linspace(1, 0, epochs * _PASSES, endpoint=False).reshape(epochs, _PASSES):
-        near = space.nearest(point, vectors, min(len(vectors), len(ancestors) + _NEGATIVES), own_row)[0]
+        near = search.nearest(space, point, vectors, min(len(vectors), len(ancestors) + _NEGATIVES), own_row)[0]
         members = [*ancestors.tolist(), *sorted(set(near.tolist()).difference(ancestors.tolist(), [-1]))]
-        points, node, count = space.padded(np.vstack([vectors[members], point])), len(members), len(ancestors)
+        points, node, count = (
+            kernels.padded_rows(np.vstack([vectors[members], point]), space.is_flat),
+            len(members),
+            len(ancestors),
+        )
         starts, rows = np.zeros(node + 2, np.int64), np.arange(node + 1, dtype=np.int32)
         starts[-1] = count
         batch = kernels.active.Batch(
@@ -48,7 +53,7 @@ def solve_row(
         subtree = parent, 0, recipe.offset_weight, np.zeros(node + 1), paces
         for rate in rates.tolist():
             kernels.active.add_gradients(*loss, np.empty((0, 2), np.uint8), 0)
-            space.descend((points, gradients, moments, node, node + 1, rate, ADAM, 0), subtree)
+            adam_step(space.is_flat, (points, gradients, moments, node, node + 1, rate, ADAM, 0), subtree)
         point = points[node, : len(start)]
     return point.astype(settings.dtype)
 
@@ -58,4 +63,4 @@ def start_row(parents: np.ndarray, family: int, is_hierarchy: bool, settings: Se
     random, parents = np.random.default_rng(settings.seed), parents.astype(np.float64)
     if not is_hierarchy:
         parents = settings.space.centroid(parents)[None]
-    return settings.space.below(parents[:1], np.array([1 / (1 + family)]), np.zeros(1), settings.max_norm, random)[0]
+    return points_below(parents[:1], np.array([1 / (1 + family)]), np.zeros(1), settings, random)[0]

@@ -49,23 +49,23 @@ class Recipe:
     parent_weight: float = 0.5  # so that `closest_parent` is a direct parent
     direct_weight: float = 1.0  # of a direct link, beside the other ancestors
     chain_weight: float = 0.1  # so that neighbours read from the parent upward
-    kin_weight: float = 0.22  # more costs MAP
+    relative_weight: float = 0.22  # more costs MAP
     hard_negatives: int = 12  # kept by each node, as uniform negatives soon teach nothing
     negative_sources: tuple[str, ...] = _NEAR
     edge_weight: float = 1.0  # in a network, beside the two-hop neighbours
 
 
 # Many second parents, in enough dimensions: every ancestor can be brought near, and a sharper loss finishes the ranks.
-_ROOMY = Recipe(epochs=9, inverse_temperatures=(4, 8, 16), rank_weight=(0.3, 0.3), chain_weight=0, kin_weight=0.1)
+_ROOMY = Recipe(epochs=9, inverse_temperatures=(4, 8, 16), rank_weight=(0.3, 0.3), chain_weight=0, relative_weight=0.1)
 # In too few, no room is left for kin or for the order among ancestors.
-_CROWDED = Recipe(radial_rate=1.5, parent_weight=0.2, chain_weight=0, kin_weight=0, hard_negatives=24)
+_CROWDED = Recipe(radial_rate=1.5, parent_weight=0.2, chain_weight=0, relative_weight=0, hard_negatives=24)
 # Where they lie in unrelated branches, some cannot be reached, and trying would spoil the rest.
 _SCATTERED = replace(_CROWDED, rank_weight=(0, -0.5), twig_power=1, degree_power=1, parent_weight=0)
 # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
 _DISK = Recipe(twig_passes=3, twig_height=1, twig_power=1, offset_weight=0.01, rank_weight=(-1, -3))
-_DISK = replace(_DISK, twig_easing=0, parent_weight=0.1, chain_weight=0, kin_weight=0)
+_DISK = replace(_DISK, twig_easing=0, parent_weight=0.1, chain_weight=0, relative_weight=0)
 # A random start takes longer, and has no tree whose order could be kept.
-_RANDOM = Recipe(epochs=24, negative_sources=_WIDE, hard_negatives=32, parent_weight=0, kin_weight=0)
+_RANDOM = Recipe(epochs=24, negative_sources=_WIDE, hard_negatives=32, parent_weight=0, relative_weight=0)
 # Flat space cannot keep every ancestor near.
 _FLAT = replace(_RANDOM, twig_height=-1, angular_rate=1, inverse_temperatures=(8, 16), rank_weight=(0, -0.3))
 _FLAT = replace(_FLAT, chain_weight=0)
@@ -98,7 +98,7 @@ def recipe_for(graph: Graph, settings: Settings, frozen: np.ndarray | None = Non
         recipe = replace(recipe, twig_height=0, epochs=Recipe.epochs)
     if frozen is None or not frozen.any():
         return recipe
-    recipe = replace(recipe, kin_weight=0)
+    recipe = replace(recipe, relative_weight=0)
     if frozen[graph.given.targets].all():
         return replace(recipe, trunk_passes=3)  # new leaves need only settle beside their parents
     if settings.size == 2:

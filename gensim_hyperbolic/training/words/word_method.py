@@ -5,10 +5,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from ...core import kernels
 from ...core.checks import brief, number_between, whole_number
-from ...core.spaces import BALL
 from ...core.threads import worker_count
-from ...keyedvectors.access import rows_of, writable_vectors
 from ..loop import Method
 from ..state import State
 from .cooccurrence import checked_window
@@ -56,7 +55,7 @@ class WordMethod(Method):
         """`tokens` is the length of the corpus, if it is known."""
         self.state, self.corpus, self.settings, self.workers = state, corpus, settings, settings.workers
         self.vocabulary = Vocabulary(list(state.kv.index_to_key), np.maximum(1, self._attribute("count")))
-        self.points = BALL.padded(_clipped(np.asarray(state.kv.vectors, np.float64)))
+        self.points = kernels.padded_rows(_clipped(np.asarray(state.kv.vectors, np.float64)), is_flat=False)
         self.word_state = np.column_stack([self._attribute(name) for name in self.WORD_STATE])
 
     def _attribute(self, name: str) -> np.ndarray:
@@ -70,9 +69,9 @@ class WordMethod(Method):
         return np.random.default_rng([self.settings.seed, self.state.epochs + 1])
 
     def write_back(self) -> None:
-        kv, rows = self.state.kv, rows_of(self.state.kv, self.vocabulary.words)
+        kv, rows = self.state.kv, self.state.kv.rows_of(self.vocabulary.words)
         # Two threads that write one row at once may leave it a little past the rim.
-        writable_vectors(kv)[rows] = _clipped(self.points[:, : self.settings.size])
+        kv.writable_vectors()[rows] = _clipped(self.points[:, : self.settings.size])
         for name, values in zip(self.WORD_STATE, self.word_state.T, strict=True):
             kv.expandos[name] = np.zeros(len(kv))
             kv.expandos[name][rows] = values

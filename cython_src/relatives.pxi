@@ -1,7 +1,7 @@
 # A node's kin: the nodes near it in the graph, but for its ancestors, that share the most ancestors with it.
 
 
-def find_kin(const int64_t[::1] starts, const int32_t[::1] ancestors, const int64_t[::1] link_starts,
+def find_relatives(const int64_t[::1] starts, const int32_t[::1] ancestors, const int64_t[::1] link_starts,
              const int32_t[::1] links, const int32_t[::1] nodes, const int32_t[::1] budgets, Py_ssize_t widest,
              int32_t[::1] marks, int32_t[:, ::1] kin):
     """Fill each node's column of `kin`, best first by the Jaccard index of the ancestors; places left over stay.
