@@ -1,16 +1,26 @@
 """What the pairs say: each node's ancestors and direct parents, a spanning tree, and any cycles."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from . import kernels
 from .adjacency import Adjacency, gather, inverse, starts_of
+from .aliases import IntArray
 from .checks import flag, whole_number
 from .relations import Relations
 
 CLOSURE_LIMIT = 100_000_000  # pairs; about ten gigabytes in training
+
+
+class TreeMeasures(NamedTuple):
+    """The shape of a tree, with one entry for each node."""
+
+    sizes: IntArray  # the number of nodes in its subtree, itself included
+    heights: IntArray  # the number of links down to its deepest leaf
+    positions: IntArray  # its place in depth-first order
 
 
 @dataclass(frozen=True)
@@ -30,13 +40,19 @@ class Graph:
     def __len__(self) -> int:
         return len(self.parent)
 
+    @property
+    def is_closed(self) -> bool:
+        """Whether `ancestors` is the transitive closure, and not the given pairs."""
+        return self.ancestors is not self.given
+
     def direct_links(self) -> Adjacency:
         """Each node's direct parents; in a network, its neighbours."""
         return self.ancestors.where(self.direct)
 
-    def measure_tree(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def measure_tree(self) -> TreeMeasures:
         """Each node's subtree size, height and place in depth-first order, in the spanning tree."""
-        return kernels.active.measure_tree(self.parent, _parents_first(self.depth))
+        sizes, heights, positions = kernels.active.measure_tree(self.parent, _parents_first(self.depth))
+        return TreeMeasures(sizes, heights, positions)
 
 
 def build_graph(relations: Relations, closure: bool = True, limit: int = CLOSURE_LIMIT, directed: bool = True) -> Graph:
