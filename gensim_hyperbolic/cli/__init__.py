@@ -24,7 +24,8 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: error: {printable(message)} (see --help)\n")
 
 
-def _parser() -> argparse.ArgumentParser:
+def build_parser() -> argparse.ArgumentParser:
+    """Return the parser of the whole command, with a subparser for each subcommand."""
     parser = _Parser(prog=PROGRAM, description="Embed hierarchies in hyperbolic space.")
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
@@ -38,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     output = ForgivingStream(sys.stdout)
     with contextlib.redirect_stderr(ForgivingStream(sys.stderr)), contextlib.redirect_stdout(output):
-        arguments = _parser().parse_args(argv)
+        arguments = build_parser().parse_args(argv)
         if arguments.verbose:
             logging.basicConfig(level=logging.INFO, format="%(message)s")
         written = filter(None, (vars(arguments).get(name) for name in ("output", "held_out", "changes", "save")))
