@@ -1,11 +1,13 @@
-"""The names, arguments and flags that programs may use.
+"""The names, arguments and flags that programs may use: those that the manual shows.
 
-`python -m tests.compatibility.surface` prints those of the installed release, to be kept as a fixture.
+`python -m tests.compatibility.surface` prints them, to be kept as a fixture when a release is made.
 """
 
 import argparse
 import inspect
+import itertools
 import json
+import re
 from unittest import mock
 
 import gensim_hyperbolic as package
@@ -14,58 +16,97 @@ from gensim_hyperbolic import cli, plot, sklearn
 from ..placing import shop
 from . import kinds
 
+MODULES = [package, package.geometry, package.wordnet, plot, sklearn]
+
 
 def parameters(function):
-    """[name, kind, default] for each; None for an attribute that takes no arguments."""
+    """Return [name, kind, default] for each parameter, or None for a thing that is not called."""
     if not callable(function):
         return None
-    return [
-        [one.name, one.kind.name, None if one.default is one.empty else repr(one.default)]
-        for one in inspect.signature(function).parameters.values()
-    ]
+    described = []
+    for parameter in inspect.signature(function).parameters.values():
+        default = None if parameter.default is parameter.empty else repr(parameter.default)
+        described.append([parameter.name, parameter.kind.name, default])
+    return described
 
 
 def instances():
-    model, pairs = kinds.graph().train(1), package.read_relations(kinds.TREE)
-    yield from (model, model.kv, model.hierarchy, pairs, package.PoincareRelations("unread"))
-    yield from (package.PoincareSimilarityIndex(model.kv), sklearn.PoincareVectorizer(model.kv))
-    yield from (kinds.words(package.HyperbolicWord2Vec), kinds.words(package.PoincareGloVe))
-    yield package.ReconstructionEvaluation(pairs, model.kv)
-    yield package.LinkPredictionEvaluation(kinds.TREE[1:], kinds.TREE[:1], model.kv)
-    yield package.LexicalEntailmentEvaluation([("dog", "pet", 5)])
-    yield package.DistortionEvaluation(pairs, model.kv)
-    yield package.BestMatchSimilarity([["dog", "cat"]], model.kv)
-    yield model.update([*kinds.TREE, ("puppy", "dog")])
-    yield package.TextPlacer(shop.labelled_model())
+    """Return an object of each class that a user can get hold of."""
+    model = kinds.graph().train(1)
+    relations = package.read_relations(kinds.TREE)
+    return [
+        model,
+        model.kv,
+        model.hierarchy,
+        relations,
+        package.PoincareRelations("unread"),
+        package.PoincareSimilarityIndex(model.kv),
+        package.BestMatchSimilarity([["dog", "cat"]], model.kv),
+        sklearn.PoincareVectorizer(model.kv),
+        kinds.words(package.HyperbolicWord2Vec),
+        kinds.words(package.PoincareGloVe),
+        package.ReconstructionEvaluation(relations, model.kv),
+        package.LinkPredictionEvaluation(kinds.TREE[1:], kinds.TREE[:1], model.kv),
+        package.LexicalEntailmentEvaluation([("dog", "pet", 5)]),
+        package.DistortionEvaluation(relations, model.kv),
+        kinds.graph().train(1).update([*kinds.TREE, ("puppy", "dog")]),
+        package.TextPlacer(shop.labelled_model()),
+    ]
 
 
-def python_names():
-    found = {}
-    for module in (package, package.geometry, package.wordnet, plot, sklearn):
-        found |= {f"{module.__name__}.{name}": parameters(getattr(module, name)) for name in module.__all__}
-    for one in instances():
-        for name in (name for name in dir(one) if not name.startswith("_")):
-            is_ours = "gensim_hyperbolic" in str(getattr(getattr(type(one), name, None), "__module__", ""))
+def is_ours(member):
+    return str(getattr(member, "__module__", "")).startswith("gensim_hyperbolic")
+
+
+def is_in_reference(kind, name):
+    """Return whether the reference shows a member, by its own docstring or in that of its class."""
+    member = getattr(kind, name, None)
+    if isinstance(member, property):
+        member = member.fget
+    if is_ours(member) and member.__doc__:
+        return ":meta private:" not in member.__doc__
+    return re.search(rf"^\s+{name}( \(.*\))?:", inspect.getdoc(kind), re.MULTILINE) is not None
+
+
+def python_names(only_shown=False):
+    """Return the parameters of each public name, or of only those that the reference shows."""
+    names = {}
+    for module in MODULES:
+        for name in module.__all__:
+            names[f"{module.__name__}.{name}"] = parameters(getattr(module, name))
+    for instance in instances():
+        kind = type(instance)
+        for name in dir(instance):
+            if name.startswith("_") or (only_shown and not is_in_reference(kind, name)):
+                continue
             # Another library's method keeps its name here; its arguments are that library's promise.
-            found[f"{type(one).__name__}.{name}"] = parameters(getattr(one, name)) if is_ours else None
-    return found
+            has_our_arguments = is_ours(getattr(kind, name, None))
+            taken = parameters(getattr(instance, name)) if has_our_arguments else None
+            names[f"{kind.__name__}.{name}"] = taken
+    return names
 
 
 def command_arguments():
-    """[choices, default, is required] for each flag and each positional argument."""
+    """Return [choices, default, is required] for each flag and each positional argument."""
     with mock.patch.object(argparse.ArgumentParser, "parse_args", autospec=True) as parse:
         cli.main([])
-    (commands,) = (action.choices for action in parse.call_args.args[0]._actions if action.choices)
-    found = {}
-    for command, parser in commands.items():
-        places = iter(range(len(parser._actions)))
+    subcommands = next(action.choices for action in parse.call_args.args[0]._actions if action.choices)
+    arguments = {}
+    for command, parser in subcommands.items():
+        positions = itertools.count()
         for action in parser._actions:
-            for flag in action.option_strings or [next(places)]:
-                found[f"{command} {flag}"] = [list(action.choices or ()), repr(action.default), action.required]
-    return found
+            described = [list(action.choices or ()), repr(action.default), action.required]
+            for flag in action.option_strings or [next(positions)]:
+                arguments[f"{command} {flag}"] = described
+    return arguments
+
+
+def as_json(entries):
+    """Return a JSON object with an entry on each line, so that two releases can be compared."""
+    lines = [f"{json.dumps(name)}: {json.dumps(value)}" for name, value in entries.items()]
+    return "{\n" + ",\n".join(lines) + "\n}"
 
 
 if __name__ == "__main__":
-    parts = {"python": python_names(), "command": command_arguments()}
-    rows = {part: ",\n".join(f"{json.dumps(k)}: {json.dumps(v)}" for k, v in parts[part].items()) for part in parts}
-    print("{" + ",\n".join(f'"{part}": {{\n{rows[part]}\n}}' for part in parts) + "}")
+    python = as_json(python_names(only_shown=True))
+    print(f'{{"python": {python},\n"command": {as_json(command_arguments())}}}')
