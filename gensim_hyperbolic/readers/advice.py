@@ -9,7 +9,7 @@ from typing import Any
 
 from .containers.layout import TITLE_LIMIT
 from .containers.table import Table
-from .headers import is_heading, plain_name
+from .headers import Options, is_heading, plain_name
 from .text import TextFile, is_comment
 
 _SEPARATORS = (">", ";", "|", "::", "/", "\\", "→", "»")
@@ -17,7 +17,7 @@ _MARKS_OF_TEXT = (",", ".", ":")  # separators only in a column that is named fo
 _COLUMNS = 40  # looked at; pairs of them are compared
 
 
-def probable_call(options: dict[str, Any]) -> str:
+def probable_call(options: Options) -> str:
     """The end of a message."""
     if not options:
         return ""
@@ -43,7 +43,7 @@ def probable_options(table: Table) -> dict[str, Any]:
     return (_text_options(table.origin) if isinstance(table.origin, TextFile) else {}) or _table_options(table)
 
 
-def is_other_shape(options: dict[str, Any], table: Table) -> bool:
+def is_other_shape(options: Options, table: Table) -> bool:
     """Whether these options read more from the table than two columns of links do."""
     is_two_levels = len(options.get("levels", "...")) == 2 and table.header is not None
     return bool(options) and "parent" not in options and not is_two_levels
@@ -72,7 +72,9 @@ def _table_options(table: Table) -> dict[str, Any]:
             break
     width = min(table.width, _COLUMNS)
     columns = [[row[at] for row in rows if row[at]] for at in range(width)]
-    names: list[Any] = [at if not header or header.count(header[at]) > 1 else header[at] or at for at in range(width)]
+    names: list[str | int] = [
+        at if not header or header.count(header[at]) > 1 else header[at] or at for at in range(width)
+    ]
     unique = [at for at, cells in enumerate(columns) if len(set(cells)) == len(rows)]
     unique = [at for at in unique if is_heading(str(names[at]), "code") or not _counts_rows(columns[at])]
     if len(rows) < 2:
@@ -84,7 +86,7 @@ def _table_options(table: Table) -> dict[str, Any]:
     return found or _pathed(columns, unique, names) or _coded(columns, names) or _levelled(columns, names)
 
 
-def _pathed(columns: list[list[str]], unique: list[int], names: list[Any]) -> dict[str, Any]:
+def _pathed(columns: list[list[str]], unique: list[int], names: list[str | int]) -> dict[str, Any]:
     for at, cells in enumerate(columns):
         marks = _SEPARATORS + _MARKS_OF_TEXT * is_heading(str(names[at]), "path")
         if 2 * len(cells) > max(map(len, columns)) and (mark := path_separator(cells, marks)):
@@ -98,7 +100,7 @@ def _counts_rows(cells: list[str]) -> bool:
     return len(cells) > 1 and cells in ([str(number) for number in range(at, at + len(cells))] for at in (0, 1))
 
 
-def _linked(columns: list[list[str]], unique: list[int], names: list[Any]) -> dict[str, Any]:
+def _linked(columns: list[list[str]], unique: list[int], names: list[str | int]) -> dict[str, Any]:
     """A column of keys, and one that refers to them."""
     found = []
     keyed = [at for at, cells in enumerate(columns) if at in unique or _counts_rows(cells)]
@@ -114,7 +116,7 @@ def _linked(columns: list[list[str]], unique: list[int], names: list[Any]) -> di
     return max(found, key=lambda one: one[:2])[2] if found else {}
 
 
-def _coded(columns: list[list[str]], names: list[Any]) -> dict[str, Any]:
+def _coded(columns: list[list[str]], names: list[str | int]) -> dict[str, Any]:
     for at, cells in enumerate(columns):
         codes = set(cells)
         numbers = [int(code) for code in codes if code.isdecimal() and len(code) < 10]
@@ -126,7 +128,7 @@ def _coded(columns: list[list[str]], names: list[Any]) -> dict[str, Any]:
     return {}
 
 
-def _levelled(columns: list[list[str]], names: list[Any]) -> dict[str, Any]:
+def _levelled(columns: list[list[str]], names: list[str | int]) -> dict[str, Any]:
     """Columns with the names of levels, or a run of text columns that branches from left to right."""
     words = [
         at for at, cells in enumerate(columns) if cells and not all(re.fullmatch(r"[\d.,-]+", cell) for cell in cells)

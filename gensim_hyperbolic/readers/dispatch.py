@@ -15,7 +15,7 @@ from .containers.frames import frame_table, parquet_table
 from .containers.table import Table, file_cell, own_cell
 from .containers.workbook import sheet_table
 from .formats import guess_format
-from .headers import SHAPE_OPTIONS
+from .headers import SHAPE_OPTIONS, Options
 from .ncbi import read_ncbi
 from .newick import read_newick
 from .objects import find_shape, holds_mapping, is_columns
@@ -96,12 +96,12 @@ def read_object(source: Any, options: dict[str, Any]) -> Relations:
     return _read(reader, [source], origin, options, what)
 
 
-def _is_instance(source: Any, library: str, name: str) -> bool:
+def _is_instance(source: object, library: str, name: str) -> bool:
     """A library that nobody has imported cannot have made the source."""
     return isinstance(source, getattr(sys.modules.get(library), name, ()))
 
 
-def _is_nested(source: Any, options: dict[str, Any]) -> bool:
+def _is_nested(source: object, options: Options) -> bool:
     """Whether it is more than pairs, or than a mapping from each child to its parents."""
     if not isinstance(source, Mapping):
         return isinstance(source, list | tuple) and holds_mapping(source[:1])
@@ -109,7 +109,9 @@ def _is_nested(source: Any, options: dict[str, Any]) -> bool:
     return is_asked or is_columns(source, options) or any(map(holds_mapping, source.values()))
 
 
-def _read_objects(document: Any, origin: Origin, options: dict[str, Any], convert: Callable[[Any], Any]) -> Relations:
+def _read_objects(
+    document: Any, origin: Origin, options: dict[str, Any], convert: Callable[[object], Any]
+) -> Relations:
     what, shape = f"the objects of {origin.name}", options.get("format")
     if shape == "adjacency" and isinstance(document, Mapping):
         document, options["header"] = [[key, *items(value)] for key, value in document.items()], False
@@ -147,7 +149,7 @@ def _read_table(table: Table, options: dict[str, Any], what: str) -> Relations:
     return relations
 
 
-def _read(reader: Reader, arguments: list[Any], origin: Origin, options: dict[str, Any], what: str) -> Relations:
+def _read(reader: Reader, arguments: list[object], origin: Origin, options: dict[str, Any], what: str) -> Relations:
     refuse_unused(options, list(inspect.signature(reader).parameters), what)
     relations = reader(*arguments, **options)
     if doubts.has_two_levels(relations) and (look := doubts.misread_look(relations)):
@@ -155,6 +157,6 @@ def _read(reader: Reader, arguments: list[Any], origin: Origin, options: dict[st
     return relations
 
 
-def refuse_unused(options: dict[str, Any], taken: list[str], what: str) -> None:
+def refuse_unused(options: Options, taken: list[str], what: str) -> None:
     for name in sorted(options.keys() - set(taken)):
         raise ValueError(f"{both_names(name)} does not apply to {what}")

@@ -4,15 +4,20 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..core.checks import brief
+from ..core.keys import Key
 from ..core.relations import Relations
 from .advice import path_separator, probable_call
 from .containers.table import Table
+from .headers import Options
 from .origin import Origin
+
+if TYPE_CHECKING:
+    from .shapes.paths import Entry
 
 _WORDS_FOR_NOTHING = frozenset(["null", "none", "nan", "na", "n/a", "#n/a", "#ref!", "#value!", "\\n", "-"])
 _CHECKED = 1000  # roots, or pairs
@@ -46,7 +51,7 @@ def misread_look(relations: Relations) -> str | None:
     return None
 
 
-def misread_message(relations: Relations, look: str | None, options: dict[str, Any]) -> str:
+def misread_message(relations: Relations, look: str | None, options: Options) -> str:
     looks = f", and looks like {look}" if look else ""
     cure = probable_call(options) or "; for a table of another shape, set code= (--code), path= (--path) or levels="
     return f"read as (child, parent) pairs such as {brief(relations[-1])}, this is flat{looks}{cure}"
@@ -62,7 +67,7 @@ def _describes(texts: set[str], ids: set[str]) -> bool:
     return (most(is_code, ids) and not most(is_code, texts)) or (most(r"\S \S+ \S", texts) and len(ids) >= len(texts))
 
 
-def about_header(table: Table, relations: Relations, first_row: int, ends: Sequence[Any]) -> None:
+def about_header(table: Table, relations: Relations, first_row: int, ends: Sequence[int]) -> None:
     if not relations or not table.is_grid or table.is_header_told:
         return
     # Keys are numbered as they appear, so the first row's are the lowest.
@@ -84,7 +89,7 @@ def about_header(table: Table, relations: Relations, first_row: int, ends: Seque
         )
 
 
-def about_first_path(table: Table, paths: list[tuple[str, ...]], first: Any) -> None:
+def about_first_path(table: Table, paths: list[tuple[str, ...]], first: "Entry") -> None:
     if (first.id != "" or first.path[1:]) and all(path[0] != first.path[0] for path in paths[1:]):
         message = f"row 1, {brief(first.path)}, links to nothing else and may be a header; {_SET_HEADER}"
         table.origin.warn(message, first.number)
@@ -95,7 +100,7 @@ def _lone_pairs(relations: Relations) -> int:
     return int(is_used_once[relations.pairs].all(axis=1).sum())
 
 
-def about_roots(table: Table, relations: Relations, missing: str | None, with_rows: Collection[Any]) -> None:
+def about_roots(table: Table, relations: Relations, missing: str | None, with_rows: Collection[Key]) -> None:
     """`with_rows` are the roots that have a row of their own."""
     keys = relations.nodes
     is_root = np.ones(len(keys), bool)
@@ -127,7 +132,7 @@ def _set_missing(marker: str) -> str:
 
 
 def about_accents(origin: Origin, relations: Relations) -> None:
-    keys: list = relations.nodes
+    keys = relations.nodes
     accented = itertools.filterfalse(str.isascii, (key for key in keys if type(key) is str))
     joined = {unicodedata.normalize("NFC", key) for key in accented if not unicodedata.is_normalized("NFC", key)}
     if joined and (twins := joined.intersection(keys)):

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Set
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ..core.aliases import FloatArray
 from ..core.checks import brief
 from ..core.keys import Key, is_missing
 from ..core.relations import Relations, from_pairs
@@ -14,10 +16,15 @@ from .origin import Origin
 from .result import assemble
 from .shapes.links import measure
 
+if TYPE_CHECKING:
+    import networkx
+
 _BLOCK = 1 << 16
 
 
-def read_graph(graph: Any, label: Choice = None, weight: Choice = None, length: Choice = None) -> Relations:
+def read_graph(
+    graph: "networkx.Graph", label: Choice = None, weight: Choice = None, length: Choice = None
+) -> Relations:
     """An undirected edge gives a pair each way, since neither end is the parent."""
     edges = list(graph.edges(data=True))
     if not graph.is_directed():
@@ -26,7 +33,7 @@ def read_graph(graph: Any, label: Choice = None, weight: Choice = None, length: 
     if label is None and not labels:
         labels = {key: str(text) for key, text in graph.nodes(data="name") if text is not None}
 
-    def numbers(option: str, attribute: Choice, absent: float) -> np.ndarray | None:
+    def numbers(option: str, attribute: Choice, absent: float) -> FloatArray | None:
         given = [(edge[:2], edge[2].get(attribute)) for edge in edges]
         if all(value is None for _, value in given):
             return None
@@ -49,7 +56,7 @@ def read_graph(graph: Any, label: Choice = None, weight: Choice = None, length: 
     return relations
 
 
-def read_array(array: np.ndarray) -> Relations:
+def read_array(array: NDArray[np.generic]) -> Relations:
     is_table = array.ndim == 2 and array.shape[1] == 2
     holds_pairs = array.ndim == 1 and (array.dtype == object or array.dtype.names or not array.size)
     if not is_table and not holds_pairs:
@@ -57,7 +64,7 @@ def read_array(array: np.ndarray) -> Relations:
     return from_pairs(row for start in range(0, len(array), _BLOCK) for row in array[start : start + _BLOCK].tolist())
 
 
-def read_mapping(mapping: Mapping) -> Relations:
+def read_mapping(mapping: Mapping[Key, object]) -> Relations:
     dropped: Counter[str] = Counter()
 
     def pairs() -> Iterator[tuple[Key, Key]]:

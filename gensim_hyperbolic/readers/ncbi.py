@@ -27,12 +27,13 @@ def read_ncbi(text: TextFile) -> Relations:
         elif kind not in _NO_SYNONYMS:
             synonyms[key] = (*synonyms.get(key, ()), name)  # lists would keep the garbage collector busy
     if len(labels) != len(relations.nodes):  # a part of the taxonomy, beside the names of the whole
-        relations.labels, relations.synonyms = (of_nodes(relations, texts) for texts in (labels, synonyms))
+        relations.labels = of_nodes(relations, labels)
+        relations.synonyms = of_nodes(relations, synonyms)
     relations.replacements = {old: (new,) for old, new in _beside(text, "merged", NODE, "an old id and a new one")}
     return relations
 
 
-def _beside(nodes: TextFile, name: str, pattern: re.Pattern, what: str) -> Iterator[tuple[str, ...]]:
+def _beside(nodes: TextFile, name: str, pattern: re.Pattern[str], what: str) -> Iterator[tuple[str, ...]]:
     folder, own_name = os.path.split(local_path(nodes.name) or "")
     paths = (os.path.join(folder, one) for one in (own_name.replace("nodes", name), f"{name}.dmp") if one != own_name)
     if own_name and (path := next(filter(os.path.isfile, paths), None)):
@@ -42,7 +43,7 @@ def _beside(nodes: TextFile, name: str, pattern: re.Pattern, what: str) -> Itera
         nodes.warn("there is no local names.dmp beside it, so the nodes have no labels")
 
 
-def _rows(text: TextFile, pattern: re.Pattern, what: str) -> Iterator[tuple[str, ...]]:
+def _rows(text: TextFile, pattern: re.Pattern[str], what: str) -> Iterator[tuple[str, ...]]:
     def found(first: int, block: str) -> list[tuple[str, ...]]:
         rows = pattern.findall("\n" + block)
         if len(rows) < block.count("\n") + (not block.endswith("\n")):

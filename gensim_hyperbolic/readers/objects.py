@@ -8,13 +8,13 @@ from ..core.checks import brief
 from .advice import probable_call
 from .headers import Options, is_header, is_heading
 from .origin import Origin
-from .shapes.nested import field_finder, is_blank, is_scalar, items
+from .shapes.nested import Fields, field_finder, is_blank, is_scalar, items
 
 _WRAPPERS = 4  # as in {"data": {"taxonomy": {"categories": [...]}}}, and one more
 _LOOKED_AT = 1000
 
 
-def find_shape(origin: Origin, document: Any, options: Options) -> tuple[str, Any]:
+def find_shape(origin: Origin, document: object, options: Options) -> tuple[str, Any]:
     """The shape ("records", "table", "outline" or "parents"), and the part of the document that has that shape."""
     if isinstance(document, Mapping):
         if "@context" in document or "@graph" in document:
@@ -43,13 +43,13 @@ def find_shape(origin: Origin, document: Any, options: Options) -> tuple[str, An
     return _direction(origin, document), document
 
 
-def holds_mapping(value: Any) -> bool:
+def holds_mapping(value: object) -> bool:
     return isinstance(value, Mapping) or (
         isinstance(value, list | tuple) and any(isinstance(one, Mapping) for one in value)
     )
 
 
-def is_columns(document: Mapping, options: Options) -> bool:
+def is_columns(document: Fields, options: Options) -> bool:
     columns = list(document.values())
     if len(columns) < 2 or any(is_scalar(one) or not one or len(one) != len(columns[0]) for one in columns):
         return False
@@ -90,7 +90,7 @@ def _parts(value: Any, options: Options, place: str) -> Iterator[tuple[str, str,
         yield place, "rows", value
 
 
-def _keyed_shape(value: Mapping, options: Options) -> str | None:
+def _keyed_shape(value: Fields, options: Options) -> str | None:
     """That of a mapping from ids or names to records. Categories may be called `children` and `parents` too."""
     records = list(value.values())
     if not all(isinstance(one, Mapping) for one in records) or (len(records) == 1 and _is_node(records[0], options)):
@@ -105,13 +105,13 @@ def _keyed_shape(value: Mapping, options: Options) -> str | None:
     return None
 
 
-def _have_children(records: list, options: Options) -> bool:
+def _have_children(records: list[Fields], options: Options) -> bool:
     field_of = field_finder(children=options.get("children"))
     is_asked = not options.keys() & {"parent", "levels", "path", "code"}
     return is_asked and any(items(record.get(field_of(record, "children"))) for record in records)
 
 
-def _is_node(value: Mapping, options: Options, may_be_nameless: bool = False) -> bool:
+def _is_node(value: Fields, options: Options, may_be_nameless: bool = False) -> bool:
     field_of = field_finder(child=options.get("child"), label=options.get("label"))
     names = [value.get(field_of(value, role)) for role in ("child", "label")]
     is_named = any(is_scalar(name) and not is_blank(name) for name in names) or "children" in options
@@ -119,7 +119,7 @@ def _is_node(value: Mapping, options: Options, may_be_nameless: bool = False) ->
     return (is_named or is_holder) and _have_children([value], options)
 
 
-def _nesting(document: Any) -> dict[str, Any]:
+def _nesting(document: object) -> dict[str, str]:
     """The options for records whose children lie in a field of an unusual name."""
     pending = items(document)[:_LOOKED_AT]
     for record in pending:
@@ -135,7 +135,7 @@ def _nesting(document: Any) -> dict[str, Any]:
     return {}
 
 
-def _direction(origin: Origin, document: Mapping) -> str:
+def _direction(origin: Origin, document: Fields) -> str:
     """Names with names beside them: each a child with its parents, as in a dict, or a parent with its children."""
     if all(map(is_scalar, document.values())):
         return "parents"

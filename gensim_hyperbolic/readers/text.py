@@ -12,6 +12,7 @@ from typing import Any, AnyStr
 
 import smart_open
 
+from ..core.aliases import FilePath
 from ..core.checks import brief
 from ..core.files import is_compressed, local_path, naming_damage, shown_name
 from .origin import Origin
@@ -129,7 +130,7 @@ def is_comment(line: str) -> bool:
 
 
 @contextlib.contextmanager
-def open_text(path: str | os.PathLike, encoding: str) -> Iterator[TextFile]:
+def open_text(path: FilePath, encoding: str) -> Iterator[TextFile]:
     name = os.fsdecode(path)
     source = local_path(name)
     if source is None:

@@ -2,11 +2,13 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from types import ModuleType
 from typing import Any
 
 from ...core.checks import brief
 from ...core.extras import import_extra
+from ...core.keys import Key
 from ..headers import Options
 from ..origin import Origin
 from ..text import SIZE_LIMIT, TextFile
@@ -19,8 +21,8 @@ ALIAS_LIMIT = 1_000_000  # values that aliases may add
 _KEPT_TAGS = ("tag:yaml.org,2002:null", "tag:yaml.org,2002:merge")
 
 
-def load_json(text: TextFile, is_lines: bool = False) -> Any:
-    def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def load_json(text: TextFile, is_lines: bool = False) -> object:
+    def mapping(pairs: list[tuple[str, object]]) -> dict[str, object]:
         if len(found := dict(pairs)) < len(pairs):
             raise _repeated(text, (key for key, _ in pairs))
         return found
@@ -37,7 +39,7 @@ def load_json(text: TextFile, is_lines: bool = False) -> Any:
     return values[0] if values and not is_lines else values
 
 
-def load_yaml(text: TextFile) -> Any:
+def load_yaml(text: TextFile) -> object:
     yaml = import_extra("yaml", "yaml")
     safe: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -47,7 +49,7 @@ def load_yaml(text: TextFile) -> Any:
             for first, rules in safe.yaml_implicit_resolvers.items()
         }
 
-        def construct_mapping(self, node: Any, deep: bool = False) -> dict:
+        def construct_mapping(self, node: Any, deep: bool = False) -> dict[Key, object]:
             keys = [key.value for key, _ in node.value if key.id == "scalar"] if node.id == "mapping" else []
             if len(set(keys)) < len(keys):
                 raise _repeated(text, keys, node.start_mark.line + 1)
@@ -63,7 +65,7 @@ def load_yaml(text: TextFile) -> Any:
     return documents[0] if len(documents) == 1 else documents
 
 
-def _check_expansion(text: TextFile, yaml: Any, events: Iterable[Any]) -> None:
+def _check_expansion(text: TextFile, yaml: ModuleType, events: Iterable[Any]) -> None:
     """Before any object is built: the C loader recurses without a bound, and aliases multiply."""
     size_of: dict[str, float] = {}
     opened: list[tuple[str, float]] = []
@@ -95,7 +97,11 @@ def _repeated(text: TextFile, keys: Iterable[str], line: int | None = None) -> V
 
 
 def object_table(
-    name: str, rows: list | Mapping, options: Options, header: bool | None, convert: Any = file_cell
+    name: str,
+    rows: list[Any] | Mapping[Key, Any],
+    options: Options,
+    header: bool | None,
+    convert: Callable[[object], object] = file_cell,
 ) -> Table:
     """The table in a list of records, a list of rows, or a mapping of columns."""
     origin = Origin(name, "record")
@@ -110,7 +116,7 @@ def object_table(
     if len(fields) > COLUMN_LIMIT:
         raise origin.error(f"a table may have at most {COLUMN_LIMIT:,} columns")
 
-    def cells(at: int, count: int) -> list[Any]:
+    def cells(at: int, count: int) -> list[object]:
         return [convert(record.get(fields[at])) for record in rows[:count]]
 
     return from_columns(origin, list(map(str, fields)), len(rows), cells)

@@ -1,16 +1,19 @@
 """DataFrames and Parquet files as a `Table`. An index comes after the columns, so that their positions stay."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from ...core.extras import import_extra
 from ..origin import Origin
 from ..text import SIZE_LIMIT, TextFile
 from .table import CELL_LIMIT, Table, file_cell, from_columns, own_cell
 
+if TYPE_CHECKING:
+    import pandas
+
 _BATCH_ROWS = 1024  # few enough that a value repeated from a dictionary is caught early
 
 
-def frame_table(frame: Any) -> Table:
+def frame_table(frame: "pandas.DataFrame") -> Table:
     levels = [frame.index.get_level_values(at).to_series() for at in range(frame.index.nlevels)]
     names = [str(name) for name in frame.columns]
     kept = [at for at, name in enumerate(frame.index.names) if str(name) not in names]
@@ -20,7 +23,7 @@ def frame_table(frame: Any) -> Table:
     columns = [frame.iloc[:, at] for at in range(len(names))] + [levels[at] for at in kept]
     names += [unnamed if frame.index.names[at] is None else str(frame.index.names[at]) for at in kept]
 
-    def cells(at: int, count: int) -> list[Any]:
+    def cells(at: int, count: int) -> list[object]:
         column = columns[at].iloc[:count]
         values = zip(column.tolist(), column.isna().tolist(), strict=True)
         return ["" if is_missing else cell if type(cell) is str else own_cell(cell) for cell, is_missing in values]
@@ -51,7 +54,7 @@ def parquet_table(file: TextFile) -> Table:
             counted = range(index["start"], index["stop"], index["step"])[: len(table)]
             table = table.append_column(str(index["name"]), arrow.array(counted))
 
-    def cells(at: int, count: int) -> list[Any]:
+    def cells(at: int, count: int) -> list[object]:
         return list(map(file_cell, table.column(at)[:count].to_pylist()))
 
     count = sum(isinstance(index, str) or bool(index["name"]) for index in indexes)

@@ -69,7 +69,7 @@ class Table:
 
 
 def from_columns(
-    origin: Origin, names: list[str], count: int, cells: Callable[[int, int], list], **traits: Any
+    origin: Origin, names: list[str], count: int, cells: Callable[[int, int], list[Any]], **traits: Any
 ) -> Table:
     """`cells(column, count)` gives the first cells of a column."""
 
@@ -81,11 +81,11 @@ def from_columns(
     return Table(origin, names, len(names), [list(map(as_text, row)) for row in first], rows, **traits)
 
 
-def as_text(cell: Any) -> str:
+def as_text(cell: object) -> str:
     return " > ".join(map(str, cell)) if isinstance(cell, list) else str(cell)
 
 
-def own_cell(value: Any) -> Any:
+def own_cell(value: object) -> Any:
     """A value from memory, which keeps its type if it can be a key."""
     if isinstance(value, list | np.ndarray):
         return [as_text(item) if isinstance(item, list) else item for item in map(own_cell, value)]
@@ -96,7 +96,7 @@ def own_cell(value: Any) -> Any:
     return "" if is_missing(value) else value.item() if isinstance(value, np.generic) else value
 
 
-def file_cell(value: Any) -> Any:
+def file_cell(value: object) -> str | list[str]:
     """A typed value of a file as text, so that every container gives the same keys."""
     if isinstance(value, str):
         return value.strip()

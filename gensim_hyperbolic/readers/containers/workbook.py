@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections import defaultdict
-from typing import Any
+from typing import TYPE_CHECKING
 from xml.parsers import expat
 
 from ...core.checks import brief
@@ -13,6 +13,11 @@ from ..origin import Origin
 from ..text import SIZE_LIMIT, TextFile
 from .layout import from_grid
 from .table import CELL_LIMIT, Table, file_cell
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet, CalamineWorkbook
+
+CellRange = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its first cell, and of its last
 
 
 def sheet_table(file: TextFile, options: Options, header: bool | None, sheet: Choice) -> Table:
@@ -34,7 +39,7 @@ def sheet_table(file: TextFile, options: Options, header: bool | None, sheet: Ch
     return from_grid(Origin(name), grid, options, header)
 
 
-def _chosen_sheet(file: TextFile, book: Any, shown: list[str], sheet: Choice) -> Any:
+def _chosen_sheet(file: TextFile, book: "CalamineWorkbook", shown: list[str], sheet: Choice) -> "CalamineSheet":
     names = book.sheet_names
     if sheet is None:
         filled = [name for name in shown if book.get_sheet_by_name(name).height] or names[:1]
@@ -48,7 +53,7 @@ def _chosen_sheet(file: TextFile, book: Any, shown: list[str], sheet: Choice) ->
     return book.get_sheet_by_index(places[0])
 
 
-def _inspect(file: TextFile, content: io.BytesIO) -> dict[str, list]:
+def _inspect(file: TextFile, content: io.BytesIO) -> dict[str, list[CellRange]]:
     """Refuse what would not fit in memory, where calamine would abort. Returns the merged cells of .ods sheets."""
     with zipfile.ZipFile(content) as archive:
         parts = sorted(archive.infolist(), key=lambda part: "sharedstrings" not in part.filename.lower())
@@ -73,7 +78,7 @@ class _Extent:
         self.row = self.column = self.rows = self.columns = self.earlier_cells = self.characters = 0
         self.row_repeats = self.repeats = 1
         self.shared_lengths = [0]  # of each shared string, and then of all other text
-        self.merged: dict[str, list] = defaultdict(list)
+        self.merged: dict[str, list[CellRange]] = defaultdict(list)
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         tag, get = tag.rpartition(":")[2], attributes.get

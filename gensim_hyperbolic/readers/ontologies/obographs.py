@@ -9,7 +9,7 @@ from ..origin import Origin
 from .terms import IS_A, Ontology, as_key, holds_for_all
 
 
-def is_obographs(document: Any) -> bool:
+def is_obographs(document: object) -> bool:
     graphs = document.get("graphs") if isinstance(document, Mapping) else None
     return isinstance(graphs, list) and any(isinstance(one, Mapping) and "nodes" in one for one in graphs)
 
@@ -25,7 +25,7 @@ def read_obographs(document: Any, origin: Origin, relations: Sequence[str] = (IS
         raise origin.error(message) from None
 
 
-def _add_graph(ontology: Ontology, graph: Mapping) -> None:
+def _add_graph(ontology: Ontology, graph: Mapping[str, Any]) -> None:
     for node in graph.get("nodes") or ():
         key, meta = node["id"].strip(), node.get("meta") or {}
         values = _values(meta)
@@ -50,7 +50,7 @@ def _add_graph(ontology: Ontology, graph: Mapping) -> None:
         ontology.genera += [(axiom["definedClassId"], genus) for genus in axiom.get("genusIds") or ()]
 
 
-def _values(meta: Mapping) -> dict[str, list[str]]:
+def _values(meta: Mapping[str, Any]) -> dict[str, list[str]]:
     """By the last part of each property's IRI."""
     values: dict[str, list[str]] = {}
     for one in meta.get("basicPropertyValues") or ():

@@ -4,7 +4,7 @@ import contextlib
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from xml.parsers import expat
 from xml.sax import SAXParseException
 
@@ -15,6 +15,9 @@ from ...core.relations import Relations
 from ..text import TextFile, is_utf8
 from .terms import IS_A
 from .triples import Triples
+
+if TYPE_CHECKING:
+    from rdflib import Graph
 
 ENTITY_LIMIT = 5000
 # Relative IRIs are resolved against this, not the file's place, so that moving a file keeps its keys.
@@ -43,7 +46,7 @@ def _refuse_long_entities(text: TextFile) -> None:
     parser = expat.ParserCreate()
     lengths: dict[str, int] = {}
 
-    def measure(name: str, is_parameter: bool, value: str | None, *_: Any) -> None:
+    def measure(name: str, is_parameter: bool, value: str | None, *_: object) -> None:
         # An entity that is not declared yet could be of any length.
         used = re.findall(r"&(?!(?:amp|lt|gt|quot|apos);)([^#;]+);", value or "")
         lengths[name] = len(value or "") + sum(lengths.get(other, ENTITY_LIMIT) for other in used)
@@ -56,7 +59,7 @@ def _refuse_long_entities(text: TextFile) -> None:
         parser.Parse(text.first_bytes)
 
 
-def _parse(text: TextFile, syntax: str, **source: Any) -> Any:
+def _parse(text: TextFile, syntax: str, **source: Any) -> "Graph":
     graph = import_extra("rdflib", "rdf").Graph(store="SimpleMemory")
     try:
         return graph.parse(publicID=_BASE, **source)

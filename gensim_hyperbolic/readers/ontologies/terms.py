@@ -14,7 +14,7 @@ from ..result import assemble
 
 IS_A = "is_a"
 _OBO_PURL = "http://purl.obolibrary.org/obo/"
-_LISTS: Callable[[], dict] = partial(defaultdict, list)
+_LISTS: Callable[[], dict[str, list[str]]] = partial(defaultdict, list)
 
 
 @dataclass
@@ -82,7 +82,9 @@ class Ontology:
             wanted |= found
         return wanted
 
-    def _not_implied(self, genera: list[tuple[str, str]], stated: list[tuple[str, str, str]]) -> list[tuple]:
+    def _not_implied(
+        self, genera: list[tuple[str, str]], stated: list[tuple[str, str, str]]
+    ) -> list[tuple[str, str, str]]:
         """The links to those named classes of definitions that a class does not reach by any other way."""
         parents = defaultdict(set)
         for child, kind, parent in stated:

@@ -44,10 +44,10 @@ class Triples:
         found.dropped.pop("links of other relations", None)  # every triple is one
         return found
 
-    def _is_named(self, node: Any) -> bool:
+    def _is_named(self, node: object) -> bool:
         return isinstance(node, self.rdflib.URIRef)
 
-    def _having(self, kind: Any, value: Any) -> list:
+    def _having(self, kind: Any, value: Any) -> list[Any]:
         return list(filter(self._is_named, self.graph.subjects(kind, value)))
 
     def _add_links(self, is_a: bool) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from ...core.checks import brief
 from ...core.relations import Relations
-from ..containers.table import Table
+from ..containers.table import Row, Table
 from ..headers import Choice, is_heading, plain_name
 from .columns import detail_columns, label_columns, resolve
 from .links import collect
@@ -27,7 +27,7 @@ def read_codes(
     has_digits = [any(map(str.isdigit, text)) for _, text, _ in rows]
     # A note among the codes would make a space their separator.
     has_notes = 2 * sum(bool(_PROSE.search(text)) for _, text, _ in rows) < len(rows) < 2 * sum(has_digits)
-    row_of: dict[str, tuple] = {}
+    row_of: dict[str, Row] = {}
     clash = None
     for number, text, cells in rows:
         if not text or (has_notes and _PROSE.search(text)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...core.checks import brief
 from .. import headers
@@ -21,7 +21,7 @@ class Columns(NamedTuple):
     definition: int | None = None
 
 
-def resolve(table: Table, option: str, choice: Any) -> int | None:
+def resolve(table: Table, option: str, choice: Choice) -> int | None:
     """The column that the user chose. An empty `label`, `weight` or `length` asks for none."""
     if choice is None or (choice == "" and option in ("label", "weight", "length")):
         return None
@@ -88,7 +88,11 @@ def _is_id(name: str) -> bool:
 
 
 def _ends(
-    table: Table, names: list[str], values: list[set], chosen: tuple[int | None, int | None], taken: list[int | None]
+    table: Table,
+    names: list[str],
+    values: list[set[str]],
+    chosen: tuple[int | None, int | None],
+    taken: list[int | None],
 ) -> tuple[int | None, int | None]:
     child, parent = chosen
     if None not in chosen or any(at is not None and at >= len(values) for at in chosen):
@@ -119,7 +123,7 @@ def _only(table: Table, names: list[str], name: str) -> int:
 
 
 def _by_names(
-    names: list[str], values: list[set], child: int | None, parent: int | None
+    names: list[str], values: list[set[str]], child: int | None, parent: int | None
 ) -> tuple[int | None, int | None]:
     if not names:
         return None, None
@@ -142,13 +146,13 @@ def _by_names(
     return next(iter(find(names, headers.CHILD_WORDS)), None), None
 
 
-def _holder(parent: int, columns: list[int], values: list[set]) -> int | None:
+def _holder(parent: int, columns: list[int], values: list[set[str]]) -> int | None:
     """The only one of these columns that has values of the parent column."""
     holders = [at for at in columns if at != parent and values[at] & values[parent]]
     return holders[0] if len(holders) == 1 else None
 
 
-def _referred_to(parent: int, candidates: list[int], values: list[set]) -> int | None:
+def _referred_to(parent: int, candidates: list[int], values: list[set[str]]) -> int | None:
     """Of columns such as `id` and `name`, the one whose values the parent column holds."""
     shared = [0 if column == parent else len(cells & values[parent]) for column, cells in enumerate(values)]
     best = max(candidates, key=shared.__getitem__)
@@ -160,12 +164,12 @@ def _referred_to(parent: int, candidates: list[int], values: list[set]) -> int |
     return best if len(candidates) == 1 or not values[parent] else None
 
 
-def _look(cells: set) -> list[bool]:
+def _look(cells: set[str]) -> list[bool]:
     """Whether most cells have digits, letters and spaces: enough to tell codes from names."""
     return [2 * sum(bool(re.search(kind, cell)) for cell in cells) > len(cells) for kind in (r"\d", r"[^\W\d]", " ")]
 
 
-def _numbers_the_rows(rows: Sequence[Sequence[Any]], values: list[set]) -> bool:
+def _numbers_the_rows(rows: Sequence[Sequence[str]], values: list[set[str]]) -> bool:
     """Whether the first of three columns only counts the rows, while the others hold names from one set."""
     counts = any(all(row[0] == str(number) for number, row in enumerate(rows, first)) for first in (0, 1))
     return counts and bool(values[1] & values[2]) and not any(all(map(str.isdigit, cells)) for cells in values[1:3])

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...core.checks import brief
+from ...core.keys import Key
 from ...core.relations import Relations, from_pairs
 from .. import doubts
 from ..containers.table import Row, Table
@@ -39,7 +40,7 @@ def read_links(
     return relations
 
 
-def collect(origin: Origin, rows: Iterable[Row], dropped: Counter[str], details: Sequence[Any] = ()) -> Relations:
+def collect(origin: Origin, rows: Iterable[Row], dropped: Counter[str], details: Sequence[object] = ()) -> Relations:
     """From rows of a child, its parent or "", a label, a weight, a length and a definition.
 
     `details` says where the last four came from: weights and lengths are kept if theirs is not None.
@@ -51,7 +52,7 @@ def collect(origin: Origin, rows: Iterable[Row], dropped: Counter[str], details:
     return relations
 
 
-def split_cell(cell: Any, separator: str | None) -> list[Any]:
+def split_cell(cell: object, separator: str | None) -> list[Key]:
     """The keys in a cell that may hold several."""
     if isinstance(cell, str) and separator:
         cell = [part.strip() for part in cell.split(separator)]
@@ -65,9 +66,9 @@ class Links:
         self, table: Table, columns: Columns, separator: str | None = None, missing: str | None = None
     ) -> None:
         self.table, self.columns, self.separator, self.missing = table, columns, separator, missing
-        self.labels: dict[Any, str] = {}
-        self.definitions: dict[Any, str] = {}
-        self.roots: set[Any] = set()
+        self.labels: dict[Key, str] = {}
+        self.definitions: dict[Key, str] = {}
+        self.roots: set[Key] = set()
         self.weights, self.lengths = array("d"), array("d")
         self.first_row = 0  # of the first pair
         self.has_float_parents = _has_float_parents(table, columns)
@@ -122,13 +123,13 @@ class Links:
                 add_weight(weight if 0 <= weight < math.inf else self._number("weight", cells[weight_at], number))
             yield child, parent
 
-    def _note_first(self, number: int, child: Any, parent: Any) -> int:
+    def _note_first(self, number: int, child: Key, parent: object) -> int:
         self.first_row = number if child != "" and parent != "" else 0
         return self.first_row
 
     def _other_pairs(
-        self, child: Any, cell: Any, cells: Sequence[Any], number: int, columns: Columns
-    ) -> Iterator[tuple]:
+        self, child: Key, cell: object, cells: Sequence[Any], number: int, columns: Columns
+    ) -> Iterator[tuple[Key, Key]]:
         """Those of a row that has no parent, several, or one that is not yet a key."""
         parents = split_cell(str(cell).removesuffix(".0") if self.has_float_parents else cell, self.separator)
         parents = [parent for parent in parents if str(parent) != self.missing]
@@ -151,7 +152,7 @@ class Links:
                 self.lengths.append(math.nan if length == "" else self._number("length", length, number))
             yield child, parent
 
-    def _number(self, option: str, cell: Any, number: int) -> float:
+    def _number(self, option: str, cell: object, number: int) -> float:
         advice = "; to read no weights, set weight='' (--weight '')" * (option == "weight")
         if "," in str(cell):
             advice = "; write decimals with a point, and no thousands separator"

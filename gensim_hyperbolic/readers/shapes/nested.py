@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ...core.checks import brief
-from ...core.keys import is_missing
+from ...core.keys import Key, is_missing
 from ...core.relations import Relations
 from ..containers.table import Table
 from ..headers import LABEL_WORDS, Choice, find, named, node_columns, plain_name
@@ -27,27 +27,29 @@ _USUAL_FIELDS = {
 }
 _KEY = object()  # the field for the name under which a mapping holds a record
 
+Fields = Mapping[Key, Any]  # an object of a document, whose values may be anything
 
-def is_scalar(value: Any) -> bool:
+
+def is_scalar(value: object) -> bool:
     return not isinstance(value, Mapping | list | tuple | set | frozenset)
 
 
-def is_blank(value: Any) -> bool:
+def is_blank(value: object) -> bool:
     return is_scalar(value) and (is_missing(value) or not str(value).strip())
 
 
-def items(value: Any) -> list:
+def items(value: Any) -> list[Any]:
     """A collection's members, or a lone value as one."""
     if is_scalar(value) or isinstance(value, Mapping):
         return [] if is_blank(value) else [value]
     return sorted(value, key=repr) if isinstance(value, set | frozenset) else list(value)
 
 
-def field_finder(**chosen: Choice) -> Callable[[Mapping, str], Any]:
+def field_finder(**chosen: Choice) -> Callable[[Fields, str], Key]:
     """A function from a record and a role to the field that has it, or None."""
 
     @functools.lru_cache(maxsize=1000)
-    def field(fields: tuple, role: str) -> Any:
+    def field(fields: tuple[Key, ...], role: str) -> Key:
         names = list(map(str, fields))
         usual = find(list(map(plain_name, names)), _USUAL_FIELDS[role], [""])
         found = usual if chosen.get(role) is None else named(str(chosen[role]), names)
@@ -57,7 +59,7 @@ def field_finder(**chosen: Choice) -> Callable[[Mapping, str], Any]:
 
 
 def read_records(
-    document: Any,
+    document: object,
     origin: Origin,
     children: Choice = None,
     child: Choice = None,
@@ -69,24 +71,24 @@ def read_records(
     """Ids are keys, and without ids paths are. A child that is no record is the key of one, or else a name."""
     chosen = {"children": children, "child": child, "label": label, "weight": weight, "length": length}
     field_of, seen = field_finder(**chosen), set()
-    details: dict[Any, list] = {}
-    pairs: dict[tuple, None] = {}
-    named_parents: list[tuple] = []  # some files say part of the links from each end
+    details: dict[Key, list[object]] = {}
+    pairs: dict[tuple[Key, Key], None] = {}
+    named_parents: list[tuple[Key, Key]] = []  # some files say part of the links from each end
 
-    def get(record: Mapping, role: str) -> Any:
+    def get(record: Fields, role: str) -> Any:
         value = record.get(field_of(record, role))
         if is_blank(value) or (role not in ("children", "parent") and not is_scalar(value)):
             return ""
         seen.add(role)
         return value.strip() if isinstance(value, str) else str(value) if isinstance(value, bool) else value
 
-    def identify(record: Mapping) -> tuple[Any, Any]:
+    def identify(record: Fields) -> tuple[Key, Key]:
         own_id, name = get(record, "child"), get(record, "label")
         if _KEY in record and own_id == "":
             return (record[_KEY], name) if name != "" else ("", record[_KEY])
         return own_id, record.get(_KEY, "") if name == "" else name
 
-    def members(value: Any) -> Iterator[Any]:
+    def members(value: object) -> Iterator[Any]:
         for item in split_cell(value, separator) if isinstance(value, str) else items(value):
             if isinstance(item, Mapping) and identify(item) == ("", "") and field_of(item, "children") is None:
                 if not all(isinstance(inner, Mapping) or is_blank(inner) for inner in item.values()):
@@ -97,13 +99,13 @@ def read_records(
             else:
                 raise origin.error(f"the child {brief(item)} is a list, where a record or a key should be")
 
-    def nameless(record: Mapping) -> ValueError:
+    def nameless(record: Fields) -> ValueError:
         fields = brief([field for field in record if field is not _KEY])
         return origin.error(
             f"a record of {fields} has no id or name; choose them with child= (--child), label= (--label)"
         )
 
-    def walk(value: Any, parent: Any, above: Path, are_keys: bool) -> None:
+    def walk(value: object, parent: Key, above: Path, are_keys: bool) -> None:
         for node in members(value):
             record = node if isinstance(node, Mapping) else {}
             own_id, name = identify(node) if node is record else (node, "") if are_keys else ("", node)
@@ -157,12 +159,12 @@ def read_children_column(
     return read_records(records, table.origin, length=None if columns[4] is None else "length", separator=separator)
 
 
-def read_branches(document: Any, origin: Origin) -> Relations:
+def read_branches(document: object, origin: Origin) -> Relations:
     """Mappings and lists of names, keyed by path. A number beside a name is its size, and no node."""
     entries: list[Entry] = []
     texts: Counter[str] = Counter()
 
-    def walk(value: Any, above: Path, depth: int) -> None:
+    def walk(value: object, above: Path, depth: int) -> None:
         checked_depth(origin, ("",) * (depth // 2), None)
         for item in items(value):
             if not is_scalar(item) and not isinstance(item, Mapping):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ...core.checks import brief
+from ...core.keys import Key
 from ...core.relations import Relations
 from ..containers.cells import split_line
 from ..headers import is_header
@@ -70,7 +71,7 @@ def read_paths(
     between = separator_pattern(sample, separator or delimiter)
     id_form = _id_form(sample, between)
     entries = list(_entries(text, between, id_form, header, dropped))
-    id_of: dict[tuple, str] = {}
+    id_of: dict[tuple[str, ...], Key] = {}
     for number, own_id, path, _ in entries:
         if id_of.setdefault(path, own_id) != own_id:
             advice = "to put both under it, set child= (--child) and path= (--path)"
@@ -83,7 +84,11 @@ def read_paths(
 
 
 def _entries(
-    text: TextFile, separator: re.Pattern, id_form: re.Pattern | None, skip_header: bool, dropped: Counter[str]
+    text: TextFile,
+    separator: re.Pattern[str],
+    id_form: re.Pattern[str] | None,
+    skip_header: bool,
+    dropped: Counter[str],
 ) -> Iterator[Entry]:
     has_started = False
     for number, line in enumerate(text.lines(), 1):
@@ -123,7 +128,7 @@ def _unquoted(path: str) -> str:
     return path[1:-1].replace('""', '"') if re.fullmatch(r'"[^"]*(?:""[^"]*)*"', path) else path
 
 
-def _id_form(lines: list[str], separator: re.Pattern) -> re.Pattern | None:
+def _id_form(lines: list[str], separator: re.Pattern[str]) -> re.Pattern[str] | None:
     """The form of id that most lines start with, if those are ids and not the start of a root's name."""
     for form in _ID_FORMS:
         found = [match.groups() for line in lines if (match := form.fullmatch(line))]

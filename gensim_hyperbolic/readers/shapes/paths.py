@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from ...core.checks import brief
+from ...core.keys import Key
 from ...core.relations import Relations
 from .. import doubts
 from ..containers.table import Row, Table
@@ -23,9 +24,9 @@ Path = tuple[str, ...]
 
 class Entry(NamedTuple):
     number: int
-    id: Any  # or ""
+    id: Key  # or ""
     path: Path
-    details: Sequence[Any] = NO_DETAILS
+    details: Sequence[object] = NO_DETAILS
 
 
 def read_path_column(
@@ -41,7 +42,7 @@ def read_path_column(
     column = resolve(table, "path", path)
     between = separator_pattern([row[column or 0] for row in table.sample], separator)
 
-    def names(number: int, cells: Sequence[Any]) -> list[Any]:
+    def names(number: int, cells: Sequence[object]) -> Sequence[object]:
         return cells[0] if isinstance(cells[0], list) else between.split(str(cells[0]))
 
     return _read_rows(table, [column], names, child, (label, weight, length), missing)
@@ -61,10 +62,10 @@ def read_levels(
         raise table.origin.error("levels= (--levels) names one column twice")
     if table.sample and not any(row[columns[0] or 0] for row in table.sample):
         raise table.error(f"the first of levels= (--levels), {brief(levels[0])}, is an empty column")
-    above: list[Any] = [""] * len(columns)
+    above: list[object] = [""] * len(columns)
     gaps: dict[bool, int] = {}  # the first row that was filled in, by whether its first level was blank too
 
-    def names(number: int, cells: Sequence[Any]) -> list[Any]:
+    def names(number: int, cells: Sequence[object]) -> Sequence[object]:
         row = list(cells)
         for level in range(max((level for level, name in enumerate(row) if name != ""), default=0)):
             if row[level] == "" != above[level] and row[:level] == above[:level]:
@@ -83,7 +84,7 @@ def read_levels(
 def _read_rows(
     table: Table,
     columns: list[int | None],
-    names: Any,
+    names: Callable[[int, Sequence[object]], Sequence[object]],
     child: Choice,
     details: tuple[Choice, Choice, Choice],
     missing: str | None,
@@ -92,7 +93,7 @@ def _read_rows(
     taken = [resolve(table, "child", child), *columns]
     usual = find([plain_name(name) for name in table.header or ()], [""], LABEL_WORDS[:-1])
     found = detail_columns(table, taken, *details, usual if child is not None else ())
-    entries: dict[tuple[Any, Path], Entry] = {}
+    entries: dict[tuple[Key, Path], Entry] = {}
     for number, cells in table.select([*taken, *found]):
         stripped = map(path_name, names(number, cells[1:-4]))
         path = tuple(name for name in stripped if name and name != missing and not _BARE_RANK.fullmatch(name))
@@ -110,17 +111,19 @@ def _read_rows(
     return relations
 
 
-def from_entries(origin: Origin, entries: list[Entry], dropped: Counter[str], details: Sequence[Any] = ()) -> Relations:
+def from_entries(
+    origin: Origin, entries: list[Entry], dropped: Counter[str], details: Sequence[object] = ()
+) -> Relations:
     """Ids name their paths. If any share one, all are leaves under their paths."""
     ids = {(entry.path, entry.id) for entry in entries if entry.id != ""}
-    key_of: dict[Path, Any] = dict(ids)
+    key_of: dict[Path, Key] = dict(ids)
     are_leaves = len(key_of) < len(ids)
     key_of = {} if are_leaves else key_of
     listed = {entry.path for entry in entries if entry.id == "" or not are_leaves}
-    name_of: dict[Any, str | None] = {}
-    unlisted: list[str] = []
+    name_of: dict[Key, str | None] = {}
+    unlisted: list[Key] = []
 
-    def key(path: Path, number: int, leaf: Any = "") -> Any:
+    def key(path: Path, number: int, leaf: Key = "") -> Key:
         found, name = (leaf, None) if leaf != "" else (key_of.get(path, JOINER.join(path)), path[-1])
         if name_of.setdefault(found, name) != name:
             raise origin.error(f"the key {brief(found)} already stands for {brief(name_of[found] or 'a leaf')}", number)
@@ -147,7 +150,7 @@ def from_entries(origin: Origin, entries: list[Entry], dropped: Counter[str], de
     return relations
 
 
-def path_name(value: Any) -> str:
+def path_name(value: object) -> str:
     return str(value).replace("\xa0", " ").strip()
 
 
@@ -157,7 +160,7 @@ def checked_depth(origin: Origin, path: Path, number: int | None) -> Path:
     return path
 
 
-def separator_pattern(paths: Iterable[str], separator: str | None) -> re.Pattern:
+def separator_pattern(paths: Iterable[str], separator: str | None) -> re.Pattern[str]:
     if separator is not None:
         return re.compile(re.escape(separator))
     # Arrows are no separators, and neither is the mark in "Loads >5 kg" where the real ones have spaces.
