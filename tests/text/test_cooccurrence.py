@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from gensim_hyperbolic import PoincareModel, cooccurrence_relations
 from gensim_hyperbolic.training.words.cooccurrence import PairCounter, count_cooccurrences
+from gensim_hyperbolic.training.words.vocabulary import EncodedBatch
 
 from . import reference
 from .topics import SENTENCES, share_of_neighbours_on_topic
@@ -14,7 +15,7 @@ from .topics import SENTENCES, share_of_neighbours_on_topic
 numbered_sentences = st.lists(st.lists(st.integers(0, 12), max_size=12), max_size=8)
 
 
-def as_run(sentences):
+def encoded(sentences):
     return np.array([-1] + [number for sentence in sentences for number in (*sentence, -1)], np.int32)
 
 
@@ -25,7 +26,7 @@ def as_dict(pairs, sums):
 
 def counted(sentences, window, max_pairs):
     counter = PairCounter(window, max_pairs, seed=3)
-    counter.add(as_run(sentences))
+    counter.add(encoded(sentences))
     return as_dict(*counter.result())
 
 
@@ -50,10 +51,13 @@ def test_a_growing_table_loses_nothing(kernels):
 
 def test_past_the_bound_frequent_pairs_stay_exact_and_memory_stays_put(kernels):
     random, max_pairs = np.random.default_rng(0), 100_000
-    runs = [(as_run([*random.integers(2, 10**6, (10, 200)).tolist(), *[[0, 1]] * 5]), 0) for _ in range(100)]
+    batches = []
+    for _ in range(100):
+        sentences = random.integers(2, 10**6, (10, 200)).tolist() + [[0, 1]] * 5
+        batches.append(EncodedBatch(encoded(sentences), tokens_read=2010))
     tracemalloc.start()
     with pytest.warns(UserWarning, match="more than max_pairs=100,000"):
-        pairs, sums = count_cooccurrences(runs, 5, max_pairs, 0)
+        pairs, sums = count_cooccurrences(batches, 5, max_pairs, 0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert as_dict(pairs, sums)[0, 1] == 500

@@ -5,7 +5,7 @@ import pytest
 from gensim.models.word2vec import LineSentence
 
 from gensim_hyperbolic import HyperbolicWord2Vec, PoincareGloVe, cooccurrence_relations
-from gensim_hyperbolic.training.words.corpus import LONGEST_PIECE, Corpus, TextFile
+from gensim_hyperbolic.training.words.corpus import MAX_SENTENCE_LENGTH, Corpus, TextFile
 from gensim_hyperbolic.training.words.vocabulary import Vocabulary, count_words
 
 from .topics import SENTENCES, as_text
@@ -99,31 +99,31 @@ def test_one_long_line_is_read_in_pieces_with_no_token_split_or_lost(tmp_path, e
     (tmp_path / "line").write_text(" ".join(tokens) + ending, "utf-8")
     pieces = list(TextFile(tmp_path / "line"))
     assert [token for piece in pieces for token in piece] == tokens
-    assert max(map(len, pieces)) <= LONGEST_PIECE
+    assert max(map(len, pieces)) <= MAX_SENTENCE_LENGTH
 
 
 def test_one_long_sentence_is_used_to_its_end():
     batches = [tokens for tokens, _ in Corpus([list(range(50_000))], None).batches()]
     assert np.array_equal(np.concatenate(batches), np.arange(50_000))
-    assert max(map(len, batches)) <= LONGEST_PIECE
+    assert max(map(len, batches)) <= MAX_SENTENCE_LENGTH
 
 
-def test_runs_hold_the_known_words_between_breaks():
+def test_encoded_batches_hold_the_known_words_between_breaks():
     corpus = Corpus([["b", "rare", "a"], [], ["a", "a", "b"]], None)
     vocabulary, tokens = count_words(corpus, 2)
     assert (vocabulary.words, vocabulary.counts.tolist(), tokens) == (["a", "b"], [3, 2], 6)
-    ((run, read),) = vocabulary.runs(corpus, 0, np.random.default_rng(0))
+    ((run, read),) = vocabulary.encode(corpus, 0, np.random.default_rng(0))
     assert (run.tolist(), read) == ([-1, 1, 0, -1, 0, 0, 1, -1], 6)
 
 
 @pytest.mark.parametrize("sample", [0.01, 100])
 def test_frequent_words_are_thinned_by_word2vecs_rule(sample):
     corpus = Corpus([["the"] * 9900 + ["owl"] * 100], None)
-    ((run, _),) = count_words(corpus, 1)[0].runs(corpus, sample, np.random.default_rng(0))
+    ((run, _),) = count_words(corpus, 1)[0].encode(corpus, sample, np.random.default_rng(0))
     assert (run == 0).sum() == pytest.approx(9900 * ((100 / 9900) ** 0.5 + 100 / 9900), rel=0.1)
     assert (run == 1).sum() == 100
 
 
 def test_noise_follows_a_power_of_the_counts():
-    table = Vocabulary(list("abc"), np.array([256, 81, 1])).noise(0.75, np.random.default_rng(0))
+    table = Vocabulary(list("abc"), np.array([256, 81, 1])).noise_table(0.75, np.random.default_rng(0))
     np.testing.assert_allclose(np.bincount(table), np.array([64, 27, 1]) / 92 * len(table), atol=1)

@@ -76,10 +76,18 @@ def test_a_refused_corpus_changes_nothing(kind, corpus):
 @pytest.mark.parametrize(
     "options",
     [
-        {"window": 0}, {"window": 10**9}, {"min_count": "5"}, {"sample": -1}, {"sample": float("nan")},
-        {"negative": -1}, {"negative": 10**9}, {"alpha": 0}, {"epochs": 1.5}, {"vector_size": 1},
+        {"window": 0},
+        {"window": 10**9},
+        {"min_count": "5"},
+        {"sample": -1},
+        {"sample": float("nan")},
+        {"negative": -1},
+        {"negative": 10**9},
+        {"alpha": 0},
+        {"epochs": 1.5},
+        {"vector_size": 1},
     ],
-)  # fmt: skip
+)
 def test_senseless_arguments_are_named(kind, options):
     with pytest.raises(ValueError, match=next(iter(options))):
         kind(**options)

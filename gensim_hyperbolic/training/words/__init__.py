@@ -1,5 +1,10 @@
-"""Methods for plain text, on `word_method`.
+"""Training on plain text.
 
-`corpus` streams tokens and `vocabulary` numbers them. `skip_gram` trains on that stream. `cooccurrence` counts it,
-for GloVe's `adagrad` to train on or for `word_network` to turn into a graph.
+corpus         streams the tokens of sentences or of a file
+vocabulary     counts the words, and turns the stream into arrays of word numbers
+cooccurrence   counts the pairs of words that share a window
+word_method    what the two training methods share
+skip_gram      skip-gram, which trains on the stream
+adagrad        GloVe, which trains on the counts of pairs
+word_network   turns the counts of pairs into a network, for `PoincareModel`
 """
