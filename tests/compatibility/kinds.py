@@ -33,7 +33,8 @@ def graph(pairs=TREE, size=3, **options):
 def labelled():
     table = pd.DataFrame(TREE, columns=["child", "parent"])
     model = graph(table.assign(label=table.child.str.title(), weight=np.linspace(0.5, 3, len(TREE)))).train(2)
-    model.kv.labels["animal"], model.note = "Animal", "a user's own attribute"
+    model.kv.labels["animal"] = "Animal"
+    model.note = "a user's own attribute"
     return model
 
 
@@ -79,26 +80,43 @@ MODELS = {
 FILES = [*(f"{name}.model" for name in MODELS), "without-pairs.model", "labelled.kv", "euclidean.kv"]
 
 
-def answers(saved):
-    """What a model or its vectors tell a user, as JSON can hold it."""
-    kv = getattr(saved, "kv", saved)
-    told = {"class": type(saved).__name__, "keys": kv.index_to_key, "labels": kv.labels, "geometry": kv.geometry}
-    told |= {"dtype": kv.vectors.dtype.name, "vectors": kv.vectors.tolist()}
-    told["attributes"] = {name: values.tolist() for name, values in kv.expandos.items()}
-    if kv is not saved:
-        told["arguments"] = {name: getattr(saved, name) for name in ARGUMENTS.split() if hasattr(saved, name)}
-        told["losses"] = saved.losses
-    if (pairs := getattr(saved, "train_data", None)) is not None:
-        told |= {"pairs": list(pairs), "weights": None if pairs.weights is None else pairs.weights.tolist()}
-        told["ancestors"] = [saved.hierarchy.ancestors(key) for key in pairs.nodes]
+def probabilities(kv):
     try:
-        told["probabilities"] = [
-            *kv.is_a(kv.index_to_key[0], kv.index_to_key).tolist(),
-            *(probability for _, probability in kv.likely_parents(kv.index_to_key[0])),
-        ]
+        first = kv.index_to_key[0]
+        of_parents = [probability for _, probability in kv.likely_parents(first)]
+        return kv.is_a(first, kv.index_to_key).tolist() + of_parents
     except (ValueError, IndexError):  # not calibrated, or empty
-        told["probabilities"] = []
-    return json.loads(json.dumps(told))
+        return []
+
+
+def answers(saved):
+    """Return what a model or its vectors tell a user, as JSON can hold it."""
+    kv = getattr(saved, "kv", saved)
+    result = {
+        "class": type(saved).__name__,
+        "keys": kv.index_to_key,
+        "labels": kv.labels,
+        "geometry": kv.geometry,
+        "dtype": kv.vectors.dtype.name,
+        "vectors": kv.vectors.tolist(),
+        "attributes": {name: values.tolist() for name, values in kv.expandos.items()},
+    }
+    if kv is not saved:
+        result["arguments"] = {name: getattr(saved, name) for name in ARGUMENTS.split() if hasattr(saved, name)}
+        result["losses"] = saved.losses
+    pairs = getattr(saved, "train_data", None)
+    if pairs is not None:
+        result["pairs"] = list(pairs)
+        result["weights"] = None if pairs.weights is None else pairs.weights.tolist()
+        result["ancestors"] = [saved.hierarchy.ancestors(key) for key in pairs.nodes]
+    result["probabilities"] = probabilities(kv)
+    return json.loads(json.dumps(result))
+
+
+def as_json(entries):
+    """Return a JSON object with an entry on each line, so that two releases can be compared."""
+    lines = [f"{json.dumps(name)}: {json.dumps(value)}" for name, value in entries.items()]
+    return "{\n" + ",\n".join(lines) + "\n}"
 
 
 def write(folder):
@@ -112,9 +130,8 @@ def write(folder):
     with_lengths().save(folder / "distances.model")
     PoincareSimilarityIndex(model.kv, threshold=0.1).save(str(folder / "similarity.index"))
     (folder / "plain.pickle").write_bytes(pickle.dumps([model, model.train_data, MODELS["glove"]()], protocol=4))
-    told = {name: answers(pickle.loads((folder / name).read_bytes())) for name in FILES}
-    lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(one)}" for name, one in told.items())
-    (folder / "answers.json").write_text(f"{{\n{lines}\n}}\n")
+    by_file = {name: answers(pickle.loads((folder / name).read_bytes())) for name in FILES}
+    (folder / "answers.json").write_text(as_json(by_file) + "\n")
 
 
 if __name__ == "__main__":

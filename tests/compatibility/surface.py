@@ -3,12 +3,9 @@
 `python -m tests.compatibility.surface` prints them, to be kept as a fixture when a release is made.
 """
 
-import argparse
 import inspect
 import itertools
-import json
 import re
-from unittest import mock
 
 import gensim_hyperbolic as package
 from gensim_hyperbolic import cli, plot, sklearn
@@ -88,9 +85,7 @@ def python_names(only_shown=False):
 
 def command_arguments():
     """Return [choices, default, is required] for each flag and each positional argument."""
-    with mock.patch.object(argparse.ArgumentParser, "parse_args", autospec=True) as parse:
-        cli.main([])
-    subcommands = next(action.choices for action in parse.call_args.args[0]._actions if action.choices)
+    subcommands = next(action.choices for action in cli.build_parser()._actions if action.choices)
     arguments = {}
     for command, parser in subcommands.items():
         positions = itertools.count()
@@ -101,12 +96,6 @@ def command_arguments():
     return arguments
 
 
-def as_json(entries):
-    """Return a JSON object with an entry on each line, so that two releases can be compared."""
-    lines = [f"{json.dumps(name)}: {json.dumps(value)}" for name, value in entries.items()]
-    return "{\n" + ",\n".join(lines) + "\n}"
-
-
 if __name__ == "__main__":
-    python = as_json(python_names(only_shown=True))
-    print(f'{{"python": {python},\n"command": {as_json(command_arguments())}}}')
+    python = kinds.as_json(python_names(only_shown=True))
+    print(f'{{"python": {python},\n"command": {kinds.as_json(command_arguments())}}}')

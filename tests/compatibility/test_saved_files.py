@@ -86,7 +86,8 @@ def test_plain_pickles_and_a_similarity_index_open(folder):
 @pytest.mark.parametrize("opener", OPENERS)
 def test_a_model_of_path_lengths_opens_and_follows_a_release(opener):
     model = OPENERS[opener](PoincareModel, FORMATS[1] / "distances.model")
-    kv, links = model.kv, model.train_data
+    kv = model.kv
+    links = model.train_data
     assert (model.method, list(links), links.lengths.tolist()) == ("distances", kinds.TREE, kinds.LENGTHS)
     assert kv.path_length("pug", "owl") == pytest.approx(1 + 3 + 8 + 10 + 11, rel=0.05)
     links = copy.copy(links)
