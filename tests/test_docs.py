@@ -1,10 +1,12 @@
-"""Runs the examples in the README and the docs. Each page has its own empty folder, and its blocks run in order.
+"""Runs the examples of the manual and of the docstrings, and checks that the reference is whole.
 
-A `python` block is run. In a `sh` block, every `gensim-hyperbolic` command is run.
+Each page has its own empty folder, and its blocks run in order. A `python` block is run. In a `sh`
+block, every `gensim-hyperbolic` command is run.
 """
 
 import doctest
 import importlib
+import inspect
 import pkgutil
 import re
 import shlex
@@ -14,30 +16,44 @@ from pathlib import Path
 import pytest
 
 import gensim_hyperbolic
+from gensim_hyperbolic import plot, sklearn
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-WITH_EXAMPLES = [page for page in PAGES if re.search(r"^```python|^gensim-hyperbolic ", page.read_text("utf-8"), re.M)]
+EXAMPLE = re.compile(r"^```python|^gensim-hyperbolic ", re.MULTILINE)
+WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))]
+TAXONOMY = "taxonomy-with-ids.en-US.txt"
+
+PUBLIC_MODULES = [gensim_hyperbolic, gensim_hyperbolic.geometry, gensim_hyperbolic.wordnet, plot, sklearn]
+REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
+
+
+def run_commands(script, command):
+    for line in re.split(r"\n|&&", script.replace("\\\n", " ")):
+        words = shlex.split(line, comments=True)
+        if words[:1] == ["gensim-hyperbolic"]:
+            status, _, errors = command(*words[1:])
+            assert status == 0, f"{line}: {errors}"
 
 
 def run_examples(text, title, request):
-    if "import faiss" in text:
+    blocks = BLOCK.findall(text)
+    all_code = "".join(code for _, code in blocks)
+    if "import faiss" in all_code:
         pytest.importorskip("faiss")
-    if "import psycopg" in text:
+    if "import psycopg" in all_code:
         request.getfixturevalue("postgres")
-    command, names = request.getfixturevalue("command"), {"__name__": "example"}
-    if (name := "taxonomy-with-ids.en-US.txt") in "".join(code for _, code in BLOCK.findall(text)):
-        shutil.copy(request.getfixturevalue("shared_data") / name, name)
-    for language, code in BLOCK.findall(text):
+    command = request.getfixturevalue("command")  # it also moves to an empty folder
+    if TAXONOMY in all_code:
+        shutil.copy(request.getfixturevalue("shared_data") / TAXONOMY, TAXONOMY)
+
+    namespace = {"__name__": "example"}
+    for language, code in blocks:
         if language == "python":
-            exec(compile(code, title, "exec"), names)
-            continue
-        for line in re.split(r"\n|&&", code.replace("\\\n", " ")):
-            program, *arguments = shlex.split(line, comments=True) or [""]
-            if program == "gensim-hyperbolic":
-                status, _, errors = command(*arguments)
-                assert status == 0, f"{line}: {errors}"
+            exec(compile(code, title, "exec"), namespace)
+        else:
+            run_commands(code, command)
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
@@ -45,15 +61,75 @@ def test_examples_run(page, request):
     run_examples(page.read_text("utf-8"), page.name, request)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?://|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https?://)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / (name or page.name)
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
-def test_docstring_examples_hold():
-    names = [module.name for module in pkgutil.walk_packages(gensim_hyperbolic.__path__, "gensim_hyperbolic.")]
-    modules = [importlib.import_module(name) for name in names if not re.search(r"__main__|_kernels_", name)]
-    results = [doctest.testmod(module) for module in modules]
-    assert sum(result.attempted for result in results) > 0
-    assert sum(result.failed for result in results) == 0
+def modules_with_examples():
+    names = []
+    for found in pkgutil.walk_packages(gensim_hyperbolic.__path__, "gensim_hyperbolic."):
+        source = found.module_finder.find_spec(found.name).origin
+        if source.endswith(".py") and ">>> " in Path(source).read_text("utf-8"):
+            names.append(found.name)
+    return ["gensim_hyperbolic", *names]
+
+
+@pytest.mark.parametrize("name", modules_with_examples())
+def test_docstring_examples_hold(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert doctest.testmod(importlib.import_module(name)).failed == 0
+
+
+def is_ours(member):
+    return str(getattr(member, "__module__", "")).startswith("gensim_hyperbolic")
+
+
+def returned_classes():
+    """Return the classes that users get from a model, and do not import."""
+    pairs = [("pug", "dog"), ("dog", "pet")]
+    model = gensim_hyperbolic.PoincareModel(pairs, size=2).train()
+    return [type(model.hierarchy), type(model.update(pairs))]
+
+
+def public_calls():
+    """Return, by name, each public function and class, and the methods that we wrote for them."""
+    calls = {kind.__name__: kind for kind in returned_classes()}
+    for module in PUBLIC_MODULES:
+        calls |= {name: getattr(module, name) for name in module.__all__ if callable(getattr(module, name))}
+    for kind in list(filter(inspect.isclass, calls.values())):
+        for name, method in inspect.getmembers(kind, inspect.isroutine):
+            if is_ours(method) and not name.startswith("_"):
+                calls[f"{kind.__name__}.{name}"] = method
+    return calls
+
+
+def test_the_reference_covers_every_public_name():
+    for module in PUBLIC_MODULES:
+        assert f".. automodule:: {module.__name__}\n   :members:\n" in REFERENCE
+    for kind in returned_classes():
+        assert re.search(rf"\.\. autoclass:: [\w.]+\.{kind.__name__}\b", REFERENCE)
+
+
+def test_every_public_call_has_a_docstring_that_names_its_arguments():
+    returned = returned_classes()
+    faults = []
+    for name, call in public_calls().items():
+        if not call.__doc__:  # Sphinx leaves it out of the reference
+            faults.append(f"{name} has no docstring")
+            continue
+        if ":meta private:" in call.__doc__ or call in returned:
+            continue
+        words = {"self", "args", "kwargs", *re.findall(r"\w+", call.__doc__)}
+        unnamed = [argument for argument in inspect.signature(call).parameters if argument not in words]
+        if unnamed:
+            faults.append(f"{name} does not name {', '.join(unnamed)}")
+    assert not faults, "\n".join(faults)
