@@ -1,115 +1,178 @@
-"""Exact neighbours and ranks for many queries."""
+"""Exact searches among the rows of an array: the best rows for a point, and the ranks of given rows."""
 
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from . import kernels
 from .adjacency import Adjacency, inverse
+from .aliases import FloatArray, IntArray
 from .spaces import OutsideError, Space, as_rows
 from .threads import LARGEST_CHUNK, ThreadPool, split
 
-_SCANS_PER_INDEX = 48  # sorting the points costs about as much as this many plain scans
-_THREAD_WORK = 1e6  # less than this is not worth a thread
-Found = tuple[np.ndarray, np.ndarray]
+NO_ROW = -1
+
+# The values of `side`: which rows count, by their norm beside that of the query.
+ANY_SIDE = 0
+INWARD = -1
+OUTWARD = 1
+
+_SCANS_PER_SORT = 48  # sorting the points costs about as much as this many plain scans
+_THREAD_WORK = 1e6  # reading fewer numbers than this is not worth a thread
+_TRANSPOSED_ROWS = 4096  # a block of this many rows stays in the cache
 
 
-def related_scores(space: Space, points: Any, vectors: Any, measure: str) -> np.ndarray:
-    """The "relatedness" or "shared_depth" of each row of `vectors` to each of `points`."""
-    space.check(vectors := as_rows(vectors))
-    points = space.query_points(points, vectors.shape[1])
-    scores = np.empty((len(vectors), len(points)))
-    kernels.active.related_scores(points, vectors, scores, kernels.measure_code(measure), space.is_flat)
-    return scores
+class SearchResult(NamedTuple):
+    """The best rows, best first, and their distances or scores. Places that are left over have `NO_ROW`."""
+
+    rows: IntArray
+    values: FloatArray
 
 
 def nearest(
     space: Space,
-    point: np.ndarray,
-    vectors: np.ndarray,
+    point: FloatArray,
+    vectors: FloatArray,
     count: int,
-    skip: int = -1,
-    side: int = 0,
+    skip: int = NO_ROW,
+    side: int = ANY_SIDE,
     measure: str = "distance",
-) -> tuple:
-    """The best rows and their distances or scores, then -1 for places left over. See the kernel for `side`."""
-    vectors, rows, found = as_rows(vectors), np.empty(max(1, count), np.int64), np.empty(max(1, count))
-    point, skip = space.query_points(point[None], vectors.shape[1])[0], skip if skip < len(vectors) else -1
+) -> SearchResult:
+    """Scan all the vectors for those that are best for one point.
+
+    Args:
+        space: The space of the points.
+        point: The query.
+        vectors: The rows to search.
+        count: How many rows to return.
+        skip: A row to leave out.
+        side: `INWARD` or `OUTWARD` keeps to rows with a lower or a higher norm than the point. Only for distances.
+        measure: "distance" finds the lowest values, and "relatedness" and "shared_depth" find the highest.
+
+    Raises:
+        OutsideError: One of the vectors is not a point of the space.
+    """
+    vectors = as_rows(vectors)
+    point = space.query_points(point[None], vectors.shape[1])[0]
+    if skip >= len(vectors):
+        skip = NO_ROW
+    places = max(1, count)  # the kernels need at least one
+    rows = np.empty(places, np.int64)
+    values = np.empty(places)
     if measure == "distance":
-        outside = kernels.active.nearest(point, vectors, skip, side, rows, found, space.is_flat)
+        outside_row = kernels.active.nearest(point, vectors, skip, side, rows, values, space.is_flat)
     else:
-        outside = kernels.active.most_related(
-            point, vectors, skip, kernels.measure_code(measure), rows, found, space.is_flat
-        )
-    if outside >= 0:
-        raise OutsideError(outside, space.outside_problem)
-    return rows[:count], found[:count]
+        code = kernels.measure_code(measure)
+        outside_row = kernels.active.most_related(point, vectors, skip, code, rows, values, space.is_flat)
+    if outside_row != NO_ROW:
+        raise OutsideError(outside_row, space.outside_problem)
+    return SearchResult(rows[:count], values[:count])
+
+
+class _SortedPoints(Protocol):
+    """The compiled class of cython_src/sorted_points.pxi."""
+
+    def nearest(self, *arguments: object) -> None: ...
+
+    def most_related(self, *arguments: object) -> None: ...
+
+    def count_nearer(self, *arguments: object) -> None: ...
 
 
 class Index:
-    """A snapshot of some vectors, for many exact queries. cython_src/sorted_points.pxi says how it prunes."""
+    """Answers many exact queries on vectors that do not change. cython_src/sorted_points.pxi says how it prunes."""
 
-    def __init__(self, vectors: np.ndarray, space: Space) -> None:
-        self.vectors, self.space = as_rows(vectors), space
+    def __init__(self, vectors: FloatArray, space: Space) -> None:
+        self.vectors = as_rows(vectors)
+        self.space = space
         self._factors = space.conformal_factors(self.vectors)
 
-    def __reduce__(self) -> tuple:
+    def __reduce__(self) -> tuple[type["Index"], tuple[FloatArray, Space]]:
+        """Pickle only the vectors. Another process sorts them again."""
         return Index, (self.vectors, self.space)
-
-    @cached_property
-    def _sorted(self) -> Any:
-        bands = (np.log2(self._factors) / 2).astype(np.int8)
-        rows = np.argsort(self.vectors[:, 0])
-        rows = rows[np.argsort(bands[rows], kind="stable")]
-        starts = np.flatnonzero(np.diff(bands[rows], prepend=-1, append=127))
-        columns = np.empty(self.vectors.shape[::-1])
-        for start in range(0, len(rows), 4096):  # in blocks that stay in the cache
-            columns[:, start : start + 4096] = self.vectors.take(rows[start : start + 4096], axis=0).T
-        factors = self._factors[rows]
-        least_factors = np.minimum.reduceat(factors, starts[:-1])
-        return kernels.active.SortedPoints(columns, factors, rows, inverse(rows), starts, least_factors)
-
-    def _shares(self, queries: int, workers: int) -> list[list[slice]]:
-        numbers = self.vectors.size
-        return split(np.full(queries, numbers), workers, _THREAD_WORK, max(LARGEST_CHUNK, 4 * numbers))
 
     def nearest(
         self,
-        points: np.ndarray,
-        skips: np.ndarray,
+        points: FloatArray,
+        skips: IntArray,
         count: int,
         workers: int,
         widest: int = 2**62,
         measure: str = "distance",
-    ) -> Found:
-        """As `nearest`, for many points, each with a row to skip or -1. Exact unless `widest` cuts it short."""
-        points = self.space.query_points(points, self.vectors.shape[1])
-        rows, found = np.empty((len(points), count), np.int64), np.empty((len(points), count))
-        index = self._sorted if count and len(points) > _SCANS_PER_INDEX else None
+    ) -> SearchResult:
+        """Do the function `nearest` for many points. Both arrays of the result have a row for each point.
 
-        def search(_: int, chunk: slice) -> None:
-            parts = points[chunk], skips[chunk], rows[chunk], found[chunk], self.space.is_flat
-            if index is None:
+        Args:
+            points: The queries.
+            skips: For each query, a row to leave out, or `NO_ROW`.
+            count: How many rows to return for each query.
+            workers: The number of threads.
+            widest: In each band of radii, read only this many sorted points to either side of the query. A low
+                number makes a search by distance faster, and no longer exact.
+            measure: As for the function `nearest`.
+        """
+        points = self.space.query_points(points, self.vectors.shape[1])
+        is_flat = self.space.is_flat
+        rows = np.empty((len(points), count), np.int64)
+        values = np.empty((len(points), count))
+        sorted_points = None
+        if count > 0 and len(points) > _SCANS_PER_SORT:
+            sorted_points = self._sorted_points
+
+        def search_chunk(_worker: int, chunk: slice) -> None:
+            if sorted_points is None:
                 for i in range(chunk.start, chunk.stop):
-                    rows[i], found[i] = nearest(self.space, points[i], self.vectors, count, skips[i], 0, measure)
+                    rows[i], values[i] = nearest(self.space, points[i], self.vectors, count, skips[i], measure=measure)
             elif measure == "distance":
-                index.nearest(*parts, widest)
+                sorted_points.nearest(points[chunk], skips[chunk], rows[chunk], values[chunk], is_flat, widest)
             else:
-                index.most_related(*parts, kernels.measure_code(measure))
+                code = kernels.measure_code(measure)
+                sorted_points.most_related(points[chunk], skips[chunk], rows[chunk], values[chunk], is_flat, code)
 
         with ThreadPool(workers) as pool:
-            pool.run(search, self._shares(len(points), workers))
-        return rows, found
+            pool.run(search_chunk, self._split_queries(len(points), workers))
+        return SearchResult(rows, values)
 
-    def count_nearer(self, nodes: np.ndarray, targets: Adjacency, known: Adjacency, workers: int) -> np.ndarray:
-        """For each node's targets, nearest first, how many other points are at most as far. Rows follow `nodes`."""
-        index, nodes = self._sorted, nodes.astype(np.int32)
+    def count_nearer(self, nodes: IntArray, targets: Adjacency, known: Adjacency, workers: int) -> IntArray:
+        """Count, for each target of each node, the points that are at most as far from the node as that target is.
+
+        The node itself, its targets and its `known` nodes are not counted. The counts come node by node, and for
+        each node the nearest target comes first.
+        """
+        sorted_points = self._sorted_points
+        nodes = nodes.astype(np.int32)
         counts = np.empty(len(targets.targets), np.int32)
 
-        def count(_: int, chunk: slice) -> None:
-            index.count_nearer(nodes[chunk], targets.starts, targets.targets, known.starts, known.targets, counts)
+        def count_chunk(_worker: int, chunk: slice) -> None:
+            sorted_points.count_nearer(
+                nodes[chunk], targets.starts, targets.targets, known.starts, known.targets, counts
+            )
 
         with ThreadPool(workers) as pool:
-            pool.run(count, self._shares(len(nodes), workers))
+            pool.run(count_chunk, self._split_queries(len(nodes), workers))
         return targets.take(nodes, counts)
+
+    @cached_property
+    def _sorted_points(self) -> _SortedPoints:
+        """The points in bands of like radius, and within each band in the order of their first coordinate."""
+        bands = (np.log2(self._factors) / 2).astype(np.int8)
+        rows = np.argsort(self.vectors[:, 0])
+        rows = rows[np.argsort(bands[rows], kind="stable")]
+        # No band is numbered -1 or 127, so the first start is 0 and the last is the end of the rows.
+        band_starts = np.flatnonzero(np.diff(bands[rows], prepend=-1, append=127))
+
+        columns = np.empty(self.vectors.shape[::-1])
+        for start in range(0, len(rows), _TRANSPOSED_ROWS):
+            block = slice(start, start + _TRANSPOSED_ROWS)
+            columns[:, block] = self.vectors.take(rows[block], axis=0).T
+
+        factors = self._factors[rows]
+        least_factors = np.minimum.reduceat(factors, band_starts[:-1])
+        return kernels.active.SortedPoints(columns, factors, rows, inverse(rows), band_starts, least_factors)
+
+    def _split_queries(self, query_count: int, workers: int) -> list[list[slice]]:
+        """Return the chunks of queries for each worker."""
+        scan_cost = self.vectors.size
+        largest_chunk = max(LARGEST_CHUNK, 4 * scan_cost)
+        return split(np.full(query_count, scan_cost), workers, _THREAD_WORK, largest_chunk)

@@ -1,9 +1,13 @@
 """Vectors and their queries.
 
-Each class adds to the one before. `store` keeps keys, points and labels, `queries` has distances and neighbours,
-`related` relatedness, `serving` rows for vector stores, and `exchange` files for other tools. `vectors` is the public
-class, with the hierarchy's questions, on `calibration`. `sets` and `termsim` are gensim similarity indexes, and
-`access` serves the other packages. `names` resolves names to keys, and `tensors` is the safetensors format.
+`vectors` has the class `PoincareKeyedVectors`, and so every method. `sets` and `termsim` are gensim similarity indexes
+on top of it. The other modules do the class's work on arrays, and never import it:
+
+- `neighbours` finds the best keys for a query, and `related` scores relatedness.
+- `calibration` turns distances into probabilities.
+- `names` finds the key that a name stands for.
+- `serving` makes rows for vector stores.
+- `exchange` writes word2vec's formats and tables, and `tensors` reads and writes safetensors.
 """
 
 from .sets import BestMatchSimilarity

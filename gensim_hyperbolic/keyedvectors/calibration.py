@@ -1,55 +1,82 @@
-"""Probabilities from a pair's distance and two radii, by logistic regression."""
+"""The probability of a link, from the distance and the two radii of a pair of points, by logistic regression."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from ..core.aliases import BoolArray, FloatArray
 from ..core.spaces import Space
 
+FEATURE_COUNT = 5
 _RIDGE = 1e-3  # keeps the fit finite when the classes separate, and is too weak to matter when they do not
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Coefficients of `features`, which saved vectors rely on: a change there needs a new format version."""
+    """Two logistic regressions on `features`. Saved vectors hold these fields, so a change needs a new format.
 
-    ancestor: np.ndarray
-    parent: np.ndarray
+    Attributes:
+        ancestor: The coefficients for "is an ancestor of".
+        parent: The coefficients for "is a direct parent of".
+        directed: False for a network, where the two points of a pair can be swapped.
+    """
+
+    ancestor: FloatArray
+    parent: FloatArray
     directed: bool
 
-    def probabilities(self, children: Any, parents: Any, space: Space, direct: bool = False) -> np.ndarray:
-        """Of each row of `parents` being an ancestor, or a direct parent, of the same or the only child."""
-        columns = features(children, parents, space, self.directed)
-        return expit(np.einsum("i,in->n", self.parent if direct else self.ancestor, columns))
+    def probabilities(
+        self, children: FloatArray, parents: FloatArray, space: Space, direct: bool = False
+    ) -> FloatArray:
+        """Return the probability that each row of `parents` is an ancestor of the same, or the only, child.
+
+        With `direct`, return the probability that it is a direct parent.
+        """
+        coefficients = self.parent if direct else self.ancestor
+        return expit(_logits(coefficients, features(children, parents, space, self.directed)))
 
 
-def features(children: np.ndarray, parents: np.ndarray, space: Space, directed: bool) -> np.ndarray:
-    """A row for each feature, and a column for each pair."""
-    lengths = space.distances(children, parents), space.radii(children), space.radii(parents)
-    distance, lower, upper = map(space.log_volume, lengths)
-    if not directed:
-        lower, upper = np.maximum(lower, upper), np.minimum(lower, upper)
-    return np.array(np.broadcast_arrays(1, distance, lower, upper, np.maximum(0, upper - lower)))
+def features(children: FloatArray, parents: FloatArray, space: Space, directed: bool) -> FloatArray:
+    """Return an array with a row for each feature and a column for each pair."""
+    distance = space.log_volume(space.distances(children, parents))
+    child_radius = space.log_volume(space.radii(children))
+    parent_radius = space.log_volume(space.radii(parents))
+    if not directed:  # the outer point counts as the child
+        outer_radius = np.maximum(child_radius, parent_radius)
+        parent_radius = np.minimum(child_radius, parent_radius)
+        child_radius = outer_radius
+    inversion = np.maximum(0, parent_radius - child_radius)  # how much farther out than its child the parent lies
+    intercept = 1
+    return np.array(np.broadcast_arrays(intercept, distance, child_radius, parent_radius, inversion))
 
 
-def fit(columns: np.ndarray, is_true: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Weighted logistic regression. einsum keeps BLAS's threads asleep."""
+def fit(columns: FloatArray, is_true: BoolArray, weights: FloatArray) -> FloatArray:
+    """Return the coefficients of a weighted logistic regression on `columns`, which come from `features`."""
     signed = columns * np.where(is_true, 1.0, -1.0)
 
-    def odds_against(trial: np.ndarray) -> np.ndarray:
-        return np.exp(-np.clip(np.einsum("i,in->n", trial, signed), -300, 40))
+    def odds_against(coefficients: FloatArray) -> FloatArray:
+        """Return the odds against the right answer for each pair, clipped so that they stay finite."""
+        return np.exp(-np.clip(_logits(coefficients, signed), -300, 40))
 
-    def cost_and_slope(trial: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = odds_against(trial)
-        cost = np.sum(weights * np.log1p(odds)) + _RIDGE / 2 * np.sum(trial**2)
-        return cost, _RIDGE * trial - np.einsum("in,n->i", signed, weights * odds / (1 + odds))
+    def loss_and_gradient(coefficients: FloatArray) -> tuple[float, FloatArray]:
+        odds = odds_against(coefficients)
+        loss = np.sum(weights * np.log1p(odds)) + _RIDGE / 2 * np.sum(coefficients**2)
+        errors = weights * odds / (1 + odds)
+        gradient = _RIDGE * coefficients - np.einsum("in,n->i", signed, errors)
+        return float(loss), gradient
 
-    def curvature(trial: np.ndarray) -> np.ndarray:
-        odds = odds_against(trial)
-        return np.einsum("in,jn->ij", signed * (weights * odds / (1 + odds) ** 2), signed) + _RIDGE * np.eye(len(trial))
+    def hessian(coefficients: FloatArray) -> FloatArray:
+        odds = odds_against(coefficients)
+        variances = weights * odds / (1 + odds) ** 2
+        return np.einsum("in,jn->ij", signed * variances, signed) + _RIDGE * np.eye(len(coefficients))
 
+    start = np.zeros(len(columns))
     options = {"initial_trust_radius": 100, "gtol": 1e-2}  # full Newton steps, to well within the sample's noise
-    return minimize(cost_and_slope, np.zeros(len(columns)), (), "trust-exact", True, curvature, options=options).x
+    return minimize(loss_and_gradient, start, method="trust-exact", jac=True, hess=hessian, options=options).x
+
+
+def _logits(coefficients: FloatArray, columns: FloatArray) -> FloatArray:
+    # This module uses einsum in place of `@`, which would wake BLAS's threads.
+    return np.einsum("i,in->n", coefficients, columns)

@@ -1,154 +1,112 @@
-"""Vectors to and from other tools: word2vec's formats, a tab-separated table, and gensim's own class."""
+"""Files for other tools: word2vec's formats and a tab-separated table. And whether points survive their float32."""
 
-import contextlib
 import csv
-import os
-import warnings
-from typing import IO, Any, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import IO, Protocol
 
 import numpy as np
 import smart_open
-from gensim.models import KeyedVectors
-from numpy.typing import DTypeLike
 
-from ..core.checks import brief, float_type
-from ..core.files import naming_damage, openable, replacing
-from ..core.keys import key_text
-from ..core.spaces import BALL, OutsideError
-from .serving import VectorServing
-from .tensors import read_tensors, write_tensors
+from ..core.aliases import FilePath, FloatArray
+from ..core.checks import brief
+from ..core.files import openable, replacing
+from ..core.keys import Key, key_text
+from ..core.spaces import OutsideError, Space
 
-Vectors = TypeVar("Vectors", bound="VectorExchange")
+TRAIN_FOR_FLOAT32 = "train with epsilon=4e-3 and dtype=numpy.float32 (--epsilon 4e-3 --dtype float32)"
 _LARGEST_SHIFT = 0.05  # the distance that rounding to float32 may move a point
-_CLIPPED_NORM = 0.996 + 1e-6  # geoopt's bound for float32, and rounding
-_TRAIN_SMALLER = "train with epsilon=4e-3 and dtype=numpy.float32 (--epsilon 4e-3 --dtype float32)"
+_CLIPPED_NORM = 0.996 + 1e-6  # geoopt's bound for float32, with room for rounding
 
 
-def _survives_float32(kv: KeyedVectors) -> bool:
-    """Whether rounding moves no point by a distance that matters."""
+class PointsInSpace(Protocol):
+    """Points, and the space that they lie in."""
+
+    vectors: FloatArray
+
+    @property
+    def space(self) -> Space: ...
+
+
+def _survives_float32(kv: PointsInSpace) -> bool:
+    """Return whether rounding to float32 moves no point by a distance that matters."""
     try:
-        return kv.space.distances(kv.vectors, kv.vectors.astype(np.float32)).max(initial=0) <= _LARGEST_SHIFT
+        shifts = kv.space.distances(kv.vectors, kv.vectors.astype(np.float32))
     except OutsideError:
         return False
+    return bool(shifts.max(initial=0) <= _LARGEST_SHIFT)
 
 
-def precision_note(kv: KeyedVectors) -> str:
-    """What a user should know before taking these points to a tool that works in float32; "" if nothing."""
+def check_float32(kv: PointsInSpace, advice: str) -> None:
+    """Raise ValueError, ending with the advice, if rounding to float32 would lose the distances."""
+    if not _survives_float32(kv):
+        raise ValueError(f"float32 is too coarse for points this far out, and would lose their distances; {advice}")
+
+
+def precision_note(kv: PointsInSpace) -> str:
+    """Return what a user should know before taking the points to a tool that works in float32, or "" if nothing."""
     if kv.space.contains(kv.vectors, _CLIPPED_NORM):
         return ""
-    rounding = (
-        "survive rounding to float32, but" if _survives_float32(kv) else "will not survive rounding to float32, and"
-    )
+    if _survives_float32(kv):
+        rounding = "survive rounding to float32, but"
+    else:
+        rounding = "will not survive rounding to float32, and"
+    clipped_share = np.mean(np.linalg.norm(kv.vectors, axis=1) > _CLIPPED_NORM)
     return (
-        f"these points {rounding} {np.mean(kv.norms > _CLIPPED_NORM):.0%} of them lie beyond the norm of 0.996 "
-        f"to which geoopt clips float32, which loses their distances; to survive both, {_TRAIN_SMALLER}"
+        f"these points {rounding} {clipped_share:.0%} of them lie beyond the norm of 0.996 "
+        f"to which geoopt clips float32, which loses their distances; to survive both, {TRAIN_FOR_FLOAT32}"
     )
 
 
-def _output(path: str | os.PathLike, append: bool) -> contextlib.AbstractContextManager[IO]:
-    return smart_open.open(openable(path), "ab") if append else replacing(path, "wb")
+def word2vec_words(keys: Iterable[Key], prefix: str) -> list[str]:
+    """Return the word for each key in word2vec's format, or raise ValueError if the keys would not read back."""
+    words = [prefix + key_text(key) for key in keys]
+    for word in words:
+        if word.split() != [word]:
+            raise ValueError(f"word2vec's format cannot hold the key {brief(word)}; use save_tsv (--format tsv)")
+    if len(set(words)) < len(words):
+        raise ValueError("different keys have the same text, so word2vec's format would merge them; use save")
+    return words
 
 
-class VectorExchange(VectorServing):
-    def save_word2vec_format(
-        self,
-        fname: str | os.PathLike,
-        fvocab: str | os.PathLike | None = None,
-        binary: bool = False,
-        total_vec: int | None = None,
-        write_header: bool = True,
-        prefix: str = "",
-        append: bool = False,
-        sort_attr: str = "count",
-    ) -> None:
-        """Write word2vec's format, in the vectors' own order. As text it reads back exactly.
+def write_word2vec(
+    path: FilePath, words: Sequence[str], vectors: FloatArray, *, header: str, binary: bool, append: bool
+) -> None:
+    """Write the header, and then each word with its vector."""
+    with _open_output(path, append) as file:
+        file.write(header.encode())
+        for word, vector in zip(words, vectors, strict=True):
+            if binary:
+                numbers = vector.astype("<f4").tobytes()
+            else:
+                numbers = " ".join(map(repr, vector.tolist())).encode() + b"\n"
+            file.write(word.encode() + b" " + numbers)
 
-        Refuses keys with spaces, and a binary file whose float32 would lose the distances.
-        """
-        names = [prefix + key_text(key) for key in self.index_to_key]
-        for name in names:
-            if name.split() != [name]:
-                raise ValueError(f"word2vec's format cannot hold the key {brief(name)}; use save_tsv (--format tsv)")
-        if len(set(names)) < len(names):
-            raise ValueError("different keys have the same text, so word2vec's format would merge them; use save")
-        if binary:
-            self._check_float32(f"use the text format, or {_TRAIN_SMALLER}")
-            if note := precision_note(self):
-                warnings.warn(note, stacklevel=2)
-        counts = self.expandos.get(sort_attr)
-        if counts is None and fvocab is not None:
-            raise ValueError(f"fvocab needs the attribute {sort_attr!r}, which these vectors lack")
-        # The rows keep their order, so that the file reads back as the same vectors.
-        with _output(fname, append) as file:
-            if write_header:
-                file.write(f"{len(self) if total_vec is None else total_vec} {self.vector_size}\n".encode())
-            for name, row in zip(names, self.vectors, strict=True):
-                numbers = row.astype("<f4").tobytes() if binary else " ".join(map(repr, row.tolist())).encode() + b"\n"
-                file.write(name.encode() + b" " + numbers)
-        if counts is not None and fvocab is not None:
-            with _output(fvocab, append) as file:
-                file.write("".join(f"{name} {count}\n" for name, count in zip(names, counts, strict=True)).encode())
 
-    @classmethod
-    def load_word2vec_format(
-        cls: type[Vectors],
-        fname: str | os.PathLike,
-        fvocab: str | os.PathLike | None = None,
-        binary: bool = False,
-        encoding: str = "utf8",
-        unicode_errors: str = "strict",
-        limit: int | None = None,
-        datatype: DTypeLike = np.float64,
-        no_header: bool = False,
-        *,
-        geometry: str = "poincare",
-    ) -> Vectors:
-        """Read word2vec's format. The file does not record its geometry: for Euclidean vectors, say so."""
-        options = fvocab and os.fspath(fvocab), binary, encoding, unicode_errors, limit, np.float64, no_header
-        with naming_damage(fname):
-            kv = cls._adopt(KeyedVectors.load_word2vec_format(openable(fname), *options), geometry)
-        if float_type(datatype) == np.float32:
-            kv._check_float32("use datatype=numpy.float64")  # noqa: SLF001
-            kv.vectors = kv.vectors.astype(np.float32)
-        return kv
+def write_counts(path: FilePath, words: Sequence[str], counts: Iterable[object], *, append: bool) -> None:
+    """Write word2vec's vocabulary file: a line for each word, with its count."""
+    lines = [f"{word} {count}\n" for word, count in zip(words, counts, strict=True)]
+    with _open_output(path, append) as file:
+        file.write("".join(lines).encode())
 
-    def save_tsv(self, fname: str | os.PathLike, coordinates: str | None = None) -> None:
-        """Write a tab-separated table with a header: key, label if any has one, and the point. Takes any key.
 
-        `coordinates` names another system, as for the method of that name.
-        """
-        points = self.vectors if coordinates is None else self.coordinates(coordinates)
-        with replacing(fname, "w", encoding="utf-8", newline="") as file:
-            table = csv.writer(file, dialect="excel-tab")
-            table.writerow(["key", *["label"] * bool(self.labels), *(f"x{k}" for k in range(points.shape[1]))])
-            for key, row in zip(self.index_to_key, points, strict=True):
-                table.writerow([key_text(key), *[self.labels.get(key, "")] * bool(self.labels), *row.tolist()])
+def _open_output(path: FilePath, append: bool) -> AbstractContextManager[IO[bytes]]:
+    if append:
+        return smart_open.open(openable(path), "ab")
+    return replacing(path, "wb")
 
-    def save_safetensors(self, path: str | os.PathLike) -> None:
-        """Write the points, keys, names, geometry, scale and probabilities in a file that runs no code on loading."""
-        write_tensors(self, path)
 
-    @classmethod
-    def load_safetensors(cls: type[Vectors], path: str | os.PathLike) -> Vectors:
-        """Read what `save_safetensors` wrote."""
-        return read_tensors(cls, path)
-
-    def _check_float32(self, fix: str) -> None:
-        if not _survives_float32(self):
-            raise ValueError(f"float32 is too coarse for points this far out, and would lose their distances; {fix}")
-
-    @classmethod
-    def _from_gensim(cls: type[Vectors], found: Any) -> Vectors | None:
-        from gensim.models import poincare
-
-        return cls._adopt(found) if isinstance(found, poincare.PoincareKeyedVectors) else None
-
-    @classmethod
-    def _adopt(cls: type[Vectors], plain: KeyedVectors, geometry: str = "poincare") -> Vectors:
-        used = [row for row, key in enumerate(plain.index_to_key) if key is not None]  # gensim skips a repeated key
-        rows = used if len(used) < len(plain) else slice(None)
-        kv = cls(plain.vector_size, geometry=geometry)
-        kv.set_arrays((key for key in plain.index_to_key if key is not None), plain.vectors[rows])
-        kv.expandos = {name: values[rows] for name, values in plain.expandos.items()}
-        kv.check_points("; if the vectors are Euclidean, pass geometry='euclidean'" * (kv.space is BALL))
-        return kv
+def write_tsv(path: FilePath, keys: Sequence[Key], labels: Mapping[Key, str], points: FloatArray) -> None:
+    """Write a table with a header and a row for each key. It has a column of labels only if there are any."""
+    header = ["key"]
+    if labels:
+        header.append("label")
+    header += [f"x{axis}" for axis in range(points.shape[1])]
+    with replacing(path, "w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file, dialect="excel-tab")
+        table.writerow(header)
+        for key, point in zip(keys, points, strict=True):
+            cells = [key_text(key)]
+            if labels:
+                cells.append(labels.get(key, ""))
+            table.writerow(cells + point.tolist())

@@ -1,98 +1,172 @@
-"""Finds the key that a name stands for."""
+"""Finds the key that a name stands for, and suggests keys for a name that stands for none."""
 
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Protocol
 
 from ..core.checks import brief, near_matches
 from ..core.keys import Key, key_text, twin_of
-from ..core.relations import NAMES
 
-_LISTED = 20
-
-
-def _loose(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).split())
+_MOST_SUGGESTIONS = 5  # in the error for an unknown name
+_MOST_CHOICES = 20  # in the error for an ambiguous name
 
 
 class UnknownKeyError(KeyError):
-    """Looks for near matches only if its message is read, so that catching it stays cheap."""
+    """A KeyError that suggests near matches. It looks for them only when its message is read, so catching is cheap."""
 
-    def __init__(self, key: Any, keys: Iterable[Key], labels: Mapping[Key, str] | None = None) -> None:
+    def __init__(self, key: object, keys: Iterable[Key], labels: Mapping[Key, str] | None = None) -> None:
         super().__init__(key)
-        self._keys, self._labels = keys, labels or {}
+        self._keys = keys
+        self._labels = labels or {}
 
     def __str__(self) -> str:
-        (key,) = self.args
-        twins = [twin for twin in [twin_of(key, set(self._keys))] if twin is not None]
-        matches = list(map(brief, dict.fromkeys(twins + near_matches(str(key), self._keys))))
-        labels = near_matches(str(key), self._labels.values())
-        labelled = [(labels.index(label), one) for one, label in self._labels.items() if label in labels]
-        named = [
-            f"{brief(one)} (labelled {brief(labels[place])})" for place, one in sorted(labelled, key=lambda two: two[0])
-        ]
-        listed = ", ".join((named + matches if key in labels else matches + named)[:5])
-        return f"Key {brief(key)} not present" + f"; did you mean {listed}?" * bool(listed)
+        key = self.args[0]
+        message = f"Key {brief(key)} not present"
+        suggestions = self._suggestions(key)[:_MOST_SUGGESTIONS]
+        if suggestions:
+            message += f"; did you mean {', '.join(suggestions)}?"
+        return message
 
-    def __reduce__(self) -> tuple:
+    def _suggestions(self, key: Key) -> list[str]:
+        similar_keys: list[Key] = list(near_matches(str(key), self._keys))
+        twin = twin_of(key, set(self._keys))
+        if twin is not None:
+            similar_keys.insert(0, twin)
+        by_key = [brief(other) for other in dict.fromkeys(similar_keys)]
+
+        similar_labels = near_matches(str(key), self._labels.values())
+        by_label = [
+            f"{brief(other)} (labelled {brief(label)})"
+            for similar_label in similar_labels
+            for other, label in self._labels.items()
+            if label == similar_label
+        ]
+        if key in similar_labels:  # a label was given in place of its key
+            return by_label + by_key
+        return by_key + by_label
+
+    def __reduce__(self) -> tuple[type[KeyError], tuple[str]]:
+        """Send only the message to another process, and not all the keys."""
         return KeyError, (str(self),)
 
 
+class NamedKeys(Protocol):
+    """Keys and their other names, as `PoincareKeyedVectors` holds them."""
+
+    index_to_key: list[Key]
+    labels: dict[Key, str]
+    synonyms: dict[Key, tuple[str, ...]]
+    alt_ids: dict[Key, tuple[str, ...]]
+    replacements: dict[Key, tuple[Key, ...]]
+
+
 class Resolver:
-    """Tables for the keys and names that some vectors have now."""
+    """Looks names up in a copy of the keys and names that some vectors have now."""
 
-    def __init__(self, kv: Any) -> None:
-        self._keys, self._names = list(kv.index_to_key), {name: dict(getattr(kv, name)) for name in NAMES}
+    def __init__(self, kv: NamedKeys) -> None:
+        self._keys = list(kv.index_to_key)
+        self._labels = dict(kv.labels)
+        self._synonyms = dict(kv.synonyms)
+        self._alt_ids = dict(kv.alt_ids)
+        self._replacements = dict(kv.replacements)
 
-    def is_for(self, kv: Any) -> bool:
-        return self._keys == kv.index_to_key and all(self._names[name] == getattr(kv, name) for name in NAMES)
-
-    def _entries(self) -> Iterator[tuple[int, str, Key]]:
-        """The rank of each kind of name, a name, and its key."""
-        live, names = set(self._keys) - {None}, self._names
-        yield from ((0, key_text(key), key) for key in self._keys if key is not None)
-        primary = {other: key for key, others in names["alt_ids"].items() if key in live for other in others}
-        yield from ((1, other, key) for key, others in names["alt_ids"].items() if key in live for other in others)
-        for old in names["replacements"]:
-            reached = [old]
-            for key in reached:  # a replacement may have been replaced in its turn
-                later = (
-                    () if key in live and key != old else (*names["replacements"].get(key, ()), primary.get(key, key))
-                )
-                reached += [one for one in dict.fromkeys(later) if one not in reached]
-            yield from ((2, key_text(old), key) for key in reached if key in live)
-        yield from ((3, label, key) for key, label in names["labels"].items() if key in live)
-        yield from ((4, other, key) for key, others in names["synonyms"].items() if key in live for other in others)
-
-    def _table(self, spelling: Callable[[str], str]) -> dict[str, list[Key]]:
-        rank_of: dict[str, int] = {}
-        keys_of = defaultdict(list)
-        for rank, name, key in self._entries():
-            if rank_of.setdefault(name := spelling(name), rank) == rank:
-                keys_of[name].append(key)
-        return dict(keys_of)
-
-    @cached_property
-    def _exact(self) -> dict[str, list[Key]]:
-        return self._table(str)
-
-    @cached_property
-    def _inexact(self) -> dict[str, list[Key]]:
-        return self._table(_loose)
-
-    def find(self, name: Any) -> Key | None:
-        """Raises if the name is ambiguous."""
-        keys = self._exact.get(key_text(name)) or self._inexact.get(_loose(key_text(name)), [None])
-        return only_key(f"the name {brief(name)}", list(dict.fromkeys(keys)), self._names["labels"])
-
-
-def only_key(what: str, keys: list[Any], labels: dict[Key, str]) -> Any:
-    if len(keys) > 1:
-        alike = len({labels.get(key) for key in keys}) == 1
-        listed = [brief(key) + f" ({brief(labels.get(key))})" * (key in labels and not alike) for key in keys[:_LISTED]]
-        raise ValueError(
-            f"{what} belongs to {len(keys)} nodes; choose a key: {', '.join(listed)}" + ", ..." * (len(keys) > _LISTED)
+    def is_for(self, kv: NamedKeys) -> bool:
+        """Return whether the vectors still have the keys and names that were copied."""
+        return (
+            self._keys == kv.index_to_key
+            and self._labels == kv.labels
+            and self._synonyms == kv.synonyms
+            and self._alt_ids == kv.alt_ids
+            and self._replacements == kv.replacements
         )
-    return keys[0]
+
+    def find(self, name: object) -> Key | None:
+        """Return the key that a name stands for, or None. Raise ValueError if it stands for several."""
+        text = key_text(name)
+        keys = self._exact_table.get(text)
+        if keys is None:
+            keys = self._normalised_table.get(_normalised(text))
+        if keys is None:
+            return None
+        return _only_key(f"the name {brief(name)}", list(dict.fromkeys(keys)), self._labels)
+
+    @cached_property
+    def _exact_table(self) -> dict[str, list[Key]]:
+        return self._table(spell=str)
+
+    @cached_property
+    def _normalised_table(self) -> dict[str, list[Key]]:
+        return self._table(spell=_normalised)
+
+    def _table(self, spell: Callable[[str], str]) -> dict[str, list[Key]]:
+        """Return the keys for each name. A name of several kinds counts only as the first of them."""
+        present = set(self._keys) - {None}  # None marks a row that has no key yet
+        kinds_of_name = [
+            ((key_text(key), key) for key in self._keys),
+            _names_and_keys(self._alt_ids),
+            self._replaced_ids(present),
+            ((label, key) for key, label in self._labels.items()),
+            _names_and_keys(self._synonyms),
+        ]
+        table: dict[str, list[Key]] = {}
+        for names in kinds_of_name:
+            keys_of = defaultdict(list)
+            for name, key in names:
+                if key in present:
+                    keys_of[spell(name)].append(key)
+            table = keys_of | table
+        return dict(table)
+
+    def _replaced_ids(self, present: set[Key]) -> Iterator[tuple[str, Key]]:
+        """Yield each replaced id with each key that it leads to."""
+        primary_id: dict[Key, Key] = {alt_id: key for alt_id, key in _names_and_keys(self._alt_ids) if key in present}
+        for old_id in self._replacements:
+            reached = [old_id]
+            for key in reached:  # the list grows, as a replacement may have been replaced or merged in its turn
+                yield key_text(old_id), key
+                if key in present and key != old_id:
+                    continue
+                successors = [*self._replacements.get(key, ()), primary_id.get(key, key)]
+                reached += [successor for successor in dict.fromkeys(successors) if successor not in reached]
+
+
+def key_for_label(label: str, labels: Mapping[Key, str]) -> Key | None:
+    """Return the key with this label, or None. Raise ValueError if several have it. An exact match wins."""
+    keys = [key for key, text in labels.items() if text == label]
+    if not keys:
+        folded = str(label).casefold()
+        keys = [key for key, text in labels.items() if text.casefold() == folded]
+    if not keys:
+        return None
+    return _only_key(f"the label {brief(label)}", keys, labels={})
+
+
+def _names_and_keys(names_of: Mapping[Key, Iterable[str]]) -> Iterator[tuple[str, Key]]:
+    for key, names in names_of.items():
+        for name in names:
+            yield name, key
+
+
+def _normalised(name: str) -> str:
+    """Remove differences of letter case, spacing and Unicode form."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    composed = unicodedata.normalize("NFKC", folded)  # folding can undo the normal form
+    return " ".join(composed.split())
+
+
+def _only_key(subject: str, keys: list[Key], labels: Mapping[Key, str]) -> Key:
+    """Return the only key, or raise a ValueError that lists the keys, with their labels if those differ."""
+    if len(keys) == 1:
+        return keys[0]
+    labels_differ = len({labels.get(key) for key in keys}) > 1
+    choices = []
+    for key in keys[:_MOST_CHOICES]:
+        if labels_differ and key in labels:
+            choices.append(f"{brief(key)} ({brief(labels[key])})")
+        else:
+            choices.append(brief(key))
+    if len(keys) > _MOST_CHOICES:
+        choices.append("...")
+    raise ValueError(f"{subject} belongs to {len(keys)} nodes; choose a key: {', '.join(choices)}")

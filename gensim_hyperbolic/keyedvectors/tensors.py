@@ -1,95 +1,135 @@
-"""Vectors in safetensors' format, which runs no code on loading. docs/storage.md describes the tensors."""
+"""Vectors in safetensors' format, which runs no code on loading.
+
+`PoincareKeyedVectors.save_safetensors` describes the tensors.
+"""
 
 import json
 import os
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import smart_open
+from numpy.typing import NDArray
 
+from ..core.aliases import FilePath, FloatArray
 from ..core.checks import brief, number_between
 from ..core.extras import import_extra
 from ..core.files import local_path, naming_damage, openable, replacing, shown_name
+from ..core.keys import Key
 from ..core.relations import NAMES
-from ..core.spaces import as_rows
-from .calibration import Calibration
+from ..core.spaces import as_rows, space_named
+from .calibration import FEATURE_COUNT, Calibration
 
 VERSION = 1
 _FORMAT = "gensim_hyperbolic"
-_FEATURES = 5
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a file holds."""
+
+    keys: list[Key]
+    points: FloatArray
+    geometry: str
+    names: Mapping[str, Mapping[Key, object]]  # the table of each of the `NAMES`, such as "labels"
+    calibration: Calibration | None
+    scale: float | None
 
 
 def is_safetensors(path: str) -> bool:
-    """By its name or, for a local file that can be read twice, by the start of its header."""
-    if ".safetensors" in os.path.basename(path) or not os.path.isfile(local := local_path(path) or ""):
-        return ".safetensors" in os.path.basename(path)
+    """Return whether a file is in this format: by its name or, if it is a local file, by its first bytes."""
+    if ".safetensors" in os.path.basename(path):
+        return True
+    local = local_path(path)
+    if local is None or not os.path.isfile(local):  # a download or a pipe cannot be read twice
+        return False
     with open(local, "rb") as file:
-        return file.read(10)[7:] == b'\0{"'
+        opening = file.read(10)
+    # The format starts with the length of its header, in eight bytes of which the last is 0. The header is JSON.
+    return opening[7:] == b'\0{"'
 
 
-def write_tensors(kv: Any, path: str | os.PathLike) -> None:
+def write_tensors(contents: Contents, path: FilePath) -> None:
+    """Write the file, whole or not at all."""
     library = import_extra("safetensors.numpy", "safetensors")
-    for key in kv.index_to_key:
+    for key in contents.keys:
         if not isinstance(key, str | int | np.integer) or isinstance(key, bool):
             raise ValueError(f"safetensors can hold only keys of type str and int, not {brief(key)}; use save")
-    tensors, about = (
-        {"points": np.ascontiguousarray(kv.vectors)},
-        {"format": _FORMAT, "version": VERSION, "geometry": kv.geometry},
-    )
-    told = about | {"keys": kv.index_to_key} | {name: list(getattr(kv, name).items()) for name in NAMES}
-    if calibration := kv.calibration:
-        tensors["calibration"], told["directed"] = (
-            np.array([calibration.ancestor, calibration.parent]),
-            calibration.directed,
-        )
-    if kv.scale is not None:
-        told["scale"] = kv.scale
-    # A tensor, as the header has a limit of 100 MB.
-    tensors["description"] = np.frombuffer(json.dumps(told, default=_as_int).encode(), np.uint8)
-    content = library.save(tensors, {name: str(value) for name, value in about.items() if name != "format"})
+
+    tensors: dict[str, NDArray[np.generic]] = {"points": np.ascontiguousarray(contents.points)}
+    if contents.calibration is not None:
+        tensors["calibration"] = np.array([contents.calibration.ancestor, contents.calibration.parent])
+    # The description is a tensor because the file's header has a limit of 100 MB.
+    description = json.dumps(_description(contents), default=_as_int)
+    tensors["description"] = np.frombuffer(description.encode(), np.uint8)
+
+    data = library.save(tensors, metadata={"version": str(VERSION), "geometry": contents.geometry})
     with replacing(path, "wb") as file:
-        file.write(content)
+        file.write(data)
 
 
-def _as_int(value: Any) -> int:
+def _description(contents: Contents) -> dict[str, object]:
+    """Return all that is not an array. Tables become lists of pairs, as the keys of JSON objects cannot be numbers."""
+    description = {"format": _FORMAT, "version": VERSION, "geometry": contents.geometry, "keys": contents.keys}
+    for kind, table in contents.names.items():
+        description[kind] = list(table.items())
+    if contents.calibration is not None:
+        description["directed"] = contents.calibration.directed
+    if contents.scale is not None:
+        description["scale"] = contents.scale
+    return description
+
+
+def _as_int(value: object) -> int:
+    """Convert one of NumPy's integers for JSON, and refuse whatever else JSON cannot hold."""
     if not isinstance(value, np.integer):
         raise ValueError(f"safetensors can hold only names of type str and int, not {brief(value)}; use save")
     return int(value)
 
 
-def read_tensors(kind: Any, path: str | os.PathLike) -> Any:
-    library, error = (
-        import_extra("safetensors.numpy", "safetensors"),
-        import_extra("safetensors", "safetensors").SafetensorError,
-    )
+def read_tensors(path: FilePath) -> Contents:
+    """Read and check a file. Raise ValueError if it is damaged, is not ours, or is of a newer version."""
+    library = import_extra("safetensors.numpy", "safetensors")
+    library_error = import_extra("safetensors", "safetensors").SafetensorError
     with naming_damage(path), smart_open.open(openable(path), "rb") as file:
-        content = file.read()
+        data = file.read()
     try:
-        tensors = library.load(content)
-        told = json.loads(tensors["description"].tobytes())
-        is_newer = told["format"] == _FORMAT and told["version"] > VERSION
-        kv = None if is_newer else _vectors(kind, tensors, told)
-    except (error, LookupError, TypeError, ValueError, RecursionError) as fault:
-        raise ValueError(f"{shown_name(path)} is damaged, or was not written by save_safetensors") from fault
-    if kv is None:
-        raise ValueError(
-            f"{shown_name(path)} has the newer version {told['version']} of our tensors; upgrade gensim_hyperbolic"
-        )
-    return kv
+        tensors = library.load(data)
+        description = json.loads(tensors["description"].tobytes())
+        is_newer = description["format"] == _FORMAT and description["version"] > VERSION
+        if not is_newer:
+            return _checked_contents(tensors, description)
+    except (library_error, LookupError, TypeError, ValueError, RecursionError) as error:
+        raise ValueError(f"{shown_name(path)} is damaged, or was not written by save_safetensors") from error
+    raise ValueError(
+        f"{shown_name(path)} has the newer version {description['version']} of our tensors; upgrade gensim_hyperbolic"
+    )
 
 
-def _vectors(kind: Any, tensors: dict[str, np.ndarray], told: dict[str, Any]) -> Any:
-    points, keys = np.array(as_rows(tensors["points"])), told["keys"]
-    kv = kind(points.shape[1], geometry=told["geometry"]).set_arrays(keys, points)
-    if len(kv.key_to_index) < len(keys) or not set(map(type, keys)) <= {str, int}:
-        raise ValueError("the keys repeat, or are of other types")
-    kv.check_points()
-    kv.labels = {key: str(label) for key, label in told["labels"]}
-    for name in NAMES[1:]:
-        setattr(kv, name, {key: tuple(others) for key, others in told[name]})
-    if "scale" in told:
-        kv.scale = number_between("scale", told["scale"], 0, np.inf)
+def _checked_contents(tensors: Mapping[str, FloatArray], description: Mapping[str, Any]) -> Contents:
+    space = space_named(description["geometry"])
+    points = np.array(as_rows(tensors["points"]))  # a copy, so that it can be written to
+    space.check(points)
+
+    keys = list(description["keys"])
+    if not set(map(type, keys)) <= {str, int}:
+        raise ValueError("some keys are neither of type str nor of type int")
+    if len(keys) != len(points) or len(set(keys)) < len(keys):
+        raise ValueError("the points do not each have a key of their own")
+
+    names = {}
+    for kind in NAMES:
+        convert = str if kind == "labels" else tuple
+        names[kind] = {key: convert(value) for key, value in description[kind]}
+
+    calibration = None
     if "calibration" in tensors:
-        ancestor, parent = tensors["calibration"].astype(np.float64).reshape(2, _FEATURES)
-        kv.calibration = Calibration(ancestor, parent, bool(told["directed"]))
-    return kv
+        ancestor, parent = tensors["calibration"].astype(np.float64).reshape(2, FEATURE_COUNT)
+        calibration = Calibration(ancestor, parent, directed=bool(description["directed"]))
+
+    scale = None
+    if "scale" in description:
+        scale = number_between("scale", description["scale"], 0, np.inf)
+    return Contents(keys, points, space.name, names, calibration, scale)

@@ -8,6 +8,7 @@ from gensim_hyperbolic.core.adjacency import Adjacency
 from gensim_hyperbolic.core.matching import PointSets, as_matrix
 from gensim_hyperbolic.core.search import Index
 from gensim_hyperbolic.core.spaces import BALL, SPACES
+from gensim_hyperbolic.keyedvectors.related import related_scores
 
 from .. import reference
 
@@ -128,7 +129,7 @@ def clustered(seed, size):
 def test_related_scores_and_searches(kernels, seed, size, space, measure, count):
     vectors = clustered(seed, size)
     expected = np.array([reference.related(point, vectors, measure, space.is_flat) for point in vectors[:60]])
-    np.testing.assert_allclose(search.related_scores(space, vectors[:60], vectors, measure).T, expected, atol=1e-5)
+    np.testing.assert_allclose(related_scores(space, vectors[:60], vectors, measure).T, expected, atol=1e-5)
     np.fill_diagonal(expected, -1)
     best = -np.sort(-expected)[:, :count]
     scans = zip(
