@@ -7,57 +7,78 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
-from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation
+from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, ReconstructionEvaluation
 
 DATA = Path(__file__).parents[2] / "shared" / "data"
 
+Result = TypeVar("Result")
+
 
 def parser(description: str | None) -> argparse.ArgumentParser:
-    made = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    made.add_argument("--data", type=Path, default=DATA, help="the folder of public files (default: ../shared/data)")
-    return made
+    """Return a parser of arguments that has the option `--data`."""
+    options = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    options.add_argument("--data", type=Path, default=DATA, help="the folder of public files (default: ../shared/data)")
+    return options
 
 
-def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[Any, float]:
-    """The work's result, and the median of its wall times in seconds."""
+def timed(work: Callable[[], Result], repeats: int = 1) -> tuple[Result, float]:
+    """Return the work's last result, and the median of its wall times in seconds."""
     times = []
     for _ in range(repeats):
         started = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - started)
-    return result, sorted(times)[repeats // 2]
+    return result, statistics.median_high(times)
 
 
 def print_header(*cells: str) -> None:
+    """Start a Markdown table."""
     print()
     print_row(*cells)
     print("|" + "---|" * len(cells))
 
 
-def print_row(*cells: Any) -> None:
+def print_row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
 
 def verdict(is_met: bool) -> str:
+    """Return the word that says whether a target was reached."""
     return "met" if is_met else "MISSED"
 
 
-def reconstruction(relations: Any, kv: Any, max_n: int | None = None, **options: Any) -> tuple[float, float]:
-    """Mean rank and MAP."""
+def reconstruction(
+    relations: object, kv: PoincareKeyedVectors, max_n: int | None = None, **options: object
+) -> tuple[float, float]:
+    """Return the mean rank and MAP of reconstruction. The options go to `ReconstructionEvaluation`."""
     return ReconstructionEvaluation(relations, kv, **options).evaluate_mean_rank_and_map(max_n)
 
 
 def parent_share(model: PoincareModel, sample: int | None = None) -> float:
-    """Of the nodes that have a parent, the share whose `closest_parent` is a direct one."""
-    keys = model.kv.index_to_key[:: len(model.kv) // sample if sample else 1]
-    parents = {key: model.hierarchy.parents(key) for key in keys}
-    return statistics.fmean(model.kv.closest_parent(key) in direct for key, direct in parents.items() if direct)
+    """Return the share of the nodes with a parent whose `closest_parent` is a direct parent.
+
+    With `sample`, only about that many evenly spaced nodes are asked.
+    """
+    keys = model.kv.index_to_key
+    if sample:
+        keys = keys[:: len(keys) // sample]
+    hits = []
+    for key in keys:
+        parents = model.hierarchy.parents(key)
+        if parents:
+            hits.append(model.kv.closest_parent(key) in parents)
+    return statistics.fmean(hits)
 
 
 def peak_megabytes(program: str) -> float:
-    """The peak resident memory of a new interpreter that runs this program in the benchmarks' folder. Linux only."""
-    report = "\nprint(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-    output = subprocess.check_output([sys.executable, "-c", program + report], cwd=Path(__file__).parent, text=True)
-    return int(output.split()[-1]) * 1024 / 1e6
+    """Run a program in a new interpreter, in the benchmarks' folder, and return its peak resident memory.
+
+    This works only on Linux.
+    """
+    print_peak = "\nprint(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    command = [sys.executable, "-c", program + print_peak]
+    output = subprocess.check_output(command, cwd=Path(__file__).parent, text=True)
+    kibibytes = int(output.split()[-1])
+    return kibibytes * 1024 / 1e6
