@@ -1,100 +1,133 @@
-"""Lists of nodes, one for each node, in compressed sparse row form."""
+"""Adjacency lists in compressed sparse row (CSR) form."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
 from . import kernels
+from .aliases import BoolArray, IntArray
+
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 
 @dataclass(frozen=True)
 class Adjacency:
-    """The row of node u is targets[starts[u]:starts[u + 1]]."""
+    """A list of nodes, its row, for each node.
 
-    starts: np.ndarray  # int64
-    targets: np.ndarray  # int32
+    The row of node u is `targets[starts[u]:starts[u + 1]]`. An *entry* is an index into `targets`,
+    and stands for one pair (source, target). Values of the pairs, such as weights, are kept in
+    other arrays that are indexed by entry.
+    """
+
+    starts: IntArray  # int64
+    targets: IntArray  # int32
 
     @classmethod
-    def from_pairs(cls, count: int, sources: np.ndarray, targets: np.ndarray) -> "Adjacency":
-        """Rows in ascending order, without repeats."""
-        codes = np.sort(sources.astype(np.int64) << 32 | targets)
+    def from_pairs(cls, count: int, sources: IntArray, targets: IntArray) -> "Adjacency":
+        """Return the rows of `count` nodes, each in ascending order and without repeats."""
+        codes = np.sort(pair_codes(sources, targets))
         codes = codes[np.diff(codes, prepend=-1) != 0]
-        return cls(starts_of(np.bincount(codes >> 32, minlength=count)), codes.astype(np.int32))
+        starts = starts_of(np.bincount(codes >> 32, minlength=count))
+        return cls(starts, codes.astype(np.int32))  # the cast keeps the lower half of each code
 
     @classmethod
     def empty(cls, count: int) -> "Adjacency":
+        """Return `count` empty rows."""
         return cls(np.zeros(count + 1, np.int64), np.empty(0, np.int32))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def __getitem__(self, node: int) -> np.ndarray:
+    def __getitem__(self, node: int) -> IntArray:
         return self.targets[self.starts[node] : self.starts[node + 1]]
 
     @property
-    def lengths(self) -> np.ndarray:
+    def lengths(self) -> IntArray:
+        """The number of entries in each row."""
         return np.diff(self.starts)
 
     @property
-    def sources(self) -> np.ndarray:
-        """The node whose row holds each entry of `targets`."""
+    def sources(self) -> IntArray:
+        """The node whose row holds each entry. The array is made anew each time."""
         return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
 
-    def sources_of(self, entries: np.ndarray) -> np.ndarray:
-        """`sources[entries]`, without making all of `sources`."""
+    def sources_of(self, entries: IntArray) -> IntArray:
+        """Return `sources[entries]`, without making all of `sources`."""
         return np.searchsorted(self.starts, entries, side="right") - 1
 
-    def find(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """The entry that holds each pair, or -1."""
+    def find(self, sources: IntArray, targets: IntArray) -> IntArray:
+        """Return the entry that holds each pair, or -1 if none does."""
         entries = np.empty(len(sources), np.int64)
-        order = np.argsort(sources)
-        kernels.active.find_entries(
-            self.starts, self.targets, sources.astype(np.int32), targets.astype(np.int32), order, entries
-        )
+        by_source = np.argsort(sources)
+        sources = sources.astype(np.int32)
+        targets = targets.astype(np.int32)
+        kernels.active.find_entries(self.starts, self.targets, sources, targets, by_source, entries)
         return entries
 
-    def any_of(self, nodes: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        """A random entry of each node's row, or the node itself if the row is empty."""
-        lengths, picked = self.starts[nodes + 1] - self.starts[nodes], nodes.copy()
+    def contains(self, sources: IntArray, targets: IntArray) -> BoolArray:
+        """Return whether the rows hold each pair."""
+        return self.find(sources, targets) >= 0
+
+    def any_of(self, nodes: IntArray, random: np.random.Generator) -> IntArray:
+        """Return a random target from each node's row, or the node itself if the row is empty."""
+        lengths = self._lengths_of(nodes)
         entries = self.starts[nodes] + random.integers(np.maximum(1, lengths))
-        picked[lengths > 0] = self.targets[entries[lengths > 0]]
+        has_targets = lengths > 0
+        picked = nodes.copy()
+        picked[has_targets] = self.targets[entries[has_targets]]
         return picked
 
     def matrix(self) -> csr_array:
-        return csr_array((np.ones(len(self.targets)), self.targets, self.starts), shape=(len(self),) * 2)
+        """Return the square adjacency matrix, with a 1 for each pair."""
+        ones = np.ones(len(self.targets))
+        return csr_array((ones, self.targets, self.starts), shape=(len(self), len(self)))
 
-    def leading_to(self, node: int) -> np.ndarray:
-        """The node, and all those with a path to it."""
+    def leading_to(self, node: int) -> IntArray:
+        """Return the node, and all nodes that have a path to it."""
         return breadth_first_order(self.transposed().matrix(), node, return_predecessors=False)
 
     def transposed(self) -> "Adjacency":
+        """Return the same pairs, reversed."""
         return Adjacency.from_pairs(len(self), self.targets, self.sources)
 
-    def where(self, kept: np.ndarray) -> "Adjacency":
-        """Only the entries flagged in `kept`."""
-        return Adjacency(np.searchsorted(np.flatnonzero(kept), self.starts), self.targets[kept])
+    def where(self, kept: BoolArray) -> "Adjacency":
+        """Return the rows with only the entries that are flagged in `kept`."""
+        starts = np.searchsorted(np.flatnonzero(kept), self.starts)
+        return Adjacency(starts, self.targets[kept])
 
-    def take(self, nodes: np.ndarray, values: np.ndarray) -> np.ndarray:
-        """Of `values`, one for each entry, those in the rows of `nodes`, row after row."""
-        return gather(self.starts[nodes], self.starts[nodes + 1] - self.starts[nodes], values)
+    def take(self, nodes: IntArray, values: NDArray[Scalar]) -> NDArray[Scalar]:
+        """Return the values of these nodes' entries, row after row. `values` is indexed by entry."""
+        return gather(self.starts[nodes], self._lengths_of(nodes), values)
+
+    def _lengths_of(self, nodes: IntArray) -> IntArray:
+        return self.starts[nodes + 1] - self.starts[nodes]
 
 
-def starts_of(lengths: np.ndarray) -> np.ndarray:
+def pair_codes(sources: IntArray, targets: IntArray) -> IntArray:
+    """Pack each pair into one int64, with the source in the upper half, so that pairs sort quickly."""
+    return (sources.astype(np.int64) << 32) | targets
+
+
+def starts_of(lengths: IntArray) -> IntArray:
+    """Return where each run starts if runs of these lengths are joined, and then where the last ends."""
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
-def gather(firsts: np.ndarray, lengths: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Join the runs values[first:first + length]."""
+def gather(firsts: IntArray, lengths: IntArray, values: NDArray[Scalar]) -> NDArray[Scalar]:
+    """Return the runs `values[first:first + length]`, joined into one array."""
     starts = starts_of(lengths)
     joined = np.empty(starts[-1], values.dtype)
+    # The kernel copies bytes, so it serves every dtype.
     kernels.active.gather_rows(firsts, starts, values.view(np.uint8), joined.view(np.uint8), values.itemsize)
     return joined
 
 
-def inverse(order: np.ndarray) -> np.ndarray:
-    """The place of each item in a permutation."""
-    places = np.empty_like(order)
-    places[order] = np.arange(len(order), dtype=order.dtype)
-    return places
+def inverse(order: IntArray) -> IntArray:
+    """Return the inverse of a permutation: the position of each item in `order`."""
+    positions = np.empty_like(order)
+    positions[order] = np.arange(len(order), dtype=order.dtype)
+    return positions

@@ -1,41 +1,60 @@
-"""What the pairs say: each node's ancestors and direct parents, a spanning tree, and any cycles."""
+"""The graph that some relations form: its closure, its direct links and a spanning tree."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from . import kernels
 from .adjacency import Adjacency, gather, inverse, starts_of
-from .aliases import IntArray
+from .aliases import BoolArray, FloatArray, IntArray
 from .checks import flag, whole_number
+from .cycles import Cycles
 from .relations import Relations
 
 CLOSURE_LIMIT = 100_000_000  # pairs; about ten gigabytes in training
+_LARGEST_LIMIT = 1 << 62  # the kernel counts pairs in 64 bits
 
 
 class TreeMeasures(NamedTuple):
-    """The shape of a tree, with one entry for each node."""
+    """The shape of a tree, with one number for each node."""
 
     sizes: IntArray  # the number of nodes in its subtree, itself included
     heights: IntArray  # the number of links down to its deepest leaf
-    positions: IntArray  # its place in depth-first order
+    positions: IntArray  # its position in depth-first order
+
+
+def measure_tree(parent: IntArray, parents_first: IntArray) -> TreeMeasures:
+    """Measure the forest in which each node has this parent, or -1. `parents_first` lists all nodes."""
+    sizes, heights, positions = kernels.active.measure_tree(parent, parents_first)
+    return TreeMeasures(sizes, heights, positions)
 
 
 @dataclass(frozen=True)
 class Graph:
-    """Attributes are indexed by a node's position in `Relations.nodes`."""
+    """A hierarchy or a network, in which a node is a position in `Relations.nodes`.
 
-    given: Adjacency  # the distinct pairs, without self-pairs
-    ancestors: Adjacency  # what is trained and scored: the closure, or else `given`
-    direct: np.ndarray  # for each entry of `ancestors`: no other ancestor lies between
-    parent: np.ndarray  # each node's deepest parent, or -1; all -1 if this is no hierarchy
-    depth: np.ndarray
-    on_cycle: np.ndarray  # for each entry of `given`
-    is_hierarchy: bool  # at most half of the pairs lie on cycles
+    Attributes:
+        given: The distinct pairs, from child to parent, without self-pairs.
+        ancestors: The pairs that are trained and scored: the closure, or else `given` itself.
+        direct: For each entry of `ancestors`, whether no other ancestor lies between its nodes.
+        parent: Each node's deepest parent, or -1. This is the spanning tree. A network has only -1.
+        depth: The number of links on each node's longest path to a root. A network has only 0.
+        on_cycle: For each entry of `given`, whether it lies on a cycle.
+        is_hierarchy: Whether at most half of the pairs lie on cycles. Otherwise this is a network.
+        directed: False if every pair was taken both ways.
+        weights: The weight of each entry of `ancestors`, if the relations have weights.
+    """
+
+    given: Adjacency
+    ancestors: Adjacency
+    direct: BoolArray
+    parent: IntArray
+    depth: IntArray
+    on_cycle: BoolArray
+    is_hierarchy: bool
     directed: bool = True
-    weights: np.ndarray | None = None  # for each entry of `ancestors`
+    weights: FloatArray | None = None
 
     def __len__(self) -> int:
         return len(self.parent)
@@ -46,120 +65,175 @@ class Graph:
         return self.ancestors is not self.given
 
     def direct_links(self) -> Adjacency:
-        """Each node's direct parents; in a network, its neighbours."""
+        """Return each node's direct parents or, in a network, its neighbours."""
         return self.ancestors.where(self.direct)
 
     def measure_tree(self) -> TreeMeasures:
-        """Each node's subtree size, height and place in depth-first order, in the spanning tree."""
-        sizes, heights, positions = kernels.active.measure_tree(self.parent, _parents_first(self.depth))
-        return TreeMeasures(sizes, heights, positions)
+        """Measure the spanning tree."""
+        return measure_tree(self.parent, _sorted_nodes(self.depth))
 
 
 def build_graph(relations: Relations, closure: bool = True, limit: int = CLOSURE_LIMIT, directed: bool = True) -> Graph:
-    """An undirected graph holds each edge both ways, and is never closed."""
-    count, pairs = len(relations.nodes), relations.pairs
-    if len(pairs) and not 0 <= pairs.min() <= pairs.max() < count:
+    """Return the graph of some relations.
+
+    Args:
+        relations: The pairs. Self-pairs are dropped, and of a repeated pair the heaviest counts.
+        closure: Whether to pair each node with all its ancestors. A network is never closed.
+        limit: The most pairs that the closure may have.
+        directed: False takes each pair both ways, which makes a network.
+
+    Raises:
+        ValueError: The closure would pass the limit, or an argument is not valid.
+    """
+    count = len(relations.nodes)
+    pairs = relations.pairs
+    if len(pairs) and (pairs.min() < 0 or pairs.max() >= count):
         raise ValueError("the relations' pairs point outside their nodes")
+    directed = flag("directed", directed)
+    closure = flag("closure", closure)
+    limit = whole_number("closure_limit", limit, 1)
+
     is_link = pairs[:, 0] != pairs[:, 1]
-    children, parents = pairs[:, 0][is_link], pairs[:, 1][is_link]
-    if not flag("directed", directed):
-        children, parents = np.concatenate([children, parents]), np.concatenate([parents, children])
-    closure, limit = flag("closure", closure), whole_number("closure_limit", limit, 1)
-    graph = replace(_analyse(Adjacency.from_pairs(count, children, parents), closure, limit), directed=bool(directed))
+    children = pairs[:, 0][is_link]
+    parents = pairs[:, 1][is_link]
+    if not directed:
+        both_ends = np.concatenate([children, parents])
+        parents = np.concatenate([parents, children])
+        children = both_ends
+    given = Adjacency.from_pairs(count, children, parents)
+    graph = replace(_analyse(given, closure, limit), directed=directed)
     if relations.weights is None:
         return graph
-    weights = np.zeros(len(graph.given.targets))  # of repeats, the heaviest counts
-    np.maximum.at(weights, graph.given.find(children, parents), np.resize(relations.weights[is_link], len(children)))
-    return replace(graph, weights=weights if graph.ancestors is graph.given else _closed_weights(graph, weights))
 
-
-def _closed_weights(graph: Graph, weights: np.ndarray) -> np.ndarray:
-    """A given pair keeps its weight; an added one takes the least weight along its strongest path."""
-    given, closed, order = graph.given, graph.ancestors, _parents_first(graph.depth)
-    widths = np.zeros(len(closed.targets))
-    while kernels.active.widen_paths(
-        given.starts, given.targets, weights, closed.starts, closed.targets, order, widths
-    ):
-        if not graph.on_cycle.any():
-            break
-    widths[closed.find(given.sources, given.targets)] = weights
-    return widths
+    copies = 1 if directed else 2
+    weights: FloatArray = np.zeros(len(given.targets))
+    np.maximum.at(weights, given.find(children, parents), np.tile(relations.weights[is_link], copies))
+    if graph.is_closed:
+        weights = _weights_of_closure(graph, weights)
+    return replace(graph, weights=weights)
 
 
 def _analyse(given: Adjacency, closure: bool, limit: int) -> Graph:
-    count, acyclic = len(given), given
-    on_cycle = np.zeros(len(given.targets), bool)
-    depth = kernels.active.longest_paths(given.starts, given.targets)
-    cycles = None
+    """Return the graph of these pairs, without weights."""
+    depth = _depths(given)
     if depth is None:
-        cycles = _Cycles(given)
-        on_cycle = cycles.group[given.sources] == cycles.group[given.targets]
-        if on_cycle.mean() > 0.5:
-            depth = np.zeros(count, np.int32)
-            return Graph(given, given, np.ones_like(on_cycle), depth - 1, depth, on_cycle, is_hierarchy=False)
-        acyclic = cycles.unrolled(given.where(~on_cycle))
-        depth = kernels.active.longest_paths(acyclic.starts, acyclic.targets)
-
-    acyclic = _deepest_first(acyclic, depth)
-    parent = np.full(count, -1, np.int32)
-    has_parent = acyclic.lengths > 0
-    parent[has_parent] = acyclic.targets[acyclic.starts[:-1][has_parent]]
-
-    ancestors = _close(acyclic, depth, limit, cycles) if closure else given
-    candidates = _deepest_first(given, depth) if cycles else acyclic
-    direct = np.empty(len(ancestors.targets), bool)
-    kernels.active.mark_direct(
-        candidates.starts, candidates.targets, ancestors.starts, ancestors.targets, direct.view(np.uint8)
+        return _analyse_cyclic(given, closure, limit)
+    parents = _deepest_first(given, depth)
+    ancestors = _close(parents, depth, limit) if closure else given
+    return Graph(
+        given=given,
+        ancestors=ancestors,
+        direct=_mark_direct(parents, ancestors),
+        parent=_first_of_each_row(parents),
+        depth=depth,
+        on_cycle=np.zeros(len(given.targets), bool),
+        is_hierarchy=True,
     )
-    return Graph(given, ancestors, direct, parent, depth, on_cycle, is_hierarchy=True)
 
 
-class _Cycles:
-    """Groups of nodes that all reach one another. A node on no cycle is a group of one."""
+def _analyse_cyclic(given: Adjacency, closure: bool, limit: int) -> Graph:
+    """Return a network if most pairs lie on cycles, or else a hierarchy with its cycles unrolled."""
+    cycles = Cycles(given)
+    on_cycle = cycles.on_cycle(given)
+    if on_cycle.mean() > 0.5:
+        return _network(given, on_cycle)
 
-    def __init__(self, given: Adjacency) -> None:
-        _, self.group = connected_components(given.matrix(), connection="strong")
-        self.members = Adjacency.from_pairs(self.group.max() + 1, self.group, np.arange(len(given)))
-        # How many members of its group come after each node.
-        self.later = self.members.starts[self.group + 1] - inverse(self.members.targets) - 1
-
-    def unrolled(self, between_groups: Adjacency) -> Adjacency:
-        """An acyclic graph: each group is a chain, with its parents above it and its children below."""
-        chained = self.members.targets
-        tops, bottoms = chained[self.members.starts[:-1]], chained[self.members.starts[1:] - 1]
-        is_link = self.later[chained[:-1]] > 0
-        children = np.concatenate([tops[self.group[between_groups.sources]], chained[1:][is_link]])
-        parents = np.concatenate([bottoms[self.group[between_groups.targets]], chained[:-1][is_link]])
-        return Adjacency.from_pairs(len(self.group), children, parents)
-
-    def rolled_up(self, closed: Adjacency) -> Adjacency:
-        """Add to the closure of the unrolled graph the pairs that point down each chain."""
-        below = gather(self.members.starts[self.group + 1] - self.later, self.later, self.members.targets)
-        sources = np.concatenate([closed.sources, Adjacency(starts_of(self.later), below).sources])
-        return Adjacency.from_pairs(len(closed), sources, np.concatenate([closed.targets, below]))
-
-
-def _parents_first(depth: np.ndarray) -> np.ndarray:
-    return np.argsort(depth, kind="stable").astype(np.int32)
-
-
-def _deepest_first(rows: Adjacency, depth: np.ndarray) -> Adjacency:
-    order = _parents_first(-depth)
-    ranked = Adjacency.from_pairs(len(rows), rows.sources, inverse(order)[rows.targets])
-    return Adjacency(ranked.starts, order[ranked.targets])
-
-
-def _close(acyclic: Adjacency, depth: np.ndarray, limit: int, cycles: _Cycles | None) -> Adjacency:
-    allowed = min(limit, 1 << 62) - (int(cycles.later.sum()) if cycles else 0)
-    # A node has at least as many ancestors as its depth, which refuses a long chain before any work is done.
-    closed = depth.sum(dtype=np.int64) <= allowed and kernels.active.close_rows(
-        acyclic.starts, acyclic.targets, _parents_first(depth), allowed
+    unrolled = cycles.unrolled(given.where(~on_cycle))
+    depth = _depths(unrolled)
+    assert depth is not None
+    unrolled = _deepest_first(unrolled, depth)
+    ancestors = given
+    if closure:
+        ancestors = _close(unrolled, depth, limit, reserved=cycles.count_downward_pairs())
+        ancestors = cycles.with_downward_pairs(ancestors)
+    return Graph(
+        given=given,
+        ancestors=ancestors,
+        direct=_mark_direct(_deepest_first(given, depth), ancestors),
+        parent=_first_of_each_row(unrolled),
+        depth=depth,
+        on_cycle=on_cycle,
+        is_hierarchy=True,
     )
-    if not closed:
+
+
+def _network(given: Adjacency, on_cycle: BoolArray) -> Graph:
+    return Graph(
+        given=given,
+        ancestors=given,
+        direct=np.ones(len(given.targets), bool),
+        parent=np.full(len(given), -1, np.int32),
+        depth=np.zeros(len(given), np.int32),
+        on_cycle=on_cycle,
+        is_hierarchy=False,
+    )
+
+
+def _depths(parents: Adjacency) -> IntArray | None:
+    """Return the length of each node's longest path to a root, or None if there is a cycle."""
+    return kernels.active.longest_paths(parents.starts, parents.targets)
+
+
+def _sorted_nodes(values: IntArray) -> IntArray:
+    """Return the nodes in ascending order of their values. By depth, parents come before children."""
+    return np.argsort(values, kind="stable").astype(np.int32)
+
+
+def _deepest_first(rows: Adjacency, depth: IntArray) -> Adjacency:
+    """Return the same pairs, with each row in descending order of depth."""
+    order = _sorted_nodes(-depth)
+    ranks = Adjacency.from_pairs(len(rows), rows.sources, inverse(order)[rows.targets])
+    return Adjacency(ranks.starts, order[ranks.targets])
+
+
+def _first_of_each_row(rows: Adjacency) -> IntArray:
+    """Return each row's first target, or -1 if it is empty."""
+    firsts = np.full(len(rows), -1, np.int32)
+    has_targets = rows.lengths > 0
+    firsts[has_targets] = rows.targets[rows.starts[:-1][has_targets]]
+    return firsts
+
+
+def _close(parents: Adjacency, depth: IntArray, limit: int, reserved: int = 0) -> Adjacency:
+    """Return the closure of an acyclic graph, if it stays `reserved` pairs short of the limit."""
+    allowed = min(limit, _LARGEST_LIMIT) - reserved
+    runs = None
+    # A node has at least as many ancestors as its depth, so a long chain is refused without any work.
+    if depth.sum(dtype=np.int64) <= allowed:
+        runs = kernels.active.close_rows(parents.starts, parents.targets, _sorted_nodes(depth), allowed)
+    if runs is None:
         raise ValueError(
             f"the closure of these relations has more than {limit:,} pairs; use the pairs as given with "
             "closure=False (--no-closure), or raise closure_limit (--closure-limit)"
         )
-    firsts, lengths, found = closed
-    rows = Adjacency(starts_of(lengths), gather(firsts, lengths, found))
-    return cycles.rolled_up(rows) if cycles else rows
+    firsts, lengths, ancestors = runs
+    return Adjacency(starts_of(lengths), gather(firsts, lengths, ancestors))
+
+
+def _mark_direct(parents: Adjacency, ancestors: Adjacency) -> BoolArray:
+    """Flag the ancestors that are a parent, and above no other. Rows of `parents` come deepest first."""
+    direct = np.empty(len(ancestors.targets), bool)
+    kernels.active.mark_direct(
+        parents.starts, parents.targets, ancestors.starts, ancestors.targets, direct.view(np.uint8)
+    )
+    return direct
+
+
+def _weights_of_closure(graph: Graph, given_weights: FloatArray) -> FloatArray:
+    """Return a weight for each entry of the closure.
+
+    A given pair keeps its own. An added pair gets the width of its widest path, where a path is as
+    wide as its lightest link.
+    """
+    given = graph.given
+    closed = graph.ancestors
+    parents_first = _sorted_nodes(graph.depth)
+    widths = np.zeros(len(closed.targets))
+    while True:
+        has_widened = kernels.active.widen_paths(
+            given.starts, given.targets, given_weights, closed.starts, closed.targets, parents_first, widths
+        )
+        if not has_widened or not graph.on_cycle.any():  # without cycles, one pass finds every width
+            break
+    widths[closed.find(given.sources, given.targets)] = given_weights
+    return widths

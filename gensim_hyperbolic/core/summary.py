@@ -1,4 +1,4 @@
-"""Tells users what their relations hold: counts, and warnings about input that is not the hierarchy it should be."""
+"""Tells users what their relations hold, and warns if they are probably not what was meant."""
 
 import logging
 import warnings
@@ -6,118 +6,173 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .aliases import BoolArray, IntArray
 from .checks import brief
 from .graph import Graph
 from .keys import key_text, warn_of_twins
 from .relations import Relations
 
 logger = logging.getLogger(__name__)
-_NAMES_SHOWN = 6
+
+_USER_LEVEL = 4  # of the stack: `report`, its caller, the public call, and then the user's line
+_EXAMPLES_SHOWN = 6  # of a network's links, or of a cycle's nodes
 _BRANCHES_SHOWN = (3, 3, 2)  # at each level: with the counts, about a screen
-_WIDTH = 100
+_LONGEST_NAME = 100
+
+# Real hierarchies stay below both of these means, taken over the nodes that have a parent.
+_MOST_ROOTS_REACHED = 5
+_MOST_DIRECT_PARENTS = 2.2
 
 
 def summarise(relations: Relations, graph: Graph) -> dict[str, int]:
-    """`pairs` counts the distinct ones, without self-pairs."""
+    """Return the counts that describe some relations. "pairs" leaves out repeats and self-pairs."""
+    copies = 1 if graph.directed else 2
+    pairs = len(graph.given.targets) // copies
     self_pairs = int(np.count_nonzero(relations.pairs[:, 0] == relations.pairs[:, 1]))
-    pairs, closure = (len(rows.targets) // (1 if graph.directed else 2) for rows in (graph.given, graph.ancestors))
-    counts = {"nodes": len(graph), "pairs": pairs} | ({} if graph.ancestors is graph.given else {"closure": closure})
+    counts = {"nodes": len(graph), "pairs": pairs}
+    if graph.is_closed:
+        counts["closure"] = len(graph.ancestors.targets) // copies
     if graph.is_hierarchy:
-        counts |= {"roots": int(np.count_nonzero(_is_root(graph))), "depth": int(graph.depth.max())}
-    return counts | {"repeats": len(relations) - self_pairs - pairs, "self-pairs": self_pairs}
+        counts["roots"] = int(np.count_nonzero(_is_root(graph)))
+        counts["depth"] = int(graph.depth.max())
+    counts["repeats"] = len(relations) - self_pairs - pairs
+    counts["self-pairs"] = self_pairs
+    return counts
 
 
 def report(relations: Relations, graph: Graph) -> None:
-    """Log the counts, and warn of anything doubtful."""
+    """Log the counts, and warn of anything that looks wrong. Call it two frames below a public call."""
     counts = summarise(relations, graph)
     logger.info("%(pairs)d distinct pairs of %(nodes)d nodes", counts)
     if counts["repeats"] or counts["self-pairs"]:
         logger.info("dropped %(repeats)d repeats and %(self-pairs)d self-pairs", counts)
-    if "closure" in counts:
+    if graph.is_closed:
         logger.info("closing the hierarchy added %d pairs", counts["closure"] - counts["pairs"])
-    types = set(map(type, relations.nodes))
-    if len(types & {str, bytes, int, float}) > 1:
-        warn_of_twins(reversed(relations.nodes), set(relations.nodes), "they are two nodes", 4)
-    fractions = (
-        [key for key in relations.nodes if type(key) is float and not key.is_integer()] if float in types else []
-    )
-    if 2 * len(fractions) > len(graph):
+
+    keys = relations.nodes
+    key_types = set(map(type, keys))
+    if len(key_types & {str, bytes, int, float}) > 1:
+        warn_of_twins(reversed(keys), set(keys), "they are two nodes", stacklevel=_USER_LEVEL)
+
+    fractions = []
+    if float in key_types:
+        fractions = [key for key in keys if type(key) is float and not key.is_integer()]
+    if 2 * len(fractions) > len(keys):
         warnings.warn(
             f"numbers such as {fractions[0]} do not look like keys; each row must be a (child, parent) pair, not a "
             "point or distances, and codes such as 1.10 must be strings",
-            stacklevel=4,
+            stacklevel=_USER_LEVEL,
         )
     elif graph.directed:
-        for doubt in _doubts(relations, graph, counts):
-            warnings.warn(doubt, stacklevel=4)
+        for message in _shape_warnings(relations, graph, counts):
+            warnings.warn(message, stacklevel=_USER_LEVEL)
 
 
-def top_of_tree(relations: Relations, graph: Graph) -> Iterator[str]:
-    """Lines that show the biggest branches, each node under its deepest parent; of a network, the first links."""
+def _is_root(graph: Graph) -> BoolArray:
+    """Flag the nodes that have children and no parents."""
+    has_children = np.bincount(graph.given.targets, minlength=len(graph)) > 0
+    return has_children & (graph.given.lengths == 0)
 
-    def name(node: int) -> str:
-        key = relations.nodes[node]
-        label, text = relations.labels.get(key, ""), key_text(key)
-        shown = label if label and text.endswith(label) else f"{label} [{text}]" if label else text
-        return shown if len(shown) <= _WIDTH else shown[: _WIDTH - 3] + "..."
 
-    def branches(nodes: np.ndarray, level: int) -> Iterator[str]:
-        for node in nodes[np.argsort(-sizes[nodes], kind="stable")[: _BRANCHES_SHOWN[level]]].tolist():
-            yield "  " * level + name(node) + (f" ({sizes[node] - 1:,} below)" if sizes[node] > 1 else "")
-            if level + 1 < len(_BRANCHES_SHOWN):
-                yield from branches(np.flatnonzero(graph.parent == node), level + 1)
-        if len(nodes) > _BRANCHES_SHOWN[level]:
-            yield "  " * level + f"... and {len(nodes) - _BRANCHES_SHOWN[level]:,} more"
-
+def _shape_warnings(relations: Relations, graph: Graph, counts: dict[str, int]) -> Iterator[str]:
+    """Yield a message for each sign that directed pairs are not the hierarchy that they should be."""
     if not graph.is_hierarchy:
-        return (f"{name(child)} -- {name(parent)}" for child, parent in relations.pairs[:_NAMES_SHOWN].tolist())
-    sizes = graph.measure_tree()[0]
-    return branches(np.flatnonzero(graph.parent < 0), 0)
+        yield (
+            f"most pairs lie on cycles, such as {_describe_cycle(relations, graph)}, so this is no hierarchy and "
+            "the pairs are used as given; for a network, pass directed=False (--undirected)"
+        )
+        return
 
-
-def _is_root(graph: Graph) -> np.ndarray:
-    return (graph.given.lengths == 0) & (np.bincount(graph.given.targets, minlength=len(graph)) > 0)
-
-
-def _doubts(relations: Relations, graph: Graph, counts: dict[str, int]) -> list[str]:
-    if not graph.is_hierarchy:
-        return [
-            f"most pairs lie on cycles, such as {_a_cycle(relations, graph)}, so this is no hierarchy and the pairs "
-            "are used as given; for a network, pass directed=False (--undirected)"
-        ]
-    doubts, roots, pairs, closure = [], counts["roots"], counts["pairs"], len(graph.ancestors.targets)
     if graph.on_cycle.any():
-        effect = "" if graph.ancestors is graph.given else "; the members of a cycle count as each other's ancestors"
-        doubts.append(f"{graph.on_cycle.sum():,} pairs lie on cycles, such as {_a_cycle(relations, graph)}{effect}")
+        message = f"{graph.on_cycle.sum():,} pairs lie on cycles, such as {_describe_cycle(relations, graph)}"
+        if graph.is_closed:
+            message += "; the members of a cycle count as each other's ancestors"
+        yield message
+
+    roots = counts["roots"]
+    pairs = counts["pairs"]
+    closure = len(graph.ancestors.targets)
     if 2 * roots > len(graph):
-        doubts.append(
+        yield (
             f"{roots:,} of {len(graph):,} nodes are roots, so the pairs may be upside down: the child comes "
             "first, so for a networkx graph pass graph.reverse(), and for a table set child= and parent= "
             "(--child, --parent)"
         )
-    elif closure > 2 * pairs and _is_tangled(graph):
-        doubts.append(
+    elif closure > 2 * pairs and _looks_like_network(graph):
+        yield (
             f"this looks like a network and no hierarchy: closing took {pairs:,} pairs to {closure:,}; "
             "for a network pass directed=False (--undirected), or use the pairs as given with closure=False "
             "(--no-closure)"
         )
-    return doubts
 
 
-def _is_tangled(graph: Graph) -> bool:
-    """In a hierarchy, a node has few direct parents and leads to few roots: real ones stay below both bounds."""
+def _looks_like_network(graph: Graph) -> bool:
+    """Return whether the nodes lead to more roots, or have more direct parents, than in a hierarchy."""
     children = np.count_nonzero(graph.given.lengths)
     roots_reached = np.count_nonzero(_is_root(graph)[graph.ancestors.targets])
-    return bool(roots_reached > 5 * children or np.count_nonzero(graph.direct) > 2.2 * children)
+    direct_links = np.count_nonzero(graph.direct)
+    return bool(roots_reached > _MOST_ROOTS_REACHED * children or direct_links > _MOST_DIRECT_PARENTS * children)
 
 
-def _a_cycle(relations: Relations, graph: Graph) -> str:
-    cyclic = graph.given.where(graph.on_cycle)
-    node = int(np.argmax(cyclic.lengths > 0))
+def _describe_cycle(relations: Relations, graph: Graph) -> str:
+    """Return one of the graph's cycles, written as 'a' -> 'b' -> 'a'."""
+    cycle = _find_cycle(graph)
+    names = [brief(relations.nodes[node]) for node in cycle[:_EXAMPLES_SHOWN]]
+    if len(cycle) > _EXAMPLES_SHOWN:
+        names.append("...")
+    else:
+        names.append(names[0])
+    return " -> ".join(names)
+
+
+def _find_cycle(graph: Graph) -> list[int]:
+    """Walk along links that lie on cycles until a node comes again, and return the nodes of that loop."""
+    cyclic_links = graph.given.where(graph.on_cycle)
+    node = int(np.argmax(cyclic_links.lengths > 0))
     step_of: dict[int, int] = {}
     while node not in step_of:
         step_of[node] = len(step_of)
-        node = int(cyclic[node][0])
-    cycle = list(step_of)[step_of[node] :]
-    names = [brief(relations.nodes[member]) for member in cycle[:_NAMES_SHOWN]]
-    return " -> ".join([*names, names[0] if len(cycle) <= _NAMES_SHOWN else "..."])
+        node = int(cyclic_links[node][0])
+    walk = list(step_of)
+    return walk[step_of[node] :]
+
+
+def top_of_tree(relations: Relations, graph: Graph) -> Iterator[str]:
+    """Yield an outline of the spanning tree's biggest branches, or the first links of a network."""
+    if not graph.is_hierarchy:
+        for child, parent in relations.pairs[:_EXAMPLES_SHOWN].tolist():
+            yield f"{_shown_name(relations, child)} -- {_shown_name(relations, parent)}"
+        return
+    sizes = graph.measure_tree().sizes
+
+    def outline(siblings: IntArray, level: int) -> Iterator[str]:
+        indent = "  " * level
+        largest_first = siblings[np.argsort(-sizes[siblings], kind="stable")]
+        shown = largest_first[: _BRANCHES_SHOWN[level]].tolist()
+        for node in shown:
+            line = indent + _shown_name(relations, node)
+            if sizes[node] > 1:
+                line += f" ({sizes[node] - 1:,} below)"
+            yield line
+            if level + 1 < len(_BRANCHES_SHOWN):
+                yield from outline(np.flatnonzero(graph.parent == node), level + 1)
+        if len(siblings) > len(shown):
+            yield f"{indent}... and {len(siblings) - len(shown):,} more"
+
+    yield from outline(np.flatnonzero(graph.parent < 0), level=0)
+
+
+def _shown_name(relations: Relations, node: int) -> str:
+    """Return a node's label and key, cut to fit a line."""
+    key = relations.nodes[node]
+    text = key_text(key)
+    label = relations.labels.get(key)
+    if not label:
+        name = text
+    elif text.endswith(label):  # as a path ends in its last part
+        name = label
+    else:
+        name = f"{label} [{text}]"
+    if len(name) > _LONGEST_NAME:
+        return name[: _LONGEST_NAME - 3] + "..."
+    return name

@@ -35,6 +35,8 @@ def test_closure(kernels, pairs):
     on_cycle = given_pairs & closed.T
     assert np.array_equal(as_matrix(graph.given, graph.on_cycle), on_cycle)
     assert graph.is_hierarchy == (2 * on_cycle.sum() <= given_pairs.sum())
+    assert graph.is_closed == graph.is_hierarchy
+    assert not build_graph(relations_of(pairs), closure=False).is_closed
     expected = closed if graph.is_hierarchy else given_pairs
     assert np.array_equal(as_matrix(graph.ancestors), expected)
     assert len(graph.ancestors.targets) == expected.sum()
@@ -84,6 +86,7 @@ def test_find_and_gather(kernels, pairs, asked):
     entries = list(zip(rows.sources.tolist(), rows.targets.tolist(), strict=True))
     assert entries == sorted(set(pairs))
     assert rows.find(*np.array(asked).T).tolist() == [entries.index(pair) if pair in entries else -1 for pair in asked]
+    assert rows.contains(*np.array(asked).T).tolist() == [pair in entries for pair in asked]
     firsts, lengths = np.array(asked).T.copy()
     expected = [value for first, length in asked for value in range(first, first + length)]
     assert gather(firsts, lengths, np.arange(20.0)).tolist() == expected
