@@ -1,4 +1,4 @@
-"""The links that paths run along, both ways, and their lengths."""
+"""The undirected links that paths run along, and their lengths."""
 
 import warnings
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from .adjacency import Adjacency, starts_of
+from .adjacency import Adjacency, pair_codes, starts_of
+from .aliases import BoolArray, FloatArray, IntArray
 from .checks import brief
 from .graph import Graph
 from .relations import Relations
@@ -17,71 +18,112 @@ _LONGEST = 1e290  # so that no sum of lengths overflows, and no scale
 
 @dataclass(frozen=True)
 class Links:
-    """Each link is in the rows of both its ends, once. A row is in order of length."""
+    """Undirected links. Each is in the rows of both its ends, and each row is in order of length."""
 
     rows: Adjacency
-    lengths: np.ndarray  # for each entry of `rows`
+    lengths: FloatArray  # for each entry of `rows`
 
     @classmethod
-    def between(cls, count: int, first: np.ndarray, second: np.ndarray, lengths: np.ndarray) -> "Links":
-        """Of repeats, the shortest counts."""
-        order = np.argsort(lengths, kind="stable")
-        codes = (np.minimum(first, second).astype(np.int64) << 32 | np.maximum(first, second))[order]
-        kept = order[np.sort(np.unique(codes, return_index=True)[1])]
+    def between(cls, count: int, first: IntArray, second: IntArray, lengths: FloatArray) -> "Links":
+        """Return the links from `first` to `second`, among `count` nodes. Of repeats, the shortest counts."""
+        kept = _distinct_by_length(first, second, lengths)
+        # Link i gives two pairs: number 2 i leads one way, and number 2 i + 1 leads back.
         ends = np.column_stack([first[kept], second[kept]]).astype(np.int32)
-        entries = np.argsort(ends.ravel(), kind="stable")
-        rows = Adjacency(starts_of(np.bincount(ends.ravel(), minlength=count)), ends[:, ::-1].ravel()[entries])
-        return cls(rows, lengths[kept][entries // 2])
+        sources = ends.ravel()
+        targets = ends[:, ::-1].ravel()
+        by_source = np.argsort(sources, kind="stable")
+        starts = starts_of(np.bincount(sources, minlength=count))
+        return cls(Adjacency(starts, targets[by_source]), lengths[kept][by_source // 2])
 
     def matrix(self) -> csr_array:
-        """For scipy's csgraph, which takes a stored zero for a link, and before 1.15 only 32-bit indices."""
-        parts = self.lengths, self.rows.targets, self.rows.starts.astype(np.int32)
-        return csr_array(parts, shape=(len(self.rows),) * 2, copy=True)
+        """Return the lengths as a matrix for scipy's csgraph, which takes a stored zero for a link."""
+        count = len(self.rows)
+        starts = self.rows.starts.astype(np.int32)  # before scipy 1.15, csgraph takes no 64-bit indices
+        return csr_array((self.lengths, self.rows.targets, starts), shape=(count, count), copy=True)
 
-    def paths_from(self, sources: np.ndarray) -> np.ndarray:
-        """The length of the shortest path to each node from the nearest source; infinite if there is none."""
+    def paths_from(self, sources: IntArray) -> FloatArray:
+        """Return the length of each node's shortest path to any source, or infinity if it has none."""
         return dijkstra(self.matrix(), indices=sources, min_only=True)
 
 
+def _distinct_by_length(first: IntArray, second: IntArray, lengths: FloatArray) -> IntArray:
+    """Return the positions of the links from the shortest to the longest, without any later repeat."""
+    by_length = np.argsort(lengths, kind="stable")
+    codes = pair_codes(np.minimum(first, second), np.maximum(first, second))[by_length]
+    _, first_occurrences = np.unique(codes, return_index=True)
+    return by_length[np.sort(first_occurrences)]
+
+
 def links_of(relations: Relations, graph: Graph) -> Links:
-    """The direct links, and every pair that was given a length. If the graph is not closed, all pairs."""
+    """Return the links that paths run along. A link without a length is 1 long.
+
+    In a closed graph they are the direct links, and every pair that was given a length. In any other
+    graph, every pair is a link.
+    """
     children, parents = relations.pairs.T
-    lengths, is_link = _given_lengths(relations), children != parents
-    is_unknown = np.isnan(lengths)
-    if graph.ancestors is not graph.given and not graph.direct.all():
-        is_direct = graph.direct[graph.ancestors.find(children, parents)]
-        if graph.on_cycle.any():
-            is_direct |= graph.on_cycle[graph.given.find(children, parents)]
-        is_link &= is_direct | ~is_unknown
-    if is_unknown.any() and not is_unknown.all():
-        ends = np.sort(relations.pairs, axis=1)  # a repeat without a length adds nothing
-        is_link &= ~is_unknown | (Adjacency.from_pairs(len(graph), *ends[~is_unknown].T).find(*ends.T) < 0)
-        if len(rows := np.flatnonzero(is_link & is_unknown)):
-            warnings.warn(f"{_naming(relations, rows)} has no length, though others do; it counts as 1", stacklevel=2)
-    links = Links.between(len(graph), children[is_link], parents[is_link], np.where(is_unknown, 1, lengths)[is_link])
-    if links.lengths.max(initial=0) < 1 / _LONGEST:
-        fault = "every link has the length 0" if is_link.any() else "there are no relations between two nodes"
-        raise ValueError(f"{fault}, so there are no path lengths")
+    lengths = _given_lengths(relations)
+    has_length = ~np.isnan(lengths)
+    is_link = children != parents
+    if graph.is_closed and not graph.direct.all():
+        is_link &= has_length | _is_direct(graph, children, parents)
+    if has_length.any() and not has_length.all():
+        is_link &= has_length | ~_is_repeat_of(relations, has_length)
+        unmeasured = np.flatnonzero(is_link & ~has_length)
+        if len(unmeasured):
+            link = _describe_first(relations, unmeasured)
+            warnings.warn(f"{link} has no length, though others do; it counts as 1", stacklevel=2)
+
+    if not is_link.any():
+        raise ValueError("there are no relations between two nodes, so there are no path lengths")
+    link_lengths = np.where(has_length, lengths, 1)[is_link]
+    links = Links.between(len(graph), children[is_link], parents[is_link], link_lengths)
+    if links.lengths.max() < 1 / _LONGEST:
+        raise ValueError("every link has the length 0, so there are no path lengths")
     return links
 
 
-def _given_lengths(relations: Relations) -> np.ndarray:
+def _given_lengths(relations: Relations) -> FloatArray:
+    """Return the checked length of each pair, or NaN where it has none."""
     if relations.lengths is None:
         if relations.weights is not None and len(relations) and np.ptp(relations.weights) > 0:
-            message = "weights are not lengths, so every link counts as 1; if they are, read them with length="
-            warnings.warn(f"{message} (--length), or set relations.lengths = relations.weights", stacklevel=3)
+            warnings.warn(
+                "weights are not lengths, so every link counts as 1; if they are, read them with length= "
+                "(--length), or set relations.lengths = relations.weights",
+                stacklevel=3,
+            )
         return np.full(len(relations), np.nan)
+
     lengths = np.asarray(relations.lengths, np.float64)
     if lengths.shape != (len(relations),):
         raise ValueError(f"the relations have {len(relations):,} pairs, but lengths of the shape {lengths.shape}")
-    if len(rows := np.flatnonzero((lengths < 0) | (lengths > _LONGEST))):
+    bad_rows = np.flatnonzero((lengths < 0) | (lengths > _LONGEST))
+    if len(bad_rows):
         raise ValueError(
-            f"{_naming(relations, rows)} has the length {lengths[rows[0]]:g}; a length must be finite, and 0 or more. "
-            "To make negative ones 0, set relations.lengths = relations.lengths.clip(0)"
+            f"{_describe_first(relations, bad_rows)} has the length {lengths[bad_rows[0]]:g}; a length must be "
+            "finite, and 0 or more. To make negative ones 0, set relations.lengths = relations.lengths.clip(0)"
         )
     return lengths
 
 
-def _naming(relations: Relations, rows: np.ndarray) -> str:
+def _is_direct(graph: Graph, children: IntArray, parents: IntArray) -> BoolArray:
+    """Flag the given pairs that are direct links. All links on a cycle count as direct."""
+    is_direct = graph.direct[graph.ancestors.find(children, parents)]
+    if graph.on_cycle.any():
+        is_direct |= graph.on_cycle[graph.given.find(children, parents)]
+    return is_direct
+
+
+def _is_repeat_of(relations: Relations, is_chosen: BoolArray) -> BoolArray:
+    """Flag the pairs that join the same two nodes as a chosen pair, in either direction."""
+    smaller, larger = np.sort(relations.pairs, axis=1).T
+    chosen = Adjacency.from_pairs(len(relations.nodes), smaller[is_chosen], larger[is_chosen])
+    return chosen.contains(smaller, larger)
+
+
+def _describe_first(relations: Relations, rows: IntArray) -> str:
+    """Name the first of some pairs for a message, and say how many there are."""
     child, parent = relations[rows[0]]
-    return f"the link from {brief(child)} to {brief(parent)}" + f" (the first of {len(rows):,})" * (len(rows) > 1)
+    text = f"the link from {brief(child)} to {brief(parent)}"
+    if len(rows) > 1:
+        text += f" (the first of {len(rows):,})"
+    return text

@@ -1,116 +1,230 @@
-"""A layout of the spanning tree, which is a good embedding before any training."""
+"""A layout of the spanning tree in the ball, which is a good embedding before any training.
+
+Each node gets a cone of directions inside its parent's cone, in proportion to its subtree. The axis
+of the cone is the node's direction, and the narrower the cone, the nearer the node is to the rim.
+
+A *margin* m narrows a cone by a further factor of exp(-m), which leaves a gap around it. The rim
+limits how narrow a cone can get, so the margins on the way to a leaf share a limited room.
+
+`size` is always the number of dimensions, and `sizes` are those of subtrees.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from . import kernels
+from .aliases import FloatArray, IntArray
 from .ball import aperture_of, centroid, exp0, mobius_add, norm_of, radius, unit
-from .graph import Graph
+from .graph import Graph, TreeMeasures
 
-LEAF_MARGIN = 1.8  # over one more than a node's height: leaves need the widest gaps, as they have no depth to part them
+# A node's margin is this over one more than its height. Leaves need the widest gaps, as they have
+# no depth to part them.
+LEAF_MARGIN = 1.8
 INWARD = 0.75  # this part of a margin draws a child toward its parent; the rest parts it from its siblings
 DISK_INWARD = 0.6  # on a circle, more puts siblings in one another's cones
 TOP_HALF_ANGLE = 2.0  # shared by the roots; short of pi, where directions at one angle from the axis all meet
-HEAVY_SHARE = 0.8  # of its family; the cone of a child with less is narrow enough to nest
-LONG_PATH = 8  # links; training sorts out shorter ones
+HEAVY_SHARE = 0.8  # of the parent's subtree; the cone of a child with less is narrow enough to nest
+LONG_PATH = 8  # links; training sorts out shorter heavy paths
 TRIES = 8  # random directions for each child, as the first often overlaps a sibling
 _ROOT_NORM = 0.005  # as good as the centre, but with a direction
 
 
-def lay_out(graph: Graph, size: int, max_norm: float, seed: int) -> np.ndarray:
-    """Give each node a cone inside its parent's, in proportion to its subtree, and return the points."""
-    count = len(graph)
-    sizes, heights, _ = graph.measure_tree()
-    parents = np.where(graph.parent < 0, count, graph.parent).astype(np.int32)  # roots hang from a virtual one
-    nodes = np.lexsort((sizes, parents, graph.depth)).astype(np.int32)
-    if size == 2:
-        nodes = _largest_outermost(nodes, parents)
-    parents, own_sizes = parents[nodes], sizes[nodes]
+class HeavyPaths(NamedTuple):
+    """The long heavy path that each node is on. A node on none is its own top, with the length 0."""
 
-    family_sizes = np.append(sizes, count)[parents]
-    ends = np.cumsum(own_sizes, dtype=np.int64)
-    ends -= (ends - own_sizes)[_eldest(parents)]
-    widths = (own_sizes / family_sizes) ** (1 / (size - 1))
-    if size == 2:
-        offsets = (2 * ends - own_sizes - family_sizes + (parents < count)) / family_sizes
-    else:
-        offsets = (ends / family_sizes) ** (1 / (size - 1))
-    axes, margins, margins_below = _margins(graph, heights, *heavy_paths(graph.parent, sizes, size))
+    tops: IntArray  # the highest node of the path
+    lengths: IntArray  # the number of its links
 
-    directions = np.zeros((count + 1, kernels.padded_width(size)))
-    directions[count, 0] = 1
-    half_angles = np.full(count + 1, np.pi if size == 2 else TOP_HALF_ANGLE)
-    slack = np.full(count + 1, room_for_margins(count, size, max_norm))
-    kernels.active.spread_children(
-        directions, half_angles, slack, size, nodes, parents, axes[nodes], offsets, widths,
-        margins[nodes], margins_below[nodes], DISK_INWARD if size == 2 else INWARD, TRIES, seed,
-    )  # fmt: skip
 
-    apertures = half_angles[:count] / np.hypot(2, half_angles[:count])
+class _Cones(NamedTuple):
+    """The cone of each node."""
+
+    directions: FloatArray
+    half_angles: FloatArray
+
+
+class _Shares(NamedTuple):
+    """How siblings divide their parent's cone. Both are shares of its half angle."""
+
+    widths: FloatArray  # the half angle of the child's cone, before its margin
+    offsets: FloatArray  # how far the child is turned from the axis; in the disk, the sign is the side
+
+
+class _Margins(NamedTuple):
+    """The margin of each node, and the cone that it is placed in."""
+
+    axes: IntArray  # the node whose axis it is turned away from: its parent, or the top of its heavy path
+    own: FloatArray
+    down_to_leaf: FloatArray  # the sum of the margins from the node to its deepest leaf
+
+
+def lay_out(graph: Graph, size: int, max_norm: float, seed: int) -> FloatArray:
+    """Return a point in the ball for each node of the graph."""
+    tree = graph.measure_tree()
+    directions, half_angles = _nest_cones(graph, tree, size, max_norm, seed)
+    apertures = half_angles / np.hypot(2, half_angles)  # half the angle if that is small, and always below 1
     norms = np.minimum(max_norm, norm_of(apertures))
-    norms[sizes == count] = _ROOT_NORM
-    directions = directions[:count, :size]
+    norms[tree.sizes == len(graph)] = _ROOT_NORM
     return directions * (norms / np.linalg.norm(directions, axis=1))[:, None]
 
 
-def heavy_paths(parent: np.ndarray, sizes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each node, the top and the number of links of its path of children that hold most of their families."""
+def _nest_cones(graph: Graph, tree: TreeMeasures, size: int, max_norm: float, seed: int) -> _Cones:
+    """Give each node a cone inside its parent's."""
+    count = len(graph)
+    virtual_root = count  # one more node, from which the real roots hang
+    parent = np.where(graph.parent < 0, virtual_root, graph.parent).astype(np.int32)
+
+    # Parents come before their children, and siblings come together, smallest first.
+    nodes: IntArray = np.lexsort((tree.sizes, parent, graph.depth)).astype(np.int32)
+    if size == 2:
+        nodes = _largest_outermost(nodes, parent)
+    shares = _divide_cones(nodes, parent, tree.sizes, size)
+    margins = _margins(graph, tree, parent, size)
+
+    directions = np.zeros((count + 1, kernels.padded_width(size)))
+    directions[virtual_root, 0] = 1
+    half_angles = np.full(count + 1, _top_half_angle(size))
+    room_left = np.full(count + 1, room_for_margins(count, size, max_norm))
+    kernels.active.spread_children(
+        directions,
+        half_angles,
+        room_left,
+        size,
+        nodes,
+        parent[nodes],
+        margins.axes[nodes],
+        shares.offsets,
+        shares.widths,
+        margins.own[nodes],
+        margins.down_to_leaf[nodes],
+        DISK_INWARD if size == 2 else INWARD,
+        TRIES,
+        seed,
+    )
+    return _Cones(directions[:count, :size], half_angles[:count])
+
+
+def _top_half_angle(size: int) -> float:
+    return np.pi if size == 2 else TOP_HALF_ANGLE
+
+
+def _angle_share(volume_share: FloatArray, size: int) -> FloatArray:
+    """Return the share of a cone's half angle that holds this share of its directions."""
+    return volume_share ** (1 / (size - 1))
+
+
+def _first_siblings(parents: IntArray) -> IntArray:
+    """Return, for each position in a list that keeps siblings together, that of the first sibling."""
+    is_first = np.diff(parents, prepend=-1) != 0
+    return np.maximum.accumulate(np.where(is_first, np.arange(len(parents)), 0))
+
+
+def _largest_outermost(nodes: IntArray, parent: IntArray) -> IntArray:
+    """Deal siblings, which are listed smallest first, to the left and to the right in turn."""
+    first_siblings = _first_siblings(parent[nodes])
+    ranks = np.arange(len(nodes)) - first_siblings
+    left_to_right = np.where(ranks % 2 == 1, ranks, -ranks)
+    return nodes[np.lexsort((left_to_right, first_siblings))]
+
+
+def _divide_cones(nodes: IntArray, parent: IntArray, sizes: IntArray, size: int) -> _Shares:
+    """Return the share that each of `nodes`, in their order, gets of its parent's cone."""
+    count = len(nodes)
+    parents = parent[nodes]
+    own_sizes = sizes[nodes]
+    parent_sizes = np.append(sizes, count)[parents]
+    widths = _angle_share(own_sizes / parent_sizes, size)
+
+    # Lay the subtrees of siblings end to end.
+    ends = np.cumsum(own_sizes, dtype=np.int64)
+    ends -= (ends - own_sizes)[_first_siblings(parents)]
+    if size > 2:
+        return _Shares(widths, offsets=_angle_share(ends / parent_sizes, size))
+
+    # In the disk, siblings lie side by side, each in the middle of its own stretch from -1 to 1.
+    has_real_parent = parents < count  # which counts in its own subtree, but takes no room there
+    all_siblings = parent_sizes - has_real_parent
+    return _Shares(widths, offsets=(2 * ends - own_sizes - all_siblings) / parent_sizes)
+
+
+def heavy_paths(parent: IntArray, sizes: IntArray, size: int) -> HeavyPaths:
+    """Find the long paths on which each child holds most of its parent's subtree."""
+    nodes = np.arange(len(parent), dtype=np.int32)
     is_heavy = (parent >= 0) & (sizes >= HEAVY_SHARE * sizes[parent])
-    tops = np.where(is_heavy, parent, np.arange(len(parent), dtype=np.int32))
+    tops = np.where(is_heavy, parent, nodes)
     while is_heavy[tops].any():
-        tops = tops[tops]
+        tops = tops[tops]  # each round doubles the way that is climbed
     lengths = np.bincount(tops)[tops] - 1
-    is_long = (lengths >= LONG_PATH) & (size > 2)  # a circle has no room to scatter them
-    return np.where(is_long, tops, np.arange(len(parent), dtype=np.int32)), lengths * is_long
+    is_long = (lengths >= LONG_PATH) & (size > 2)  # a circle has no room to scatter a path
+    return HeavyPaths(tops=np.where(is_long, tops, nodes), lengths=np.where(is_long, lengths, 0))
 
 
-def _margins(graph: Graph, heights: np.ndarray, tops: np.ndarray, lengths: np.ndarray) -> tuple[np.ndarray, ...]:
-    """For each node: whose cone it lies in, its margin, and the sum of the margins from it down.
+def _margins(graph: Graph, tree: TreeMeasures, parent: IntArray, size: int) -> _Margins:
+    """Return the margins, which depend on a node's height and on the heavy paths.
 
-    Cones nested along a long path would put a node's descendants as near as its ancestors. So the path is scattered
-    in the cone of its top, at evenly rising radii, and what hangs from it lies beyond its end.
+    Cones nested along a heavy path would put a node's descendants as near as its ancestors. So the
+    path is scattered in the cone of its top, at evenly rising radii, and whatever hangs from the
+    path lies beyond its end.
     """
-    by_height, below_top = LEAF_MARGIN / np.arange(1, heights.max() + 2), graph.depth - graph.depth[tops]
-    margins, on_path = by_height[heights], below_top > 0
-    steps = np.bincount(tops, margins * on_path)[tops] / np.maximum(1, lengths)
-    rest = np.append(steps * (lengths - below_top), 0)[graph.parent] * ~on_path
-    axes = np.where(on_path, tops, graph.parent % (len(graph) + 1)).astype(np.int32)
-    return axes, np.where(on_path, steps, margins + rest), np.cumsum(by_height)[heights] + rest
+    paths = heavy_paths(graph.parent, tree.sizes, size)
+    links_below_top = graph.depth - graph.depth[paths.tops]
+    is_on_path = links_below_top > 0
+    axes = np.where(is_on_path, paths.tops, parent)
+
+    margin_at_height = LEAF_MARGIN / np.arange(1, tree.heights.max() + 2)
+    plain_margins = margin_at_height[tree.heights]
+
+    # The nodes of a path share the sum of their margins equally.
+    sum_at_top = np.bincount(paths.tops, np.where(is_on_path, plain_margins, 0))
+    path_steps = sum_at_top[paths.tops] / np.maximum(1, paths.lengths)
+
+    # A child that leaves a path also gets the steps from its parent to the end of the path.
+    steps_to_end = np.append(path_steps * (paths.lengths - links_below_top), 0)
+    extra = np.where(is_on_path, 0, steps_to_end[parent])
+
+    own = np.where(is_on_path, path_steps, plain_margins + extra)
+    down_to_leaf = np.cumsum(margin_at_height)[tree.heights] + extra
+    return _Margins(axes, own, down_to_leaf)
 
 
 def room_for_margins(count: int, size: int, max_norm: float) -> float:
-    """The log of how much narrower the cones can get than they must be to hold this many leaves."""
-    return float(
-        np.log((np.pi if size == 2 else TOP_HALF_ANGLE) / (2 * aperture_of(max_norm))) - np.log(count) / (size - 1)
-    )
+    """Return the log of how much narrower cones can get than they must be to hold `count` leaves."""
+    narrowest_half_angle = 2 * aperture_of(max_norm)
+    available = np.log(_top_half_angle(size) / narrowest_half_angle)
+    needed = np.log(count) / (size - 1)
+    return float(available - needed)
 
 
 def lay_below(
-    parents: np.ndarray, shares: np.ndarray, heights: np.ndarray, max_norm: float, random: np.random.Generator
-) -> np.ndarray:
-    """Points for new children, whose subtrees have these heights and these shares of their parents' subtrees."""
+    parents: FloatArray, shares: FloatArray, heights: IntArray, max_norm: float, random: np.random.Generator
+) -> FloatArray:
+    """Return a point for a new child of each parent, at a random place in the parent's cone.
+
+    Args:
+        parents: The point of each child's parent.
+        shares: The share that each child's subtree has of its parent's.
+        heights: The height of each child's subtree.
+        max_norm: The largest norm that a point may have.
+        random: The source of the directions.
+    """
+    count = len(parents)
     size = parents.shape[1]
     outward = unit(parents + 1e-100 * random.normal(size=parents.shape))  # the origin too needs a direction
-    aside = random.normal(size=parents.shape)
-    aside = unit(aside - outward * np.sum(aside * outward, axis=1, keepdims=True))
-    apertures, margins = aperture_of(np.minimum(max_norm, np.linalg.norm(parents, axis=1))), LEAF_MARGIN / (heights + 1)
-    angles = 2 * apertures * np.exp(-margins / 2) * random.random(len(parents)) ** (1 / (size - 1))
-    norms = np.minimum(max_norm, norm_of(apertures * shares ** (1 / (size - 1)) * np.exp(-margins)))
-    return unit(outward + aside * angles[:, None]) * norms[:, None]
+    sideways = random.normal(size=parents.shape)
+    sideways = unit(sideways - outward * np.sum(sideways * outward, axis=1, keepdims=True))
+
+    parent_apertures = aperture_of(np.minimum(max_norm, np.linalg.norm(parents, axis=1)))
+    margins = LEAF_MARGIN / (heights + 1)
+    angles = 2 * parent_apertures * np.exp(-margins / 2) * _angle_share(random.random(count), size)
+    apertures = parent_apertures * _angle_share(shares, size) * np.exp(-margins)
+    norms = np.minimum(max_norm, norm_of(apertures))
+    return unit(outward + sideways * angles[:, None]) * norms[:, None]
 
 
-def lay_above(children: np.ndarray, jitter: np.ndarray) -> np.ndarray:
-    """A point one step inward from the middle of some children, and never past half way to the origin."""
+def lay_above(children: FloatArray, jitter: FloatArray) -> FloatArray:
+    """Return a point for a new parent: a step inward from the centroid of its children's points."""
     centre = centroid(children)
-    return mobius_add(centre, exp0(min(1, float(radius(centre)) / 2) * (jitter - unit(centre))))
-
-
-def _eldest(parents: np.ndarray) -> np.ndarray:
-    """For each place in a list that keeps siblings together, the place of the first sibling."""
-    return np.maximum.accumulate(np.where(np.diff(parents, prepend=-1) != 0, np.arange(len(parents)), 0))
-
-
-def _largest_outermost(nodes: np.ndarray, parents: np.ndarray) -> np.ndarray:
-    """Deal siblings, listed smallest first, to the left and the right in turn."""
-    eldest = _eldest(parents[nodes])
-    ranks = np.arange(len(nodes)) - eldest
-    return nodes[np.lexsort((np.where(ranks % 2, ranks, -ranks), eldest))]
+    step_length = min(1, float(radius(centre)) / 2)  # never past half way to the origin
+    inward = jitter - unit(centre)
+    return mobius_add(centre, exp0(step_length * inward))
