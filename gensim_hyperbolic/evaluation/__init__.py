@@ -1,7 +1,7 @@
-"""Scores for vectors. Evaluators take relations or paths, and vectors; never a model.
+"""Scores for vectors. An evaluator takes relations and vectors, and never a model.
 
-`ranks` holds the rule that `reconstruction` and `link_prediction` share. `distortion` scores path lengths, and
-`entailment` HyperLex.
+`reconstruction` and `link_prediction` rank ancestors, by the rule in `ranks`. `distortion` compares
+distances with path lengths. `entailment` correlates the vectors with the HyperLex `ratings`.
 """
 
 from .distortion import DistortionEvaluation

@@ -1,143 +1,241 @@
 """How well the distances between points match the lengths of the paths between their nodes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from gensim.models import KeyedVectors
 
+from ..core.aliases import FloatArray, IntArray
 from ..core.checks import whole_number
 from ..core.executors import map_shared, task_slices
 from ..core.graph import CLOSURE_LIMIT
+from ..core.keys import Key
 from ..core.skeleton import Skeleton, measured
 from ..core.spaces import Space
 from ..core.threads import LARGEST_CHUNK, ThreadPool, split, worker_count
-from ..keyedvectors import as_vectors
+from ..keyedvectors import PoincareKeyedVectors, as_vectors
 from ..readers import read_relations
+from .ranks import fixed_sample
 
-_PAIRS = 36_000_000  # scored by default: a few seconds, and all the pairs of 6,000 nodes
+_DEFAULT_PAIRS = 36_000_000  # a few seconds of work, and all the pairs of 6,000 nodes
 _FEWEST_SOURCES = 100  # they tell the distortion to about a twentieth of itself
 _PAIRS_FOR_SCALE = 2_000_000  # held at once; near its best, the distortion hardly depends on the scale
 _TIE = 1 + 1e-9  # equal sums of lengths may round differently
+_NOTHING_TO_SCORE = "no two of the nodes have a path longer than 0 between them, so there is nothing to score"
 
 
 class DistortionEvaluation:
-    """Sets the distance between two nodes against the shortest path over the direct links, taken both ways.
+    """Scores how well the distances between points match the shortest paths between their nodes.
+
+    A path runs over the direct links, in either direction. A link has the length that the relations
+    give it, or else 1. Pairs of nodes with no path between them are not scored.
 
     Args:
-        file_path: a path, pairs, or anything else that `read_relations` takes. Links have their lengths, or else 1.
-        embedding: the vectors, which must hold every scored node. If they have no `scale`, the best one is fitted.
-        among: the keys to score, such as the leaves; by default all. Paths still run through the others.
-        closure, closure_limit, directed: as for `PoincareModel`.
-        workers: threads; by default one for each processor.
+        file_path: The links: a path, or anything else that `read_relations` takes.
+        embedding: The vectors, ours or those of gensim's Poincaré class. They must hold every
+            scored node.
+        among: The keys whose pairs are scored, such as the leaves. Their paths still run through the
+            other nodes. None scores all.
+        closure: Whether to leave out the links that others imply, unless they have a length. With
+            False, every pair is a link.
+        closure_limit: The most pairs that the closure may have.
+        directed: False takes the pairs as the edges of a network, in which every pair is a link.
+        workers: The number of threads. By default there is one for each processor.
+
+    Raises:
+        KeyError: A scored node has no vector.
+        ValueError: There is no link longer than 0, a length is negative or infinite, or a key in
+            `among` is not in the relations.
+
+    Example:
+        >>> from gensim_hyperbolic import DistortionEvaluation, PoincareModel, wordnet
+        >>> dogs = wordnet.relations("dog.n.01")
+        >>> kv = PoincareModel(dogs, size=10, method="distances").train().kv
+        >>> scores = DistortionEvaluation(dogs, kv).evaluate()
+        >>> scores["distortion"] < 0.02
+        True
     """
 
     def __init__(
         self,
-        file_path: Any,
-        embedding: Any,
+        file_path: object,
+        embedding: KeyedVectors,
         *,
-        among: Any = None,
+        among: Key | Iterable[Key] | None = None,
         closure: bool = True,
         closure_limit: int = CLOSURE_LIMIT,
         directed: bool = True,
         workers: int | None = None,
     ) -> None:
-        self.embedding, self._workers = embedding, workers
-        relations, kv = read_relations(file_path), as_vectors(embedding)
+        self.embedding = embedding
+        self._workers = workers
+        relations = read_relations(file_path)
+        kv = as_vectors(embedding)
         self._skeleton = measured(relations, closure, closure_limit, directed).skeleton
-        self._keys, self._positions = relations.nodes, self._skeleton.positions
+        self._keys = relations.nodes
+        self._positions = self._skeleton.positions
         if among is not None:
-            wanted = set(kv.rows_of(kv.as_keys(among)).tolist())
-            nodes = [node for node, key in enumerate(self._keys) if kv.key_to_index.get(key) in wanted]
-            if len(nodes) < len(wanted):
-                raise ValueError(f"among holds {len(wanted) - len(nodes):,} keys that are not in the relations")
-            self._keys, self._positions = [self._keys[node] for node in nodes], self._positions[nodes]
-        kv.rows_of(self._keys)
+            nodes = _nodes_among(relations.nodes, among, kv)
+            self._keys = [relations.nodes[node] for node in nodes]
+            self._positions = self._skeleton.positions[nodes]
+        kv.rows_of(self._keys)  # raises now if a key has no vector
 
     def evaluate(self, max_n: int | None = None, *, executor: Executor | None = None) -> dict[str, float]:
-        """The scores, over the pairs from a fixed sample of `max_n` nodes: by default all, up to 6,000 nodes.
+        """Return the distortion, and how well the nearest nodes are kept.
+
+        Args:
+            max_n: The most nodes whose pairs with all others are scored. They are a random sample,
+                which is the same every time. By default all are scored up to 6,000 nodes; beyond
+                that, enough for 36 million pairs, and at least 100.
+            executor: A `concurrent.futures.Executor` to do the work, in place of the threads.
 
         Returns:
-            distortion: the mean of |distance / scale - path| / path, over the pairs with a path longer than 0.
-            nearest: of the k nodes that are nearest to a node in the graph, the share among its k nearest points.
-            scale: the distance that stands for a path of length 1.
-            sources: the number of nodes whose pairs were scored.
+            A dict of scores.
+
+            - `distortion`: The mean of `abs(distance / scale - path) / path`, over the pairs with a
+              path longer than 0.
+            - `nearest`: Of the k nodes that tie as a node's nearest in the graph, the share among its
+              k nearest points, averaged over the nodes. Ties between points count against.
+            - `scale`: The distance that stands for a path of length 1. It is `kv.scale` or, for
+              vectors without one, the scale that gives the least distortion.
+            - `sources`: The number of nodes whose pairs were scored.
+
+        Raises:
+            ValueError: A vector is NaN or outside the ball, or no scored pair has a path longer than 0.
         """
         kv = as_vectors(self.embedding)
         kv.check_points()
-        count = max(_FEWEST_SOURCES, _PAIRS // max(1, len(self._keys))) if max_n is None else max_n
-        pairs = ScoredPairs(self._skeleton, self._positions, kv.vectors[kv.rows_of(self._keys)], kv.space)
-        return pairs.scores(kv.scale, whole_number("max_n", count, 1), worker_count(self._workers), executor)
+        if max_n is None:
+            max_n = max(_FEWEST_SOURCES, _DEFAULT_PAIRS // max(1, len(self._keys)))
+        points = kv.vectors[kv.rows_of(self._keys)]
+        pairs = ScoredPairs(self._skeleton, self._positions, points, kv.space)
+        return pairs.scores(kv.scale, whole_number("max_n", max_n, 1), worker_count(self._workers), executor)
+
+
+def _nodes_among(keys: list[Key], among: Key | Iterable[Key], kv: PoincareKeyedVectors) -> list[int]:
+    """Return the positions in `keys` of those that are in `among`."""
+    wanted_rows = set(kv.rows_of(kv.as_keys(among)).tolist())
+    nodes = [node for node, key in enumerate(keys) if kv.key_to_index.get(key) in wanted_rows]
+    if len(nodes) < len(wanted_rows):
+        raise ValueError(f"among holds {len(wanted_rows) - len(nodes):,} keys that are not in the relations")
+    return nodes
+
+
+class _PairsOfSource(NamedTuple):
+    """The pairs of one source with each other node that it has a path to."""
+
+    source: int
+    paths: FloatArray
+    distances: FloatArray
 
 
 @dataclass(frozen=True)
 class ScoredPairs:
-    """The pairs among some positions of a skeleton, each of which has a row of `points`."""
+    """The pairs among some positions of a skeleton, each of which has a row of `points`.
+
+    A *source* is one of those rows, whose pairs with all the others are scored together.
+    """
 
     skeleton: Skeleton
-    positions: np.ndarray
-    points: np.ndarray
+    positions: IntArray
+    points: FloatArray
     space: Space
 
-    def scores(self, scale: float | None, count: int, workers: int, executor: Any = None) -> dict[str, float]:
-        """As `DistortionEvaluation.evaluate`."""
+    def scores(
+        self, scale: float | None, count: int, workers: int, executor: Executor | None = None
+    ) -> dict[str, float]:
+        """Return the scores of `DistortionEvaluation.evaluate`, from at most `count` sources."""
         parts = self.skeleton.parts[self.positions]
-        sources = np.flatnonzero(np.bincount(parts)[parts] > 1)
-        if count < len(sources):
-            sources = np.sort(np.random.default_rng(0).choice(sources, count, replace=False))
-
-        def over_sources(function: Any, argument: float) -> np.ndarray:
-            if executor is not None:
-                tasks = [(sources[part], argument) for part in task_slices(len(sources))]
-                return np.concatenate([np.empty(0), *map_shared(executor, function, self, tasks)])
-            shares = split(np.full(len(sources), self.points.size), workers, LARGEST_CHUNK / 10, LARGEST_CHUNK / 10)
-            with ThreadPool(workers) as pool:
-                found = pool.run(lambda _, chunk: function(self, sources[chunk], argument), shares)
-            return np.concatenate([np.empty(0), *found])
+        has_partner = np.bincount(parts)[parts] > 1
+        sources = fixed_sample(np.flatnonzero(has_partner), count)
+        if not len(sources):
+            raise ValueError(_NOTHING_TO_SCORE)
 
         if scale is None:
-            scale = _best_scale(over_sources(_ratios, 1 + len(sources) * len(parts) // _PAIRS_FOR_SCALE))
-        errors, pairs, shares = over_sources(_sums, scale).reshape(-1, 3).sum(axis=0).tolist()
-        if not pairs:
-            raise ValueError("no two of the nodes have a path longer than 0 between them, so there is nothing to score")
-        return {"distortion": errors / pairs, "nearest": shares / len(sources), "scale": scale, "sources": len(sources)}
+            step = 1 + len(sources) * len(self.positions) // _PAIRS_FOR_SCALE
+            scale = _best_scale(self._map(partial(_sample_ratios, step=step), sources, workers, executor))
+        by_source = self._map(partial(_score_sources, scale=scale), sources, workers, executor)
+        error_sum, pair_count, nearest_sum = by_source.sum(axis=0).tolist()
+        if not pair_count:
+            raise ValueError(_NOTHING_TO_SCORE)
+        return {
+            "distortion": error_sum / pair_count,
+            "nearest": nearest_sum / len(sources),
+            "scale": scale,
+            "sources": len(sources),
+        }
 
-    def rows(self, sources: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each source, the paths and the distances to the others that it has a path to."""
+    def of_sources(self, sources: IntArray) -> Iterator[_PairsOfSource]:
+        """Yield the paths and the distances of each source's pairs."""
         parts = self.skeleton.parts[self.positions]
         for source in sources.tolist():
-            is_joined = parts == parts[source]
-            is_joined[source] = False
-            paths = self.skeleton.paths(self.positions[[source]])[0][self.positions[is_joined]] * self.skeleton.unit
-            yield paths, self.space.distances(self.points[[source]], self.points)[is_joined]
+            is_partner = parts == parts[source]
+            is_partner[source] = False
+            paths = self.skeleton.paths(self.positions[[source]])[0]
+            paths = paths[self.positions[is_partner]] * self.skeleton.unit
+            distances = self.space.distances(self.points[[source]], self.points)[is_partner]
+            yield _PairsOfSource(source, paths, distances)
+
+    def _map(
+        self,
+        function: Callable[["ScoredPairs", IntArray], FloatArray],
+        sources: IntArray,
+        workers: int,
+        executor: Executor | None,
+    ) -> FloatArray:
+        """Call `function(self, chunk)` on chunks of the sources in parallel, and join the results in order."""
+        if executor is not None:
+            tasks = [(sources[chunk],) for chunk in task_slices(len(sources))]
+            return np.concatenate(map_shared(executor, function, self, tasks))
+        costs = np.full(len(sources), self.points.size)
+        chunk_cost = LARGEST_CHUNK / 10  # a number costs more here than in a plain search
+        shares = split(costs, workers, chunk_cost, chunk_cost)
+        with ThreadPool(workers) as pool:
+            results = pool.run(lambda _worker, chunk: function(self, sources[chunk]), shares)
+        return np.concatenate(results)
 
 
-def _ratios(pairs: ScoredPairs, sources: np.ndarray, step: int) -> np.ndarray:
-    """Distance over path, for one pair in `step`."""
-    found = []
-    for source, (paths, distances) in zip(sources.tolist(), pairs.rows(sources), strict=True):
-        some = np.flatnonzero(paths > 0)[source % step :: step]
-        found.append(distances[some] / paths[some])
-    return np.concatenate(found)
+def _sample_ratios(pairs: ScoredPairs, sources: IntArray, step: int) -> FloatArray:
+    """Return distance / path for one in every `step` of the sources' pairs."""
+    ratios = []
+    for source, paths, distances in pairs.of_sources(sources):
+        sampled = np.flatnonzero(paths > 0)[source % step :: step]
+        ratios.append(distances[sampled] / paths[sampled])
+    return np.concatenate(ratios)
 
 
-def _best_scale(ratios: np.ndarray) -> float:
-    """The sum of |ratio / scale - 1| is least at the median of the ratios, each weighted by itself."""
+def _best_scale(ratios: FloatArray) -> float:
+    """Return the scale with the least sum of |ratio / scale - 1|.
+
+    That is the median of the ratios, when each is weighted by itself.
+    """
     ratios = np.sort(ratios[ratios > 0])
-    totals = np.cumsum(ratios)
-    return float(ratios[np.searchsorted(totals, totals[-1] / 2)]) if len(ratios) else 1.0
+    if not len(ratios):
+        return 1.0
+    running_totals = np.cumsum(ratios)
+    middle = np.searchsorted(running_totals, running_totals[-1] / 2)
+    return float(ratios[middle])
 
 
-def _sums(pairs: ScoredPairs, sources: np.ndarray, scale: float) -> np.ndarray:
-    """For each source in turn: the sum of its errors, their number, and its share of nearest nodes."""
-    found = []
-    for paths, distances in pairs.rows(sources):
-        is_apart, is_nearest = paths > 0, paths <= paths.min() * _TIE
+def _score_sources(pairs: ScoredPairs, sources: IntArray, scale: float) -> FloatArray:
+    """Return a row for each source: the sum of its relative errors, their number, and its `nearest` score."""
+    rows = []
+    for _, paths, distances in pairs.of_sources(sources):
+        is_apart = paths > 0
         errors = np.abs(distances[is_apart] / scale / paths[is_apart] - 1)
-        # The i-th of the k nearest nodes is among the k nearest points if at most k - i others are as near.
-        own, others = np.sort(distances[is_nearest]), distances[~is_nearest]
-        ahead = np.searchsorted(np.sort(others[others <= own[-1]]), own, side="right")
-        found += [errors.sum(), len(errors), np.mean(np.arange(len(own)) + ahead < len(own))]
-    return np.array(found)
+        rows.append([errors.sum(), len(errors), _share_of_nearest(paths, distances)])
+    return np.array(rows)
+
+
+def _share_of_nearest(paths: FloatArray, distances: FloatArray) -> float:
+    """Return the share of the k nodes with the shortest path that are among the k nearest points."""
+    is_nearest = paths <= paths.min() * _TIE
+    nearest = np.sort(distances[is_nearest])
+    others = distances[~is_nearest]
+    rivals = np.sort(others[others <= nearest[-1]])  # the rest are behind all of them
+    points_ahead = np.arange(len(nearest)) + np.searchsorted(rivals, nearest, side="right")
+    return float(np.mean(points_ahead < len(nearest)))

@@ -1,160 +1,208 @@
-"""Graded lexical entailment: to what degree is X a type of Y? Scored on HyperLex (Vulić et al. 2017)."""
+"""Graded lexical entailment: to what degree is one word a type of another?"""
 
-import contextlib
-import csv
 import logging
-import math
 import os
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
-import smart_open
+from gensim.models import KeyedVectors
 from scipy.stats import spearmanr
 
 from .. import wordnet
+from ..core.aliases import FilePath
 from ..core.checks import brief, one_of
-from ..core.files import naming_damage, openable
-from ..core.keys import Key
 from ..keyedvectors import PoincareKeyedVectors, as_vectors
+from .ratings import Rating, Triple, ratings_from_triples, read_ratings
 
 logger = logging.getLogger(__name__)
-_SYNSET_NAME = re.compile(r"(.+)\.([nvasr])\.\d+")
-_COLUMNS = ("WORD1", "WORD2", "AVG_SCORE")
-Rating = tuple[str, str, str | None, float]  # two words, their part of speech, and the score
+
+_PARTS_OF_SPEECH = ("n", "v")
+_SYNSET_NAME = re.compile(r"(?P<word>.+)\.[nvasr]\.\d+")
+
+
+class _Scores(NamedTuple):
+    """Two measures of how far one word is a type of another."""
+
+    by_radius: float
+    published: float
 
 
 class LexicalEntailmentEvaluation:
-    """Correlates ratings of word pairs with scores from the vectors.
+    """Correlates people's ratings of word pairs, such as HyperLex, with scores from the vectors.
 
-    A word stands for the key that it is, or else for those of its WordNet senses that are keys.
+    HyperLex (Vulić et al. 2017) rates how far one word is a type of another. A word stands for the
+    key that it is, as written or in lower case, or else for those of its WordNet senses that are keys.
 
     Args:
-        filepath: HyperLex as published, or any table with the columns WORD1, WORD2, AVG_SCORE and perhaps POS.
-            In memory, (word, word, score) triples.
-        pos: keep only the pairs of nouns ("n") or of verbs ("v").
+        filepath: The path of HyperLex as published, or of any UTF-8 table with the columns `WORD1`,
+            `WORD2`, `AVG_SCORE` and perhaps `POS`. It may also be (word, word, score) triples.
+        pos: Keep only the pairs of nouns ("n") or of verbs ("v"). Pairs without a part of speech
+            are kept, and taken to have this one. None keeps all.
+
+    Attributes:
+        scores: The rating of each pair of words.
+        alpha: The weight of the norms in the published score. It is 1000.
+
+    Raises:
+        ValueError: The table has no such header, a row is not two words and a score, or no pair is left.
+
+    Example:
+        >>> from gensim_hyperbolic import LexicalEntailmentEvaluation, PoincareModel, wordnet
+        >>> kv = PoincareModel(wordnet.relations("carnivore.n.01"), size=10).train().kv
+        >>> ratings = [("pug", "dog", 6.0), ("dog", "pug", 1.5), ("pug", "cat", 0.0), ("pug", "idea", 0.0)]
+        >>> LexicalEntailmentEvaluation(ratings).evaluate(kv)["coverage"]
+        0.75
     """
 
-    def __init__(self, filepath: Any, *, pos: str | None = None) -> None:
-        is_path = isinstance(filepath, str | os.PathLike)
-        self._ratings = list(_read_ratings(filepath) if is_path else _from_triples(filepath))
+    def __init__(self, filepath: FilePath | Iterable[Triple], *, pos: str | None = None) -> None:
+        if isinstance(filepath, str | os.PathLike):
+            self._ratings = read_ratings(filepath)
+        else:
+            self._ratings = ratings_from_triples(filepath)
         if pos is not None:
-            wanted = one_of("pos", pos, ("n", "v"))
-            self._ratings = [
-                (*rating[:2], wanted, rating[3]) for rating in self._ratings if rating[2] in (wanted, None)
-            ]
+            self._ratings = _with_pos(self._ratings, one_of("pos", pos, _PARTS_OF_SPEECH))
         if not self._ratings:
             raise ValueError("there are no word pairs to evaluate")
-        self.scores = {(first, second): score for first, second, _, score in self._ratings}
+        self.scores = {(rating.first, rating.second): rating.score for rating in self._ratings}
         self.alpha = 1000
 
-    def evaluate(self, embedding: Any) -> dict[str, float]:
-        """Spearman's correlation for two scores, and the coverage.
+    def evaluate(self, embedding: KeyedVectors) -> dict[str, float]:
+        """Return Spearman's correlation of the ratings with two scores, and the coverage.
+
+        Args:
+            embedding: The vectors, ours or those of gensim's Poincaré class.
 
         Returns:
-            spearman: of the best radius(u) - radius(v) - d(u, v) over the senses u and v of the two words.
-            spearman_published: of -(1 + alpha (|v| - |u|)) d(u, v) for the nearest senses (Nickel and Kiela 2017).
-            pairs, covered, coverage: the pairs in all, those with both words in the vectors, and their share.
+            A dict of scores and counts. Here u is a sense of the first word, and v of the second.
+
+            - `spearman`: The correlation with the best `radius(u) - radius(v) - d(u, v)` over all senses.
+            - `spearman_published`: The correlation with `-(1 + alpha * (norm(v) - norm(u))) * d(u, v)`
+              for the nearest two senses (Nickel and Kiela 2017).
+            - `pairs`: The number of rated pairs.
+            - `covered`: The number of those with both words in the vectors, which alone are scored.
+            - `coverage`: The share that are covered.
+
+        Raises:
+            ValueError: Fewer than two pairs are covered, or their ratings or scores are all equal.
         """
         kv = as_vectors(embedding)
-        rows = []
-        for first, second, pos, rating in self._ratings:
-            lower, upper = _senses(kv, first, pos), _senses(kv, second, pos)
-            if lower and upper:
-                rows.append((rating, *self._scores(kv, lower, upper)))
-        logger.info("the vectors cover %d of %d word pairs", len(rows), len(self._ratings))
-        if len(rows) < 2:
-            raise ValueError(f"the vectors hold both words of {len(rows)} of {len(self._ratings):,} pairs: too few")
-        ratings, ours, published = np.transpose(rows)
-        if np.ptp(ratings) == 0 or np.ptp(ours) == 0:
+        rated = []
+        by_radius = []
+        published = []
+        for rating in self._ratings:
+            first_senses = _senses(kv, rating.first, rating.pos)
+            second_senses = _senses(kv, rating.second, rating.pos)
+            if first_senses and second_senses:
+                scores = self._score_senses(kv, first_senses, second_senses)
+                rated.append(rating.score)
+                by_radius.append(scores.by_radius)
+                published.append(scores.published)
+
+        pairs = len(self._ratings)
+        covered = len(rated)
+        logger.info("the vectors cover %d of %d word pairs", covered, pairs)
+        if covered < 2:
+            raise ValueError(f"the vectors hold both words of {covered} of {pairs:,} pairs: too few")
+        if np.ptp(rated) == 0 or np.ptp(by_radius) == 0:
             raise ValueError("the ratings, or the scores from the vectors, are all equal, so nothing correlates")
         return {
-            "spearman": float(spearmanr(ratings, ours).statistic),
-            "spearman_published": float(spearmanr(ratings, published).statistic),
-            "pairs": len(self._ratings),
-            "covered": len(rows),
-            "coverage": len(rows) / len(self._ratings),
+            "spearman": float(spearmanr(rated, by_radius).statistic),
+            "spearman_published": float(spearmanr(rated, published).statistic),
+            "pairs": pairs,
+            "covered": covered,
+            "coverage": covered / pairs,
         }
 
-    def evaluate_spearman(self, embedding: Any) -> float:
-        """`spearman_published` of `evaluate`, which is the score that gensim uses."""
+    def evaluate_spearman(self, embedding: KeyedVectors) -> float:
+        """Return `spearman_published` of `evaluate`, which is the score that gensim uses.
+
+        Args:
+            embedding: The vectors.
+        """
         return self.evaluate(embedding)["spearman_published"]
 
-    def _scores(self, kv: PoincareKeyedVectors, lower: list[Key], upper: list[Key]) -> tuple[float, float]:
-        u, v = np.repeat(kv[lower], len(upper), axis=0), np.tile(kv[upper], (len(lower), 1))
-        space = kv.space
-        distances, u_radii, v_radii = space.distances(u, v), space.radii(u), space.radii(v)
-        nearest = np.argmin(distances)
-        rise = kv.difference_in_hierarchy(u[nearest], v[nearest])
-        return np.max(u_radii - v_radii - distances), -(1 + self.alpha * rise) * distances[nearest]
-
     @staticmethod
-    def create_vocab_trie(embedding: Any) -> dict[str, list[str]]:
-        """For `find_matching_terms`: the synset names among the keys, by their first word."""
-        terms = defaultdict(list)
+    def create_vocab_trie(embedding: KeyedVectors) -> dict[str, list[str]]:
+        """Index the keys that are synset names by their word, for `find_matching_terms`.
+
+        Args:
+            embedding: The vectors.
+
+        Returns:
+            A dict such as `{"dog": ["dog.n.01", "dog.n.03"]}`, where gensim returns a trie.
+        """
+        names_of_word: dict[str, list[str]] = {}
         for key in embedding.key_to_index:
-            if isinstance(key, str) and (match := _SYNSET_NAME.fullmatch(key)):
-                terms[match[1]].append(key)
-        return dict(terms)
+            if not isinstance(key, str):
+                continue
+            match = _SYNSET_NAME.fullmatch(key)
+            if match:
+                names_of_word.setdefault(match["word"], []).append(key)
+        return names_of_word
 
     @staticmethod
     def find_matching_terms(trie: Mapping[str, list[str]], word: str) -> list[str]:
-        """The synset names that start with this word. Raises KeyError if there are none."""
+        """Return the synset names that start with a word.
+
+        Args:
+            trie: The result of `create_vocab_trie`.
+            word: The word, without a part of speech or a number.
+
+        Raises:
+            KeyError: No name starts with the word.
+        """
         return trie[word]
 
-    def score_function(self, embedding: Any, trie: Mapping[str, list[str]], term_1: str, term_2: str) -> float:
-        """The published score of two words, with their senses from `find_matching_terms`."""
-        with contextlib.suppress(KeyError):
-            lower, upper = (list[Key](self.find_matching_terms(trie, term)) for term in (term_1, term_2))
-            return float(self._scores(as_vectors(embedding), lower, upper)[1])
-        raise ValueError(f"no key matches {brief(term_1)}, or none matches {brief(term_2)}")
+    def score_function(self, embedding: KeyedVectors, trie: Mapping[str, list[str]], term_1: str, term_2: str) -> float:
+        """Return the published score of how far one word is a type of another.
+
+        As in gensim, and unlike in `evaluate`, a word's senses are those of `find_matching_terms`.
+
+        Args:
+            embedding: The vectors.
+            trie: The result of `create_vocab_trie` for them.
+            term_1: The more specific word.
+            term_2: The more general word.
+
+        Raises:
+            ValueError: No key matches one of the words.
+        """
+        try:
+            first_senses = self.find_matching_terms(trie, term_1)
+            second_senses = self.find_matching_terms(trie, term_2)
+            return self._score_senses(as_vectors(embedding), first_senses, second_senses).published
+        except KeyError:
+            raise ValueError(f"no key matches {brief(term_1)}, or none matches {brief(term_2)}") from None
+
+    def _score_senses(
+        self, kv: PoincareKeyedVectors, first_senses: Sequence[str], second_senses: Sequence[str]
+    ) -> _Scores:
+        # Row by row, u and v hold every pair of a first and a second sense.
+        u = np.repeat(kv[list(first_senses)], len(second_senses), axis=0)
+        v = np.tile(kv[list(second_senses)], (len(first_senses), 1))
+        distances = kv.space.distances(u, v)
+        by_radius = np.max(kv.space.radii(u) - kv.space.radii(v) - distances)
+
+        nearest = np.argmin(distances)
+        norm_difference = kv.difference_in_hierarchy(u[nearest], v[nearest])
+        published = -(1 + self.alpha * norm_difference) * distances[nearest]
+        return _Scores(float(by_radius), float(published))
 
 
-def _senses(kv: PoincareKeyedVectors, word: str, pos: str | None) -> list[Key]:
+def _with_pos(ratings: list[Rating], pos: str) -> list[Rating]:
+    """Return the ratings that have this part of speech, or that have none and are now given it."""
+    return [rating._replace(pos=pos) for rating in ratings if rating.pos in (pos, None)]
+
+
+def _senses(kv: PoincareKeyedVectors, word: str, pos: str | None) -> list[str]:
+    """Return the keys that a word stands for."""
     for spelling in (word, word.lower()):
         if spelling in kv:
             return [spelling]
-    return [
-        name for part in ([pos] if pos in ("n", "v") else "nv") for name in wordnet.synsets(word, part) if name in kv
-    ]
-
-
-def _rating(first: Any, second: Any, pos: str | None, score: Any) -> Rating:
-    if not math.isfinite(float(score)) or not first or not second:
-        raise ValueError
-    return str(first), str(second), pos, float(score)
-
-
-def _from_triples(triples: Iterable[Any]) -> Iterator[Rating]:
-    for number, triple in enumerate(triples, 1):
-        try:
-            first, second, score = triple
-            yield _rating(first, second, None, score)
-        except (TypeError, ValueError):
-            raise ValueError(f"row {number} is not (word, word, score): {brief(triple)}") from None
-
-
-def _read_ratings(path: str | os.PathLike) -> Iterator[Rating]:
-    name = os.fspath(path)
-    try:
-        with naming_damage(name), smart_open.open(openable(name), encoding="utf-8-sig") as file:
-            lines = [(number, line.strip("\r\n ")) for number, line in enumerate(file, 1) if line.strip(",;\t\r\n ")]
-    except UnicodeDecodeError:
-        raise ValueError(f"{name} is not UTF-8 text") from None
-    start = next((i for i, (_, line) in enumerate(lines) if all(name in line.upper() for name in _COLUMNS)), None)
-    if start is None:
-        raise ValueError(f"{name} has no header with the columns {', '.join(_COLUMNS)}")
-    delimiter = next((mark for mark in "\t;," if mark in lines[start][1]), " ")
-
-    def cells(line: str) -> list[str]:
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
-
-    header = [cell.upper() for cell in cells(lines[start][1])]
-    for number, line in lines[start + 1 :]:
-        try:
-            row = dict(zip(header, cells(line), strict=False))
-            yield _rating(row["WORD1"], row["WORD2"], row.get("POS", "").lower() or None, row["AVG_SCORE"])
-        except (KeyError, ValueError, csv.Error):
-            raise ValueError(f"{name}, line {number}: expected two words and a score, not {brief(line)}") from None
+    names = []
+    for part_of_speech in _PARTS_OF_SPEECH:
+        if pos == part_of_speech or pos not in _PARTS_OF_SPEECH:
+            names += wordnet.synsets(word, part_of_speech)
+    return [name for name in names if name in kv]

@@ -4,73 +4,104 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from gensim.models import KeyedVectors
 from numpy.typing import ArrayLike
 
+from ..core.aliases import BoolArray
 from ..core.checks import number_between, whole_number
-from ..core.graph import CLOSURE_LIMIT, build_graph
+from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
 from ..core.keys import warn_of_twins
 from ..core.relations import Relations, joined
 from ..keyedvectors import as_vectors
 from ..readers import read_addition, read_relations
-from .ranks import as_sets, rank_in_distances, rank_pairs, renumbered
+from .ranks import Ranking, as_sets, rank_in_distances, renumbered
 
 
 class LinkPredictionEvaluation:
-    """Ranks each held-out ancestor of a node among the nodes that are its ancestor in neither part.
+    """Scores how well vectors find the pairs that were held out of their training.
 
-    Held-out pairs that are also training pairs are left out, and so are those with a node that has no vector.
+    Each held-out ancestor of a node is ranked as in `ReconstructionEvaluation`, among the nodes that
+    are its ancestor in neither part. A held-out pair is left out if it is also a training pair, or
+    if one of its nodes has no vector.
+
+    Closing the training pairs puts back the held-out pairs that they imply. So read the scores of
+    the pairs that are not implied as the real test of prediction.
 
     Args:
-        train_path, test_path: paths, pairs, or anything else that `read_relations` takes.
-        embedding: the vectors.
-        closure: ancestors that the two parts imply are no candidates either. False takes the pairs as given.
-        closure_limit, directed: as for `PoincareModel`.
-        workers: threads; by default one for each processor.
+        train_path: The training pairs: a path, or anything else that `read_relations` takes.
+        test_path: The held-out pairs, likewise.
+        embedding: The vectors, ours or those of gensim's Poincaré class.
+        closure: Whether the ancestors that the two parts imply are no candidates either. False takes
+            the pairs as given.
+        closure_limit: The most pairs that a closure may have.
+        directed: False takes the pairs as the edges of a network.
+        workers: The number of threads. By default there is one for each processor.
+
+    Attributes:
+        items: The rows that the nodes of both parts have in the vectors, as in gensim.
+
+    Raises:
+        ValueError: No held-out pair can be scored, or a closure would pass the limit.
+
+    Example:
+        >>> from gensim_hyperbolic import LinkPredictionEvaluation, PoincareModel, wordnet
+        >>> train, held_out = LinkPredictionEvaluation.split(wordnet.relations("carnivore.n.01"))
+        >>> kv = PoincareModel(train, size=10).train().kv
+        >>> scores = LinkPredictionEvaluation(train, held_out, kv).evaluate()
+        >>> scores["pairs"] == len(held_out)
+        True
+        >>> scores["MAP"] > 0.5
+        True
     """
 
     def __init__(
         self,
-        train_path: Any,
-        test_path: Any,
-        embedding: Any,
+        train_path: object,
+        test_path: object,
+        embedding: KeyedVectors,
         *,
         closure: bool = True,
         closure_limit: int = CLOSURE_LIMIT,
         directed: bool = True,
         workers: int | None = None,
     ) -> None:
-        self.embedding, self._workers = embedding, workers
-        kv, train = as_vectors(embedding), read_relations(train_path)
+        self.embedding = embedding
+        self._workers = workers
+        kv = as_vectors(embedding)
+        train = read_relations(train_path)
         both = joined(train, read_addition(test_path))
-        trained = build_graph(Relations(both.nodes, both.pairs[: len(train)]), True, closure_limit, directed)
+
+        # Both graphs have the nodes of both parts, and no weights.
+        train_pairs = Relations(both.nodes, both.pairs[: len(train)])
+        trained = build_graph(train_pairs, closure=True, limit=closure_limit, directed=directed)
         whole = build_graph(Relations(both.nodes, both.pairs), closure, closure_limit, directed)
-        held_out = whole.given.where(trained.given.find(whole.given.sources, whole.given.targets) < 0)
-        is_implied = trained.ancestors.find(held_out.sources, held_out.targets) >= 0
+        held_out = whole.given.where(~trained.given.contains(whole.given.sources, whole.given.targets))
+        not_implied = held_out.where(~trained.ancestors.contains(held_out.sources, held_out.targets))
 
         rows = np.array([kv.key_to_index.get(key, -1) for key in both.nodes])
-        warn_of_twins(
-            (both.nodes[node] for node in np.flatnonzero(rows < 0)), kv.key_to_index, "the first is unseen", 2
-        )
-        self._held_out, self._not_implied, self._trained, self._known = (
-            renumbered(pairs, rows, len(kv))
-            for pairs in (held_out, held_out.where(~is_implied), trained.given, whole.ancestors)
-        )
-        if not len(self._held_out.targets):
+        unseen_keys = [both.nodes[node] for node in np.flatnonzero(rows < 0)]
+        warn_of_twins(unseen_keys, kv.key_to_index, "the first is unseen", stacklevel=2)
+        self.items = set(rows[rows >= 0].tolist())
+        self._held_out = renumbered(held_out, rows, len(kv))
+        self._not_implied = renumbered(not_implied, rows, len(kv))
+        self._trained = renumbered(trained.given, rows, len(kv))
+        self._all_ancestors = renumbered(whole.ancestors, rows, len(kv))
+
+        scored_pairs = len(self._held_out.targets)
+        if not scored_pairs:
             raise ValueError("no held-out pair can be scored: each is a training pair, or has a node with no vector")
         copies = 1 if directed else 2
         self._counts = {
-            "pairs": len(self._held_out.targets) // copies,
-            "unseen_nodes": int(np.count_nonzero(rows < 0)),
-            "unseen_pairs": (len(held_out.targets) - len(self._held_out.targets)) // copies,
+            "pairs": scored_pairs // copies,
+            "unseen_nodes": len(unseen_keys),
+            "unseen_pairs": (len(held_out.targets) - scored_pairs) // copies,
         }
-        self.items = set(rows[rows >= 0].tolist())
 
     @staticmethod
     def split(
-        relations: Any,
+        relations: object,
         share: float = 0.1,
         seed: int = 0,
         *,
@@ -78,65 +109,141 @@ class LinkPredictionEvaluation:
         closure_limit: int = CLOSURE_LIMIT,
         directed: bool = True,
     ) -> tuple[Relations, Relations]:
-        """Return (training pairs, held-out pairs). No pair is in both, as a repeat or reversed.
+        """Split some relations at random into training pairs and held-out pairs.
 
-        Of a hierarchy's closure, it holds out a share of the pairs whose child is no leaf and whose ancestor is no
-        root. Of a network, it holds out a share of the edges.
+        Of a hierarchy, only pairs whose child is no leaf and whose ancestor is no root can be held
+        out. Of a network, any edge can. No pair is in both parts, as a repeat or reversed.
+
+        Args:
+            relations: A path, or anything else that `read_relations` takes.
+            share: The share to hold out, of the pairs that can be. It is above 0 and below 1.
+            seed: The seed of the draw.
+            closure: Whether to split the closure of a hierarchy. False splits the pairs as given.
+            closure_limit: The most pairs that the closure may have.
+            directed: False takes the pairs as the edges of a network.
+
+        Returns:
+            The training pairs and the held-out pairs, with their weights and labels.
+
+        Raises:
+            ValueError: No pair can be held out, or the closure would pass the limit.
         """
         relations = read_relations(relations)
         graph = build_graph(relations, closure, closure_limit, directed)
-        children, parents = graph.ancestors.sources, graph.ancestors.targets
-        reversed_entries = graph.ancestors.find(parents, children)
-        is_eligible = (reversed_entries < 0) | (children < parents)  # a pair and its reverse are one draw
-        if graph.is_hierarchy:
-            is_eligible &= np.isin(children, parents) & (graph.ancestors.lengths[parents] > 0)
-        eligible = np.flatnonzero(is_eligible)
-        count = math.ceil(number_between("share", share, 0, 1) * len(eligible))
-        if not count:
-            raise ValueError("there is nothing to hold out: every pair has a leaf for child or a root for ancestor")
-        drawn = np.random.default_rng(whole_number("seed", seed, 0)).choice(eligible, count, replace=False)
-        is_held = np.zeros(len(children), bool)
-        is_held[drawn] = is_held[reversed_entries[drawn][reversed_entries[drawn] >= 0]] = True
-        is_listed = graph.directed | (children < parents)
-
-        def part(kept: np.ndarray) -> Relations:
-            used, pairs = np.unique(np.column_stack([children[kept], parents[kept]]), return_inverse=True)
-            nodes = [relations.nodes[node] for node in used.tolist()]
-            labels = {key: relations.labels[key] for key in nodes if key in relations.labels}
-            return Relations(nodes, pairs, None if graph.weights is None else graph.weights[kept], labels)
-
-        return part(is_listed & ~is_held), part(is_listed & is_held)
+        is_held_out = _draw_held_out(graph, share, seed)
+        return _part_of(relations, graph, ~is_held_out), _part_of(relations, graph, is_held_out)
 
     @cached_property
     def relations(self) -> dict[str, dict[int, set[int]]]:
-        """Under "known" and "unknown", the rows of each row's training and held-out ancestors."""
+        """The rows of each row's "known" (training) and "unknown" (held-out) ancestors, as in gensim."""
         return {"known": as_sets(self._trained), "unknown": as_sets(self._held_out)}
 
     def evaluate(self, max_n: int | None = None, *, executor: Executor | None = None) -> dict[str, float]:
-        """Scores over all nodes with held-out pairs, or over a fixed random sample of `max_n`.
+        """Return the mean rank and the mean average precision of the held-out pairs.
+
+        Args:
+            max_n: Score only a random sample of so many nodes, which is the same every time. None
+                scores all nodes that have held-out pairs.
+            executor: A `concurrent.futures.Executor` to do the work, in place of the threads.
 
         Returns:
-            mean_rank, MAP: of the held-out pairs that were scored; `pairs` counts them.
-            implied_share: the share of those that follow from the training pairs by transitivity.
-            mean_rank_not_implied, MAP_not_implied: of the others, or NaN if there are none.
-            unseen_nodes, unseen_pairs: nodes with no vector, and the held-out pairs left out for them.
+            A dict of scores and counts.
+
+            - `mean_rank`, `MAP`: The scores of the held-out pairs.
+            - `implied_share`: The share of them that follow from the training pairs by transitivity.
+            - `mean_rank_not_implied`, `MAP_not_implied`: The scores of the others, or NaN if there are none.
+            - `pairs`: The number of held-out pairs that can be scored.
+            - `unseen_nodes`: The number of nodes that have no vector.
+            - `unseen_pairs`: The number of held-out pairs that were left out for them.
+
+        Raises:
+            ValueError: A vector is NaN or outside the ball, or vectors were added or removed since
+                this evaluation was made.
         """
-        index, options = as_vectors(self.embedding).search_index(), (self._known, max_n, self._workers, executor)
-        scores = apart = rank_pairs(index, self._held_out, *options)
+        index = as_vectors(self.embedding).search_index()
+        ranking = Ranking(index, targets=self._held_out, excluded=self._all_ancestors)
+        mean_rank, mean_precision = ranking.mean_rank_and_map(max_n, self._workers, executor)
+
         implied_share = 1 - len(self._not_implied.targets) / len(self._held_out.targets)
-        if implied_share:
-            apart = rank_pairs(index, self._not_implied, *options) if implied_share < 1 else (np.nan, np.nan)
-        names = ("mean_rank", "MAP", "implied_share", "mean_rank_not_implied", "MAP_not_implied")
-        return dict(zip(names, (*scores, implied_share, *apart), strict=True)) | self._counts
+        if implied_share == 0:
+            rank_not_implied = mean_rank
+            precision_not_implied = mean_precision
+        elif implied_share == 1:
+            rank_not_implied = math.nan
+            precision_not_implied = math.nan
+        else:
+            ranking = Ranking(index, targets=self._not_implied, excluded=self._all_ancestors)
+            rank_not_implied, precision_not_implied = ranking.mean_rank_and_map(max_n, self._workers, executor)
+        return {
+            "mean_rank": mean_rank,
+            "MAP": mean_precision,
+            "implied_share": implied_share,
+            "mean_rank_not_implied": rank_not_implied,
+            "MAP_not_implied": precision_not_implied,
+            **self._counts,
+        }
 
     def evaluate_mean_rank_and_map(self, max_n: int | None = None) -> tuple[float, float]:
-        """The first two scores of `evaluate`."""
+        """Return the first two scores of `evaluate` as the tuple (mean rank, MAP).
+
+        Args:
+            max_n: As for `evaluate`.
+        """
         index = as_vectors(self.embedding).search_index()
-        return rank_pairs(index, self._held_out, self._known, max_n, self._workers, None)
+        ranking = Ranking(index, targets=self._held_out, excluded=self._all_ancestors)
+        return ranking.mean_rank_and_map(max_n, self._workers)
 
     @staticmethod
     def get_unknown_relation_ranks_and_avg_prec(
         all_distances: ArrayLike, unknown_relations: Sequence[int], known_relations: Sequence[int]
     ) -> tuple[list[int], float]:
-        """The ranks of the unknown places in an array of distances, and their average precision."""
-        return rank_in_distances(all_distances, unknown_relations, known_relations)
+        """Rank some positions of an array of distances among the positions that are no ancestor.
+
+        Args:
+            all_distances: The distances from one node to others.
+            unknown_relations: The positions of the node's held-out ancestors in that array.
+            known_relations: The positions of its training ancestors.
+
+        Returns:
+            The rank of each held-out ancestor, and their average precision.
+
+        Raises:
+            ValueError: A distance is NaN.
+        """
+        return rank_in_distances(all_distances, unknown_relations, excluded=known_relations)
+
+
+def _draw_held_out(graph: Graph, share: float, seed: int) -> BoolArray:
+    """Flag the entries of `graph.ancestors` to hold out."""
+    children = graph.ancestors.sources
+    parents = graph.ancestors.targets
+    reverse_entries = graph.ancestors.find(parents, children)
+    has_reverse = reverse_entries >= 0
+
+    is_eligible = ~has_reverse | (children < parents)  # a pair and its reverse are drawn as one
+    if graph.is_hierarchy:
+        is_eligible &= np.isin(children, parents)  # the child is no leaf
+        is_eligible &= graph.ancestors.lengths[parents] > 0  # the ancestor is no root
+    eligible = np.flatnonzero(is_eligible)
+    count = math.ceil(number_between("share", share, 0, 1) * len(eligible))
+    if not count:
+        raise ValueError("there is nothing to hold out: every pair has a leaf for child or a root for ancestor")
+
+    random = np.random.default_rng(whole_number("seed", seed, 0))
+    is_held_out = np.zeros(len(children), bool)
+    is_held_out[random.choice(eligible, count, replace=False)] = True
+    is_held_out[reverse_entries[is_held_out & has_reverse]] = True
+    return is_held_out
+
+
+def _part_of(relations: Relations, graph: Graph, is_kept: BoolArray) -> Relations:
+    """Return the flagged entries of `graph.ancestors` as relations, with only the nodes that they use."""
+    children = graph.ancestors.sources
+    parents = graph.ancestors.targets
+    if not graph.directed:
+        is_kept = is_kept & (children < parents)  # list each edge once
+    used_nodes, pairs = np.unique(np.column_stack([children[is_kept], parents[is_kept]]), return_inverse=True)
+    keys = [relations.nodes[node] for node in used_nodes.tolist()]
+    labels = {key: relations.labels[key] for key in keys if key in relations.labels}
+    weights = None if graph.weights is None else graph.weights[is_kept]
+    return Relations(keys, pairs, weights, labels)

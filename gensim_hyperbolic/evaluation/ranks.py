@@ -1,64 +1,100 @@
-"""Mean rank and MAP. A target's rank is 1 plus the candidates that are at most as far, so ties count against."""
+"""Mean rank and mean average precision (MAP), which reconstruction and link prediction share.
+
+A node has *targets*, which should be its nearest points. The other nodes are its *candidates*. A
+target's rank is 1 plus the number of candidates that are at most as far, so ties count against it.
+"""
 
 from collections.abc import Sequence
-from typing import Any
+from concurrent.futures import Executor
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core import search
 from ..core.adjacency import Adjacency, starts_of
+from ..core.aliases import FloatArray, IntArray
 from ..core.checks import whole_number
 from ..core.executors import map_shared, task_slices
 from ..core.threads import worker_count
 
 
-def renumbered(rows: Adjacency, numbers: np.ndarray, count: int) -> Adjacency:
-    """The same pairs under new numbers, without those in which a node has the number -1."""
-    if count == len(rows) and np.array_equal(numbers, np.arange(count)):
-        return rows
-    sources, targets = numbers[rows.sources], numbers[rows.targets]
-    kept = (sources >= 0) & (targets >= 0)
-    return Adjacency.from_pairs(count, sources[kept], targets[kept])
+@dataclass(frozen=True)
+class Ranking:
+    """The targets of each row of some vectors, to be ranked by their distance."""
+
+    index: search.Index
+    targets: Adjacency
+    excluded: Adjacency  # further nodes that are no candidates
+
+    def mean_rank_and_map(
+        self, max_n: int | None, workers: int | None, executor: Executor | None = None
+    ) -> tuple[float, float]:
+        """Return the two scores, over all nodes that have targets or over a sample of `max_n`."""
+        if len(self.targets) != len(self.index.vectors):
+            raise ValueError("the vectors have changed in number since the evaluation was made; make a new one")
+        nodes: IntArray = np.flatnonzero(self.targets.lengths)
+        if max_n is not None:
+            nodes = fixed_sample(nodes, whole_number("max_n", max_n, 1))
+        if executor is None:
+            nearer = self.count_nearer(nodes, worker_count(workers))
+        else:
+            tasks = [(nodes[part],) for part in task_slices(len(nodes))]
+            nearer = np.concatenate(map_shared(executor, Ranking.count_nearer, self, tasks))
+        mean_rank = float(nearer.mean()) + 1
+        precisions = average_precisions(nearer, self.targets.lengths[nodes])
+        return mean_rank, float(precisions.mean())
+
+    def count_nearer(self, nodes: IntArray, workers: int = 1) -> IntArray:
+        """Return for each target of these nodes, nearest first, how many candidates are at most as far."""
+        return self.index.count_nearer(nodes, self.targets, self.excluded, workers)
 
 
-def as_sets(rows: Adjacency) -> dict[int, set[int]]:
-    return {node: set(rows[node].tolist()) for node in np.flatnonzero(rows.lengths).tolist()}
+def fixed_sample(nodes: IntArray, count: int) -> IntArray:
+    """Return at most `count` of some ascending nodes. The sample is random, and the same every time."""
+    if count >= len(nodes):
+        return nodes
+    return np.sort(np.random.default_rng(0).choice(nodes, count, replace=False))
 
 
-def _count_task(shared: tuple[search.Index, Adjacency, Adjacency], nodes: np.ndarray) -> np.ndarray:
-    index, targets, known = shared
-    return index.count_nearer(nodes, targets, known, workers=1)
+def average_precisions(nearer: IntArray, lengths: IntArray) -> FloatArray:
+    """Return each node's average precision.
 
-
-def rank_pairs(
-    index: search.Index, targets: Adjacency, known: Adjacency, max_n: int | None, workers: int | None, executor: Any
-) -> tuple[float, float]:
-    """Mean rank and MAP, over all nodes with targets or a fixed sample of `max_n`. `known` are no candidates."""
-    nodes = np.flatnonzero(targets.lengths)
-    if len(targets) != len(index.vectors):
-        raise ValueError("the vectors have changed in number since the evaluation was made; make a new one")
-    if max_n is not None and whole_number("max_n", max_n, 1) < len(nodes):
-        nodes = np.sort(np.random.default_rng(0).choice(nodes, max_n, replace=False))
-    if executor is None:
-        nearer = index.count_nearer(nodes, targets, known, worker_count(workers))
-    else:
-        tasks = [(nodes[part],) for part in task_slices(len(nodes))]
-        nearer = np.concatenate(map_shared(executor, _count_task, (index, targets, known), tasks))
-    return float(nearer.mean()) + 1, float(average_precisions(nearer, targets.lengths[nodes]).mean())
-
-
-def average_precisions(nearer: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    Args:
+        nearer: For each target, the number of candidates that are at most as far. The targets of a
+            node come together, nearest first.
+        lengths: The number of targets of each node, which is at least 1.
+    """
     firsts = starts_of(lengths)[:-1]
-    found = np.arange(1, len(nearer) + 1) - np.repeat(firsts, lengths)
-    return np.add.reduceat(found / (found + nearer), firsts) / lengths
+    targets_so_far = np.arange(1, len(nearer) + 1) - np.repeat(firsts, lengths)
+    precisions = targets_so_far / (targets_so_far + nearer)
+    return np.add.reduceat(precisions, firsts) / lengths
 
 
-def rank_in_distances(distances: ArrayLike, targets: Sequence[int], known: Sequence[int]) -> tuple[list[int], float]:
-    """The ranks of some places in an array of distances, and their average precision."""
+def rank_in_distances(
+    distances: ArrayLike, targets: Sequence[int], excluded: Sequence[int] = ()
+) -> tuple[list[int], float]:
+    """Return the ranks of some positions in an array of distances, and their average precision."""
     distances = np.asarray(distances)
     if np.isnan(distances).any():
         raise ValueError("the distances hold NaN")
-    candidates = np.sort(np.delete(distances, [*targets, *known]))
+    candidates = np.sort(np.delete(distances, [*targets, *excluded]))
     nearer = np.searchsorted(candidates, distances[list(targets)], side="right")
-    return (nearer + 1).tolist(), float(average_precisions(np.sort(nearer), np.array([len(nearer)]))[0])
+    ranks = nearer + 1
+    precisions = average_precisions(np.sort(nearer), lengths=np.array([len(nearer)]))
+    return ranks.tolist(), float(precisions[0])
+
+
+def renumbered(pairs: Adjacency, new_numbers: IntArray, count: int) -> Adjacency:
+    """Return the pairs under new numbers below `count`, without those in which a node gets -1."""
+    if count == len(pairs) and np.array_equal(new_numbers, np.arange(count)):
+        return pairs
+    sources = new_numbers[pairs.sources]
+    targets = new_numbers[pairs.targets]
+    is_kept = (sources >= 0) & (targets >= 0)
+    return Adjacency.from_pairs(count, sources[is_kept], targets[is_kept])
+
+
+def as_sets(pairs: Adjacency) -> dict[int, set[int]]:
+    """Return the targets of each node that has any, as gensim's evaluators keep them."""
+    return {node: set(pairs[node].tolist()) for node in np.flatnonzero(pairs.lengths).tolist()}

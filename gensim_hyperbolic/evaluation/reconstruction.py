@@ -3,39 +3,61 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import cached_property
-from typing import Any
 
+from gensim.models import KeyedVectors
 from numpy.typing import ArrayLike
 
 from ..core.adjacency import Adjacency
 from ..core.graph import CLOSURE_LIMIT, build_graph
 from ..keyedvectors import as_vectors
 from ..readers import read_relations
-from .ranks import as_sets, rank_in_distances, rank_pairs, renumbered
+from .ranks import Ranking, as_sets, rank_in_distances, renumbered
 
 
 class ReconstructionEvaluation:
-    """Ranks each node's ancestors among all other nodes, by distance.
+    """Scores how well vectors keep some pairs, by ranking each node's ancestors by their distance.
+
+    A node's candidates are all keys of the vectors but itself and its ancestors. For each ancestor,
+    let k be the number of candidates that are at most as far from the node, so that ties count
+    against. The pair's rank is then k + 1, and the i-th nearest ancestor has the precision i / (i + k).
+
+    The scores are exact, and take memory in proportion to the graph.
 
     Args:
-        file_path: a path, pairs, or anything else that `read_relations` takes.
-        embedding: the vectors, which must hold every node.
-        closure, closure_limit, directed: as for `PoincareModel`.
-        workers: threads; by default one for each processor.
+        file_path: The pairs: a path, or anything else that `read_relations` takes.
+        embedding: The vectors, ours or those of gensim's Poincaré class. They must hold every node.
+        closure: Whether to rank all ancestors of a node. False takes the pairs as given.
+        closure_limit: The most pairs that the closure may have.
+        directed: False takes the pairs as the edges of a network, and ranks each node's neighbours.
+        workers: The number of threads. By default there is one for each processor.
+
+    Raises:
+        KeyError: A node has no vector.
+        ValueError: There are no pairs, or their closure would pass the limit.
+
+    Example:
+        >>> from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation, wordnet
+        >>> dogs = wordnet.relations("dog.n.01")
+        >>> kv = PoincareModel(dogs, size=10).train().kv
+        >>> scores = ReconstructionEvaluation(dogs, kv).evaluate()
+        >>> scores["MAP"] > 0.95
+        True
     """
 
     def __init__(
         self,
-        file_path: Any,
-        embedding: Any,
+        file_path: object,
+        embedding: KeyedVectors,
         *,
         closure: bool = True,
         closure_limit: int = CLOSURE_LIMIT,
         directed: bool = True,
         workers: int | None = None,
     ) -> None:
-        self.embedding, self._workers = embedding, workers
-        relations, kv = read_relations(file_path), as_vectors(embedding)
+        self.embedding = embedding
+        self._workers = workers
+        relations = read_relations(file_path)
+        kv = as_vectors(embedding)
         graph = build_graph(relations, closure, closure_limit, directed)
         if not len(graph.given.targets):
             raise ValueError("there are no relations to evaluate")
@@ -44,28 +66,62 @@ class ReconstructionEvaluation:
 
     @cached_property
     def items(self) -> set[int]:
-        """The rows of the nodes in the relations."""
+        """The rows that the nodes have in the vectors, as in gensim."""
         return set(self._rows.tolist())
 
     @cached_property
     def relations(self) -> dict[int, set[int]]:
-        """The rows of each row's ancestors."""
+        """The rows of each row's ancestors, as in gensim."""
         return as_sets(self._ancestors)
 
     def evaluate(self, max_n: int | None = None, *, executor: Executor | None = None) -> dict[str, float]:
-        """`{"mean_rank": ..., "MAP": ...}`, exact over all nodes, or over a fixed random sample of `max_n`."""
-        return dict(zip(("mean_rank", "MAP"), self.evaluate_mean_rank_and_map(max_n, executor=executor), strict=True))
+        """Return the mean rank and the mean average precision.
+
+        Args:
+            max_n: Score only a random sample of so many nodes, which is the same every time. A few
+                pairs hold most of the mean rank, so a sample usually flatters it. None scores all.
+            executor: A `concurrent.futures.Executor` to do the work, in place of the threads.
+
+        Returns:
+            A dict of two scores, for both of which 1 is perfect.
+
+            - `mean_rank`: The mean rank over all pairs.
+            - `MAP`: The mean precision of each node's ancestors, averaged over the nodes.
+
+        Raises:
+            ValueError: A vector is NaN or outside the ball, or vectors were added or removed since
+                this evaluation was made.
+        """
+        mean_rank, mean_precision = self.evaluate_mean_rank_and_map(max_n, executor=executor)
+        return {"mean_rank": mean_rank, "MAP": mean_precision}
 
     def evaluate_mean_rank_and_map(
         self, max_n: int | None = None, *, executor: Executor | None = None
     ) -> tuple[float, float]:
-        """As `evaluate`, as a pair."""
-        index, nothing = as_vectors(self.embedding).search_index(), Adjacency.empty(len(self._ancestors))
-        return rank_pairs(index, self._ancestors, nothing, max_n, self._workers, executor)
+        """Return the scores of `evaluate` as the tuple (mean rank, MAP).
+
+        Args:
+            max_n: As for `evaluate`.
+            executor: As for `evaluate`.
+        """
+        index = as_vectors(self.embedding).search_index()
+        ranking = Ranking(index, targets=self._ancestors, excluded=Adjacency.empty(len(self._ancestors)))
+        return ranking.mean_rank_and_map(max_n, self._workers, executor)
 
     @staticmethod
     def get_positive_relation_ranks_and_avg_prec(
         all_distances: ArrayLike, positive_relations: Sequence[int]
     ) -> tuple[list[int], float]:
-        """The ranks of some places in an array of distances among the others, and their average precision."""
-        return rank_in_distances(all_distances, positive_relations, ())
+        """Rank some positions of an array of distances among the other positions.
+
+        Args:
+            all_distances: The distances from one node to others.
+            positive_relations: The positions of the node's ancestors in that array.
+
+        Returns:
+            The rank of each ancestor, and their average precision.
+
+        Raises:
+            ValueError: A distance is NaN.
+        """
+        return rank_in_distances(all_distances, positive_relations)
