@@ -1,21 +1,122 @@
 """Exact answers from the pairs that a model was given."""
 
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
 from ..core.adjacency import Adjacency
+from ..core.aliases import BoolArray, IntArray
 from ..core.graph import Graph
 from ..core.keys import Key
 from ..keyedvectors.names import UnknownKeyError
 
 
 class Hierarchy:
-    """What the given pairs say, with no vectors involved. In a network, each method gives a node's neighbours."""
+    """Exact answers from the pairs that a model was given, with no vectors involved.
+
+    Get it as `model.hierarchy`. Every method returns a list of keys, and raises `KeyError`, with near
+    matches, for a key that is in no pair. In an undirected network, `parents`, `children` and
+    `ancestors` all give a node's neighbours. With `closure=False`, a node's ancestors are only those
+    that it was paired with.
+
+    Example:
+        >>> from gensim_hyperbolic import PoincareModel
+        >>> pairs = [("pug", "dog"), ("dog", "mammal"), ("cat", "mammal"), ("mammal", "animal")]
+        >>> hierarchy = PoincareModel(pairs, size=5).hierarchy
+        >>> hierarchy.ancestors("pug")
+        ['dog', 'mammal', 'animal']
+        >>> hierarchy.siblings("dog")
+        ['cat']
+        >>> hierarchy.lowest_common_ancestors("pug", "cat")
+        ['mammal']
+    """
 
     def __init__(self, nodes: list[Key], graph: Graph) -> None:
-        self._nodes, self._graph = nodes, graph
+        self._keys = nodes
+        self._graph = graph
         self._node_of = {key: node for node, key in enumerate(nodes)}
+
+    def parents(self, key: Key) -> list[Key]:
+        """Return a node's direct parents, deepest first: the ancestors with no other ancestor between.
+
+        Args:
+            key: The node.
+        """
+        return self._deepest_first(self._parents[self._node(key)])
+
+    def children(self, key: Key) -> list[Key]:
+        """Return the nodes that have this one as a direct parent, highest first.
+
+        Args:
+            key: The node.
+        """
+        return self._highest_first(self._children[self._node(key)])
+
+    def ancestors(self, key: Key) -> list[Key]:
+        """Return all ancestors of a node, deepest first.
+
+        Args:
+            key: The node.
+        """
+        return self._deepest_first(self._graph.ancestors[self._node(key)])
+
+    def subtree(self, key: Key) -> list[Key]:
+        """Return a node and then all its descendants, highest first.
+
+        Args:
+            key: The node.
+        """
+        return [key, *self._highest_first(self._descendants[self._node(key)])]
+
+    def siblings(self, key: Key) -> list[Key]:
+        """Return the other nodes that share a direct parent with this one, highest first.
+
+        Args:
+            key: The node.
+        """
+        node = self._node(key)
+        children_of_parents = self._children.take(self._parents[node], self._children.targets)
+        return self._highest_first(np.setdiff1d(children_of_parents, [node]))
+
+    def leaves(self, key: Key | None = None) -> list[Key]:
+        """Return the nodes that have no children, highest first.
+
+        Args:
+            key: Keep only the leaves in this node's subtree. None keeps all.
+        """
+        if key is None:
+            nodes = np.arange(len(self._keys))
+        else:
+            top = self._node(key)
+            nodes = np.append(self._descendants[top], top)
+        is_leaf = self._children.lengths[nodes] == 0
+        return self._highest_first(nodes[is_leaf])
+
+    def roots(self) -> list[Key]:
+        """Return the nodes that have no parents."""
+        return self._highest_first(np.flatnonzero(self._parents.lengths == 0))
+
+    def lowest_common_ancestors(self, key: Key, *others: Key) -> list[Key]:
+        """Return the ancestors that some nodes share and that lie above no other shared one, deepest first.
+
+        Each node counts as its own ancestor. Where nodes have several parents there may be several
+        answers, and nodes in different trees have none.
+
+        Args:
+            key: The first node.
+            *others: The other nodes.
+        """
+        shared = self._self_and_ancestors(key)
+        for other in others:
+            shared = np.intersect1d(shared, self._self_and_ancestors(other))
+
+        # List every pair of a shared node and an ancestor of it.
+        ancestors = self._graph.ancestors
+        lower = np.repeat(shared, ancestors.lengths[shared])
+        upper = ancestors.take(shared, ancestors.targets)
+        # The members of a cycle are above each other, so none of them rules out another.
+        is_on_cycle = ancestors.contains(upper, lower)
+        return self._deepest_first(np.setdiff1d(shared, upper[~is_on_cycle]))
 
     @cached_property
     def _parents(self) -> Adjacency:
@@ -30,71 +131,37 @@ class Hierarchy:
         return self._graph.ancestors.transposed()
 
     @cached_property
-    def _sizes(self) -> np.ndarray:
-        return self._graph.measure_tree()[0]
+    def _sizes(self) -> IntArray:
+        return self._graph.measure_tree().sizes
 
-    def _above_a_child_of(self, keys: list[Key]) -> tuple[list[Key], np.ndarray, int]:
-        """Its ancestors, deepest first; which of them are direct; and the size of the first one's subtree."""
-        parents, graph = set(map(self._node, keys)), self._graph
-        is_closed = graph.is_hierarchy and graph.ancestors is not graph.given
-        above = {one for parent in parents if is_closed for one in graph.ancestors[parent].tolist()}
+    def _above_a_child_of(self, keys: list[Key]) -> tuple[list[Key], BoolArray, int]:
+        """Return a new child's ancestors, deepest first; which are direct; and the first one's subtree size."""
+        graph = self._graph
+        parents = {self._node(key) for key in keys}
+        above: set[int] = set()
+        if graph.is_closed:
+            for parent in parents:
+                above.update(graph.ancestors[parent].tolist())
         nodes = sorted(parents | above, key=lambda node: (-graph.depth[node], node))
         is_direct = np.array([node not in above or node == nodes[0] for node in nodes])
-        return [self._nodes[node] for node in nodes], is_direct, int(self._sizes[nodes[0]])
+        return [self._keys[node] for node in nodes], is_direct, int(self._sizes[nodes[0]])
 
     def _node(self, key: Key) -> int:
         if key not in self._node_of:
-            raise UnknownKeyError(key, self._nodes)
+            raise UnknownKeyError(key, self._keys)
         return self._node_of[key]
 
-    def _row(self, rows: Adjacency, key: Key, sign: int) -> list[Key]:
-        return self._sorted(rows[self._node(key)], sign)
-
-    def _sorted(self, nodes: np.ndarray, sign: int) -> list[Key]:
-        return [self._nodes[node] for node in nodes[np.lexsort((nodes, sign * self._graph.depth[nodes]))].tolist()]
-
-    def parents(self, key: Key) -> list[Key]:
-        """The direct parents: the ancestors with no other between."""
-        return self._row(self._parents, key, -1)
-
-    def children(self, key: Key) -> list[Key]:
-        """The nodes that have this one as a direct parent."""
-        return self._row(self._children, key, 1)
-
-    def ancestors(self, key: Key) -> list[Key]:
-        """All ancestors, deepest first."""
-        return self._row(self._graph.ancestors, key, -1)
-
-    def subtree(self, key: Key) -> list[Key]:
-        """The node and all its descendants, highest first."""
-        return [key, *self._row(self._descendants, key, 1)]
-
-    def siblings(self, key: Key) -> list[Key]:
-        """The other nodes that share a direct parent with this one."""
+    def _self_and_ancestors(self, key: Key) -> IntArray:
         node = self._node(key)
-        others = self._children.take(self._parents[node], self._children.targets)
-        return self._sorted(np.setdiff1d(others, [node]), 1)
+        return np.append(self._graph.ancestors[node], node)
 
-    def leaves(self, key: Key | None = None) -> list[Key]:
-        """The nodes without children: all of them, or those in a node's subtree."""
-        nodes = (
-            np.arange(len(self._nodes))
-            if key is None
-            else np.append(self._descendants[self._node(key)], self._node(key))
-        )
-        return self._sorted(nodes[self._children.lengths[nodes] == 0], 1)
+    def _highest_first(self, nodes: IntArray) -> list[Key]:
+        return self._sorted_keys(nodes, by=self._graph.depth[nodes])
 
-    def roots(self) -> list[Key]:
-        """The nodes without parents."""
-        return self._sorted(np.flatnonzero(self._parents.lengths == 0), 1)
+    def _deepest_first(self, nodes: IntArray) -> list[Key]:
+        return self._sorted_keys(nodes, by=-self._graph.depth[nodes])
 
-    def lowest_common_ancestors(self, key: Key, *others: Key) -> list[Key]:
-        """The ancestors that all these nodes share and that lie above no other such, deepest first.
-
-        Each node counts as its own ancestor.
-        """
-        ancestors, nodes = self._graph.ancestors, [self._node(one) for one in (key, *others)]
-        shared = reduce(np.intersect1d, (np.append(ancestors[node], node) for node in nodes))
-        above = ancestors.take(shared, ancestors.targets)
-        below = np.repeat(shared, ancestors.lengths[shared])
-        return self._sorted(np.setdiff1d(shared, above[ancestors.find(above, below) < 0]), -1)  # a cycle has no lowest
+    def _sorted_keys(self, nodes: IntArray, by: IntArray) -> list[Key]:
+        """Return the nodes' keys in ascending order of `by`. Ties keep the order of the relations' nodes."""
+        order = np.lexsort((nodes, by))
+        return [self._keys[node] for node in nodes[order].tolist()]

@@ -1,101 +1,153 @@
-"""Sets the vectors against the given pairs: which links seem to be missing, and which seem wrong."""
+"""Sets the vectors against the given pairs, to find links that seem to be missing or wrong."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from ..core import search
+from ..core.aliases import BoolArray, FloatArray, IntArray
 from ..core.graph import Graph
 from ..core.spaces import Space
 from ..keyedvectors.calibration import Calibration
 
-_CANDIDATES = 48  # near nodes tried for each node, beside its ancestors; further ones have next to no vote
+_NEIGHBOURS = 48  # near nodes tried for each node, beside its ancestors; further ones have next to no vote
 _WIDEST_SCAN = 2048  # points to either side; in a star all are about as near, and an exact search would be quadratic
 _BLOCK = 1 << 13  # nodes searched at once, which bounds the memory
 _FEWEST_VOTERS = 20  # with fewer, a vote would suggest the same few parents for every node
-Links = tuple[np.ndarray, np.ndarray, np.ndarray]
+_FLAT_STEEPNESS = 8  # in flat space votes must fall steeply, or the many far nodes would outvote the near ones
+
+
+class Links(NamedTuple):
+    """Pairs of nodes, each with a score from 0 to 1."""
+
+    children: IntArray
+    parents: IntArray
+    scores: FloatArray
+
+    def select(self, kept: IntArray | BoolArray) -> "Links":
+        """Return the pairs at these positions, or those with these flags."""
+        return Links(self.children[kept], self.parents[kept], self.scores[kept])
 
 
 class LinkJudge:
-    """Methods return the children, parents and scores of some pairs."""
+    """Scores the links that a graph has, and those that it lacks, from a point for each node.
 
-    def __init__(self, graph: Graph, points: np.ndarray, calibration: Calibration, space: Space) -> None:
-        self._graph, self._points, self._calibration, self._space = graph, points, calibration, space
-        self._links = graph.direct_links()
+    A link's score is its calibrated probability. For a missing link that says little, as training
+    pushes a node away from every parent that it lacks. So if enough nodes have several parents,
+    missing links are put to a vote: each such node near the child votes for its own parents.
+    """
+
+    def __init__(self, graph: Graph, points: FloatArray, calibration: Calibration, space: Space) -> None:
+        self._graph = graph
+        self._points = points
+        self._calibration = calibration
+        self._space = space
+        self._direct_links = graph.direct_links()
+
+    def doubtful(self, node: int | None, count: int) -> Links:
+        """Return the `count` least probable direct links, of one child or of all."""
+        children = self._direct_links.sources
+        parents = self._direct_links.targets
+        if node is not None:
+            parents = parents[children == node]
+            children = children[children == node]
+        return self._top(self._score_by_probability(children, parents), count, highest=False)
+
+    def missing(self, node: int | None, count: int, workers: int) -> Links:
+        """Return the `count` best pairs that the graph lacks, of one child or of all."""
+        if node is None:
+            return self._missing_of_all(count, workers)
+        return self._missing_of_one(node, count)
+
+    def _missing_of_one(self, node: int, count: int) -> Links:
+        """Consult every other node."""
+        others = np.delete(np.arange(len(self._points)), node)
+        distances = self._space.distances(self._points[[node]], self._points)[others]
+        return self._suggest(np.array([node]), others[None], distances[None], count)
+
+    def _missing_of_all(self, count: int, workers: int) -> Links:
+        """Consult only the nearest points of each node, so that the time grows in step with the nodes."""
+        node_count = len(self._points)
+        usual_ancestors = int(np.median(self._graph.ancestors.lengths))
+        neighbour_count = min(node_count - 1, _NEIGHBOURS + usual_ancestors)
+        index = search.Index(self._points, self._space)
+        blocks = []
+        for start in range(0, node_count, _BLOCK):
+            nodes = np.arange(start, min(node_count, start + _BLOCK))
+            neighbours, distances = index.nearest(self._points[nodes], nodes, neighbour_count, workers, _WIDEST_SCAN)
+            blocks.append(self._suggest(nodes, neighbours, distances, count))
+        best_of_blocks = Links(
+            children=np.concatenate([block.children for block in blocks]),
+            parents=np.concatenate([block.parents for block in blocks]),
+            scores=np.concatenate([block.scores for block in blocks]),
+        )
+        return self._top(best_of_blocks, count, highest=True)
+
+    def _suggest(self, nodes: IntArray, neighbours: IntArray, distances: FloatArray, count: int) -> Links:
+        """Return the best missing links of some nodes. Each has a row of `neighbours`, at these `distances`."""
+        if self._ballots is None:
+            links = self._score_by_probability(np.repeat(nodes, neighbours.shape[1]), neighbours.ravel())
+        else:
+            links = self._score_by_vote(nodes, neighbours, distances)
+        ancestors = self._graph.ancestors
+        is_missing = links.children != links.parents
+        is_missing &= ~ancestors.contains(links.children, links.parents)
+        is_missing &= ~ancestors.contains(links.parents, links.children)
+        return self._top(links.select(is_missing), count, highest=True)
+
+    def _score_by_probability(self, children: IntArray, parents: IntArray) -> Links:
+        scores = self._calibration.probabilities(self._points[children], self._points[parents], self._space)
+        return Links(children, parents, scores)
+
+    def _score_by_vote(self, nodes: IntArray, neighbours: IntArray, distances: FloatArray) -> Links:
+        """Score each parent by the weighted share of a node's neighbours that have it beside another parent."""
+        weights = self._vote_weights(nodes, neighbours, distances)
+        row_starts = neighbours.shape[1] * np.arange(len(nodes) + 1)
+        voters = csr_array((weights.ravel(), neighbours.ravel(), row_starts), shape=(len(nodes), len(self._points)))
+        shares = voters @ self._ballots
+        children = np.repeat(nodes, np.diff(shares.indptr))
+        return Links(children, parents=shares.indices, scores=shares.data)
+
+    def _vote_weights(self, nodes: IntArray, neighbours: IntArray, distances: FloatArray) -> FloatArray:
+        """Return the share that each neighbour has in its node's vote."""
+        log_weights = self._log_relatedness(neighbours, distances)
+        # Descendants do not vote, or each parent of a node that has two would be suggested for the other.
+        is_descendant = self._graph.ancestors.contains(neighbours.ravel(), np.repeat(nodes, neighbours.shape[1]))
+        is_descendant = is_descendant.reshape(neighbours.shape)
+        log_weights[is_descendant] = log_weights.min()  # so that none sets the scale of its row
+        weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
+        weights[is_descendant] = 0
+        # The node itself votes for no new parent, with the weight of its closest relative, which is 1.
+        weights /= 1 + weights.sum(axis=1, keepdims=True)
+        return weights
+
+    def _log_relatedness(self, neighbours: IntArray, distances: FloatArray) -> FloatArray:
+        """Return how closely each neighbour is related to its node, up to a constant for each row."""
+        if self._space.is_flat:
+            return -_FLAT_STEEPNESS * np.log1p(distances)
+        # This grows with the depth at which the paths from the origin to the two points part.
+        return 2 * (self._radii[neighbours] - distances)
+
+    @cached_property
+    def _radii(self) -> FloatArray:
+        return self._space.radii(self._points)
 
     @cached_property
     def _ballots(self) -> csr_array | None:
-        """The parents of each node that has several, or None if too few have for a vote."""
-        is_voter = (self._links.lengths > 1) & self._graph.is_hierarchy
-        return self._links.where(is_voter[self._links.sources]).matrix() if is_voter.sum() >= _FEWEST_VOTERS else None
+        """A matrix of the direct parents of each node that has several, or None if there is no vote."""
+        links = self._direct_links
+        is_voter = links.lengths > 1
+        if not self._graph.is_hierarchy or is_voter.sum() < _FEWEST_VOTERS:
+            return None
+        return links.where(is_voter[links.sources]).matrix()
 
-    @cached_property
-    def _radii(self) -> np.ndarray:
-        return self._space.radii(self._points)
-
-    def doubtful(self, node: int | None, count: int) -> Links:
-        """The least probable direct links, of one node or of all."""
-        kept = slice(None) if node is None else self._links.sources == node
-        return self._ranked(self._judged(self._links.sources[kept], self._links.targets[kept]), count, 1)
-
-    def missing(self, node: int | None, count: int, workers: int) -> Links:
-        """The best absent pairs. For one node all others are tried; for all, the nearest of each."""
-        total = len(self._points)
-        if node is not None:
-            others = np.delete(np.arange(total), node)
-            distances = self._space.distances(self._points[[node]], self._points)[others]
-            return self._suggested(np.array([node]), others[None], distances[None], count)
-        index, found = search.Index(self._points, self._space), []
-        width = min(total - 1, _CANDIDATES + int(np.median(self._graph.ancestors.lengths)))
-        for start in range(0, total, _BLOCK):
-            nodes = np.arange(start, min(total, start + _BLOCK))
-            found.append(
-                self._suggested(nodes, *index.nearest(self._points[nodes], nodes, width, workers, _WIDEST_SCAN), count)
-            )
-        children, parents, scores = map(np.concatenate, zip(*found, strict=True))
-        return self._ranked((children, parents, scores), count, -1)
-
-    def _suggested(self, nodes: np.ndarray, near: np.ndarray, distances: np.ndarray, count: int) -> Links:
-        """Each node has a row of other nodes in `near`, and of their `distances`."""
-        if self._ballots is None:
-            children, parents, scores = self._judged(np.repeat(nodes, near.shape[1]), near.ravel())
-        else:
-            children, parents, scores = self._voted(nodes, near, distances)
-        rows = self._graph.ancestors
-        absent = (children != parents) & (rows.find(children, parents) < 0) & (rows.find(parents, children) < 0)
-        return self._ranked((children[absent], parents[absent], scores[absent]), count, -1)
-
-    def _judged(self, children: np.ndarray, parents: np.ndarray) -> Links:
-        scores = self._calibration.probabilities(self._points[children], self._points[parents], self._space)
-        return children, parents, scores
-
-    def _voted(self, nodes: np.ndarray, near: np.ndarray, distances: np.ndarray) -> Links:
-        """The share of a node's kin that have each parent beside another one.
-
-        Training pushes a node away from a parent that it lacks, so the pair's own distance says little.
-        """
-        kinship = _log_closeness(self._space, self._radii[near], distances)
-        # Else each parent of a node with two would be suggested for the other.
-        is_below = self._graph.ancestors.find(near.ravel(), np.repeat(nodes, near.shape[1])).reshape(near.shape) >= 0
-        kinship[is_below] = kinship.min()
-        weights = ~is_below * np.exp(kinship - kinship.max(axis=1, keepdims=True))
-        weights /= 1 + weights.sum(axis=1, keepdims=True)  # the node votes no, as strongly as its closest kin
-        starts = near.shape[1] * np.arange(len(nodes) + 1)
-        shares = csr_array((weights.ravel(), near.ravel(), starts), (len(nodes), len(self._points))) @ self._ballots
-        return np.repeat(nodes, np.diff(shares.indptr)), shares.indices, shares.data
-
-    def _ranked(self, links: Links, count: int, sign: int) -> Links:
-        children, parents, scores = links
-        best = np.arange(len(scores))
-        if not self._calibration.directed:  # list each edge once
-            _, best = np.unique(np.sort([children, parents], axis=0), axis=1, return_index=True)
-        best = best[np.argsort(sign * scores[best], kind="stable")[:count]]
-        return children[best], parents[best], scores[best]
-
-
-def _log_closeness(space: Space, radii: np.ndarray, distances: np.ndarray) -> np.ndarray:
-    """How closely points at these radii and distances are related to a node."""
-    if space.is_flat:
-        return -8 * np.log1p(distances)  # steep, or the many far nodes would outvote the few near ones
-    return 2 * (radii - distances)  # grows with the depth at which two paths from the origin part
+    def _top(self, links: Links, count: int, *, highest: bool) -> Links:
+        """Return the `count` links with the highest scores, or with the lowest, in that order."""
+        if not self._calibration.directed:  # list each edge in one direction only
+            edges = np.sort([links.children, links.parents], axis=0)
+            _, first_of_each = np.unique(edges, axis=1, return_index=True)
+            links = links.select(first_of_each)
+        sort_keys = -links.scores if highest else links.scores
+        return links.select(np.argsort(sort_keys, kind="stable")[:count])
