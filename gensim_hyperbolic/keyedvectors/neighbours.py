@@ -43,7 +43,7 @@ class Candidates:
         self, keys: Sequence[Key], vectors: FloatArray, topn: int | None, among: IntArray | None, excluded: Set[int]
     ) -> None:
         self._keys = keys
-        self._excluded = excluded
+        self._dropped_rows = {NO_ROW, *excluded}
         self.vectors = vectors
         self.rows: IntArray | None = None
         if among is not None:
@@ -65,11 +65,8 @@ class Candidates:
         rows = positions
         if self.rows is not None:
             rows = np.where(positions == NO_ROW, NO_ROW, self.rows[positions])
-        answers = [
-            (self._keys[row], value)
-            for row, value in zip(rows.tolist(), values.tolist(), strict=True)
-            if row != NO_ROW and row not in self._excluded
-        ]
+        pairs = zip(rows.tolist(), values.tolist(), strict=True)
+        answers = [(self._keys[row], value) for row, value in pairs if row not in self._dropped_rows]
         return answers[: self._answer_count]
 
 

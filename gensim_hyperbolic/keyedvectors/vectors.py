@@ -507,12 +507,12 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             >>> [(key, round(distance, 2)) for key, distance in kv.most_similar("pug")]
             [('dog', 1.85), ('animal', 2.94)]
         """
-        if "positive" in others or "negative" in others:
-            raise NotImplementedError(
-                "most_similar takes one key or vector and returns distances; use similar_by_key for similarities, "
-                "get_mean_vector for several keys, and PoincareSimilarityIndex for soft cosine"
-            )
         if others or node_or_vector is None:
+            if "positive" in others or "negative" in others:
+                raise NotImplementedError(
+                    "most_similar takes one key or vector and returns distances; use similar_by_key for similarities, "
+                    "get_mean_vector for several keys, and PoincareSimilarityIndex for soft cosine"
+                )
             raise TypeError("most_similar takes a key or a vector, topn, restrict_vocab, among and exclude")
         point, row = self._locate(node_or_vector)
         candidates = self._candidates(topn, among, exclude, restrict_vocab)

@@ -1,4 +1,6 @@
 import copy
+import inspect
+import pickle
 
 import numpy as np
 import pytest
@@ -37,8 +39,7 @@ def away(kv, point):
 
 def test_every_method_of_gensims_class_is_classified():
     public = {name for name in dir(KeyedVectors) if name[0] != "_"}
-    sources = {name: next(cls for cls in PoincareKeyedVectors.__mro__ if name in vars(cls)) for name in public}
-    assert {name for name, owner in sources.items() if not owner.__module__.startswith("gensim_hyperbolic")} == SAFE
+    assert public - vars(PoincareKeyedVectors).keys() == SAFE | {"save", "load"}  # those two come from Saveable
 
 
 @pytest.mark.parametrize("name", REFUSED)
@@ -78,6 +79,36 @@ def test_every_query_uses_the_vectors_own_geometry(kv, tmp_path):
 
 def test_the_static_distance_is_hyperbolic():
     assert PoincareKeyedVectors.vector_distance(np.zeros(2), np.array([0.5, 0])) == pytest.approx(np.log(3))
+
+
+def test_the_static_distances_take_only_gensims_arguments(kv):
+    for owner in (PoincareKeyedVectors, kv):
+        assert list(inspect.signature(owner.vector_distance).parameters) == ["vector_1", "vector_2"]
+        assert list(inspect.signature(owner.vector_distance_batch).parameters) == ["vector_1", "vectors_all"]
+
+
+def test_a_distance_function_keeps_its_geometry_in_another_process(kv):
+    distance = pickle.loads(pickle.dumps(kv.vector_distance))
+    assert distance(kv["a"], kv["b"]) == kv.distance("a", "b")
+
+
+def test_a_fit_that_was_put_off_runs_once_and_only_when_needed(kv, mammal_model):
+    fits = []
+
+    def fit():
+        fits.append("fitted")
+        return mammal_model.kv.calibration
+
+    kv.calibration = fit
+    copy.copy(kv).most_similar("a")
+    assert fits == []
+    assert kv.is_a("a", "b") == pickle.loads(pickle.dumps(kv)).is_a("a", "b")
+    assert fits == ["fitted"]
+
+    kv.calibration = fit
+    kv.calibration = None
+    with pytest.raises(ValueError, match="no probabilities"):
+        kv.is_a("a", "b")
 
 
 def test_means(kv):
