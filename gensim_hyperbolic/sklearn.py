@@ -1,50 +1,125 @@
-"""Features for scikit-learn. Needs the `sklearn` extra, and so is not imported with the package."""
+"""Features for scikit-learn. This module needs the `sklearn` extra, and so is not imported with the package."""
+
+from __future__ import annotations
 
 import copy
 from collections.abc import Iterable, Mapping, Set
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import issparse
 
+from .core.aliases import FloatArray, IntArray
 from .core.checks import brief, one_of, whole_number
 from .core.extras import import_extra
-from .core.keys import key_text, warn_of_twins
-from .core.matching import PointSets, as_matrix, covers
+from .core.keys import Key, key_text, warn_of_twins
+from .core.matching import PointSets, weight_matrix
 from .keyedvectors import PoincareKeyedVectors
 
-import_extra("sklearn", "sklearn")
+import_extra("sklearn", "sklearn")  # if it is missing, say which extra to install
 
 from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
 
+if TYPE_CHECKING:
+    from sklearn.utils import Tags
+
 __all__ = ["PoincareVectorizer"]
 
-
-def _refuse_sparse(X: Any) -> None:
-    if issparse(X):
-        raise ValueError("X must hold keys, which a sparse matrix does not")
+Bag = list[int]  # the rows of a sample's known keys
 
 
 class PoincareVectorizer(TransformerMixin, BaseEstimator):
-    """Turns each sample, a key or a bag of keys, into numbers. It learns nothing: they depend on the vectors alone.
+    """A scikit-learn transformer that turns each sample, a key or a bag of keys, into a row of numbers.
+
+    Ball coordinates make poor features, as most points lie near the rim, where their coordinates hardly differ. These
+    features depend on the vectors alone, so `transform` works without `fit`. A clone shares the vectors, so
+    cross-validation does not copy them.
 
     Args:
         vectors: `PoincareKeyedVectors`, or a model that has them.
-        unknown: "ignore" leaves unknown keys out of a bag, and gives zeros, the origin, for a sample with no known
-            key. "error" raises KeyError for an unknown key, and ValueError for an empty bag.
-        pooling: "centroid" gives the tangent coordinates of a bag's centroid, or the mean of Euclidean vectors.
-            "best_match" keeps its members apart: for each landmark, how far the best of them covers it.
-        landmarks: for "best_match", how many of the nodes nearest the origin are landmarks.
+        unknown: "ignore" leaves unknown keys out of a bag, and gives zeros for a sample with no known key. It warns of
+            a known key in another type, such as 328 for "328". "error" raises `KeyError` for an unknown key, and
+            `ValueError` for an empty bag.
+        pooling: "centroid" gives the tangent coordinates of a bag's centroid, so a row's length is the centroid's
+            radius; Euclidean vectors give their plain mean. A key that comes twice counts twice. The centroid of a bag
+            from several branches falls toward the origin, and for such bags "best_match" keeps the members apart. It
+            gives a feature for each landmark: how far the best member covers it, as in `BestMatchSimilarity`.
+        landmarks: For "best_match", how many of the nodes nearest the origin are landmarks.
+
+    Example:
+        >>> from gensim_hyperbolic import PoincareModel, wordnet
+        >>> from gensim_hyperbolic.sklearn import PoincareVectorizer
+        >>> model = PoincareModel(wordnet.relations("mammal.n.01"), size=10).train()
+        >>> samples = ["pug.n.01", ["lion.n.01", "zebra.n.01"]]
+        >>> PoincareVectorizer(model).transform(samples).shape
+        (2, 10)
+        >>> PoincareVectorizer(model, pooling="best_match", landmarks=50).transform(samples).shape
+        (2, 50)
     """
 
-    pooling, landmarks = "centroid", 512  # for transformers that 0.1.0 pickled
+    # A transformer that release 0.1.0 pickled lacks these two attributes.
+    pooling = "centroid"
+    landmarks = 512
 
     def __init__(
-        self, vectors: Any, *, unknown: str = "ignore", pooling: str = "centroid", landmarks: int = 512
+        self, vectors: object, *, unknown: str = "ignore", pooling: str = "centroid", landmarks: int = 512
     ) -> None:
-        self.vectors, self.unknown, self.pooling, self.landmarks = vectors, unknown, pooling, landmarks
+        self.vectors = vectors
+        self.unknown = unknown
+        self.pooling = pooling
+        self.landmarks = landmarks
+
+    def fit(self, X: object, y: object = None) -> PoincareVectorizer:
+        """Check the arguments, and return the transformer. It learns nothing.
+
+        Args:
+            X: The samples, as for `transform`.
+            y: Is ignored.
+        """
+        self._checked_vectors()
+        _refuse_sparse(X)
+        return self
+
+    def transform(self, X: object) -> FloatArray:
+        """Return the features of some samples.
+
+        Args:
+            X: A list whose samples are keys, or lists or sets of keys. In a DataFrame or a 2-D array, each row is a
+                bag. A string is always one key, so split text first.
+
+        Returns:
+            An array with a row for each sample, and a column for each dimension or for each landmark.
+        """
+        kv = self._checked_vectors()
+        bags = []
+        ignored_keys: set[Key] = set()
+        for number, sample in enumerate(_samples(X), start=1):
+            bag, unknown_keys = self._look_up(kv, sample, number)
+            bags.append(bag)
+            ignored_keys.update(unknown_keys)
+        # scikit-learn wraps this method for `set_output`, so the user's code is one level higher.
+        warn_of_twins(ignored_keys, kv.key_to_index, "the first is ignored as unknown", stacklevel=3)
+        if self.pooling == "best_match":
+            return _best_match_features(kv, bags, self._landmark_rows(kv))
+        return _centroid_features(kv, bags)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """Return the name of each feature: "poincarevectorizer0" and so on, or the key of each landmark as text.
+
+        Args:
+            input_features: Is ignored.
+        """
+        kv = self._checked_vectors()
+        if self.pooling == "best_match":
+            names = [key_text(kv.index_to_key[row]) for row in self._landmark_rows(kv)]
+        else:
+            prefix = type(self).__name__.lower()
+            names = [f"{prefix}{axis}" for axis in range(kv.vector_size)]
+        return np.array(names, object)
 
     def _checked_vectors(self) -> PoincareKeyedVectors:
+        """Check all the options, which scikit-learn forbids in `__init__`, and return the vectors."""
         one_of("unknown", self.unknown, ("ignore", "error"))
         one_of("pooling", self.pooling, ("centroid", "best_match"))
         whole_number("landmarks", self.landmarks, 1)
@@ -53,74 +128,72 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
             raise ValueError(f"vectors must be PoincareKeyedVectors or their model, not a {type(kv).__name__}")
         return kv
 
-    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """The class's name in lower case, with the number of each feature; or the keys of the landmarks, as text."""
-        kv = self._checked_vectors()
-        if self.pooling == "best_match":
-            return np.array([key_text(kv.index_to_key[row]) for row in self._landmark_rows(kv)], object)
-        numbers = range(kv.vector_size)
-        return np.array([f"{type(self).__name__.lower()}{number}" for number in numbers], object)
-
-    def fit(self, X: Any, y: Any = None) -> "PoincareVectorizer":
-        """Check the arguments, and return the transformer."""
-        self._checked_vectors()
-        _refuse_sparse(X)
-        return self
-
-    def transform(self, X: Any) -> np.ndarray:
-        """A row of features for each sample. In a table, each row is a bag."""
-        kv = self._checked_vectors()
-        _refuse_sparse(X)
-        if hasattr(X, "__array__") and not isinstance(X, np.ndarray):  # a DataFrame iterates over its names
-            X = np.asarray(X, object)
-        if isinstance(X, str | bytes | Set | Mapping) or not isinstance(X, Iterable):
-            raise ValueError(f"X must be a list of keys, or of lists of keys, not {brief(X)}")
-        ignored: set[Any] = set()
-        bags = [self._rows(kv, sample, number, ignored) for number, sample in enumerate(X, 1)]
-        warn_of_twins(ignored, kv.key_to_index, "the first is ignored as unknown", 3)
-        if self.pooling == "best_match":
-            return self._best_matches(kv, bags)
-        centres = np.zeros((len(bags), kv.vector_size))
-        for centre, rows in zip(centres, bags, strict=True):
-            if rows:
-                centre[:] = kv.vectors[rows[0]] if len(rows) == 1 else kv.space.centroid(kv.vectors[rows])
-        return kv.space.coordinates("tangent", centres)
-
-    def _best_matches(self, kv: PoincareKeyedVectors, bags: list[list[int]]) -> np.ndarray:
-        sets = PointSets(as_matrix([dict.fromkeys(rows, 1) for rows in bags], len(kv)), kv.vectors, kv.space)
-        points = kv.vectors[self._landmark_rows(kv)]
-        radii, features = kv.space.radii(points), np.empty((len(bags), len(points)))
-        for block, depths in sets.match(points):
-            features[:, block] = covers(depths, radii[block])
-        features[[not rows for rows in bags]] = 0
-        return features
-
-    def _landmark_rows(self, kv: PoincareKeyedVectors) -> np.ndarray:
+    def _landmark_rows(self, kv: PoincareKeyedVectors) -> IntArray:
         return np.argsort(kv.norms, kind="stable")[: self.landmarks]
 
-    def _rows(self, kv: PoincareKeyedVectors, sample: Any, number: int, ignored: set[Any]) -> list[int]:
-        """Sorted, so that the order of a bag, which for a set varies between runs, cannot change the last digit."""
+    def _look_up(self, kv: PoincareKeyedVectors, sample: object, number: int) -> tuple[Bag, list[Key]]:
+        """Return a sample's bag, and the unknown keys that were left out of it."""
+        bag = []
+        unknown_keys = []
         try:
-            keys = kv.as_keys(sample)
-            rows = [kv.get_index(key) for key in keys if self.unknown == "error" or key in kv.key_to_index]
-            if len(rows) < len(keys):
-                ignored.update(key for key in keys if key not in kv.key_to_index)
-        except TypeError:
+            for key in kv.as_keys(sample):
+                if key in kv.key_to_index or self.unknown == "error":
+                    bag.append(kv.get_index(key))
+                else:
+                    unknown_keys.append(key)
+        except TypeError:  # something in it cannot be a key
             raise ValueError(f"sample {number} is neither a key nor a list of keys: {brief(sample)}") from None
-        if not rows and self.unknown == "error":
+        if not bag and self.unknown == "error":
             raise ValueError(f"sample {number} is an empty bag; unknown='ignore' gives it zeros")
-        return sorted(rows)
+        bag.sort()  # the order of a set varies between runs, and would change the last digits
+        return bag, unknown_keys
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
 
-    def __sklearn_tags__(self) -> Any:
-        """Samples are keys of any type in bags of any length, so nothing about X is learnt or checked."""
+    def __sklearn_tags__(self) -> Tags:
+        """Tell scikit-learn that samples are keys of any type, in bags of any length, and that nothing is learnt."""
         tags = super().__sklearn_tags__()
-        tags.requires_fit, tags.no_validation = False, True
-        tags.input_tags.string = tags.input_tags.allow_nan = True
+        tags.requires_fit = False
+        tags.no_validation = True
+        tags.input_tags.string = True
+        tags.input_tags.allow_nan = True
         return tags
 
-    def __sklearn_clone__(self) -> "PoincareVectorizer":
-        """Share the vectors, which are never changed, in place of copying them for each fold."""
-        return copy.deepcopy(self, {id(self.vectors): self.vectors})
+    def __sklearn_clone__(self) -> PoincareVectorizer:
+        """Copy all but the vectors, which the transformer never changes."""
+        return copy.deepcopy(self, memo={id(self.vectors): self.vectors})
+
+
+def _refuse_sparse(X: object) -> None:
+    if issparse(X):
+        raise ValueError("X must hold keys, which a sparse matrix does not")
+
+
+def _samples(X: object) -> Iterable[object]:
+    """Return `X` in a form that iterates over its samples."""
+    _refuse_sparse(X)
+    if hasattr(X, "__array__") and not isinstance(X, np.ndarray):  # a DataFrame iterates over its columns' names
+        return np.asarray(X, object)
+    if isinstance(X, str | bytes | Set | Mapping) or not isinstance(X, Iterable):
+        raise ValueError(f"X must be a list of keys, or of lists of keys, not {brief(X)}")
+    return X
+
+
+def _centroid_features(kv: PoincareKeyedVectors, bags: list[Bag]) -> FloatArray:
+    centroids = np.zeros((len(bags), kv.vector_size))
+    for i, bag in enumerate(bags):
+        if len(bag) == 1:
+            centroids[i] = kv.vectors[bag[0]]
+        elif len(bag) > 1:
+            centroids[i] = kv.space.centroid(kv.vectors[bag])
+    return kv.space.coordinates("tangent", centroids)
+
+
+def _best_match_features(kv: PoincareKeyedVectors, bags: list[Bag], landmark_rows: IntArray) -> FloatArray:
+    equal_weights = [dict.fromkeys(bag, 1) for bag in bags]
+    sets = PointSets(weight_matrix(equal_weights, len(kv)), kv.vectors, kv.space)
+    features = sets.covers_of(kv.vectors[landmark_rows])
+    is_empty = [len(bag) == 0 for bag in bags]
+    features[is_empty] = 0
+    return features

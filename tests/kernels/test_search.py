@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from gensim_hyperbolic.core import search
 from gensim_hyperbolic.core.adjacency import Adjacency
-from gensim_hyperbolic.core.matching import PointSets, as_matrix
+from gensim_hyperbolic.core.matching import PointSets, weight_matrix
 from gensim_hyperbolic.core.search import Index
 from gensim_hyperbolic.core.spaces import BALL, SPACES
 from gensim_hyperbolic.keyedvectors.related import related_scores
@@ -147,7 +147,7 @@ def test_best_matches(kernels, seed, size, space, count):
     points, shares = vectors[:count], random.dirichlet(np.ones(count))
     depths = np.array([reference.related(point, vectors, "shared_depth", space.is_flat) for point in points]) + 0.1
     radii = reference.distances(0 * points[0], vectors, space.is_flat) + 0.1
-    found = np.transpose(PointSets(as_matrix(sets, 300), vectors, space).mean_covers(points, shares))
+    found = np.transpose(PointSets(weight_matrix(sets, 300), vectors, space).mean_covers(points, shares))
     assert found[2, 1] == 0
     for one, means in zip(sets, found, strict=True):
         if rows := list(one):
