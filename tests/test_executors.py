@@ -1,12 +1,21 @@
+import multiprocessing
 import os
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from gensim_hyperbolic import LinkPredictionEvaluation, PoincareModel, ReconstructionEvaluation, sweep, wordnet
+from gensim_hyperbolic import (
+    DistortionEvaluation,
+    LinkPredictionEvaluation,
+    PoincareModel,
+    ReconstructionEvaluation,
+    sweep,
+    wordnet,
+)
 from gensim_hyperbolic.core import executors
 
 
@@ -18,12 +27,16 @@ def client():
         yield client
 
 
-@pytest.fixture(params=["threads", "dask"])
+@pytest.fixture(scope="module", params=["threads", "processes", "dask"])
 def executor(request):
-    with (
-        ThreadPoolExecutor(2) if request.param == "threads" else request.getfixturevalue("client").get_executor() as one
-    ):
-        yield one
+    if request.param == "threads":
+        executor = ThreadPoolExecutor(2)
+    elif request.param == "processes":
+        executor = ProcessPoolExecutor(2, mp_context=multiprocessing.get_context("spawn"))
+    else:
+        executor = request.getfixturevalue("client").get_executor()
+    with executor:
+        yield executor
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +51,8 @@ def test_results_equal_the_local_ones(executor, model):
         LinkPredictionEvaluation(*LinkPredictionEvaluation.split(model.train_data), kv),
     ):
         assert evaluation.evaluate(executor=executor) == evaluation.evaluate()
+    distortion = DistortionEvaluation(model.train_data, kv)
+    assert distortion.evaluate(200, executor=executor) == distortion.evaluate(200)
     assert kv.most_similar_batch(kv.index_to_key, 3, executor=executor) == kv.most_similar_batch(kv.index_to_key, 3)
 
 
@@ -53,37 +68,58 @@ def slow_sum(shared, number):
     return shared.sum() + number, os.getpid()
 
 
-def test_the_shared_value_travels_only_a_few_times(client, monkeypatch):
-    executor, carried = client.get_executor(), []
-    submit = executor.submit
-    monkeypatch.setattr(executor, "submit", lambda *call: carried.append(call[3] is not None) or submit(*call))
-    results = executors.map_shared(executor, slow_sum, np.ones(1000), [(number,) for number in range(100)])
+@pytest.mark.parametrize("items", [0, 1, 65, 1000, 10**7])
+def test_any_number_of_items_makes_few_tasks(items):
+    parts = [range(items)[part] for part in executors.task_slices(items)]
+    assert len(parts) <= executors.MOST_TASKS
+    assert all(parts)
+    assert [0, *(part.stop for part in parts)] == [*(part.start for part in parts), items]
+
+
+def test_tasks_are_spread_over_the_workers_and_answered_in_order(client):
+    tasks = [(number,) for number in range(100)]
+    results = executors.map_shared(client.get_executor(), slow_sum, np.ones(1000), tasks)
     assert [total for total, _ in results] == list(range(1000, 1100))
     assert len({process for _, process in results}) == 2
-    assert sum(carried) <= 15
+
+
+def test_equal_tasks_each_run_and_no_tasks_give_no_results(executor):
+    assert len(set(executors.map_shared(executor, os.urandom, 16, [(), (), ()]))) == 3
+    assert executors.map_shared(executor, os.urandom, 16, []) == []
 
 
 def die_once(marker, function, *arguments):
-    """Kill this worker's process in the middle of a task, the first time only."""
+    """Kill this worker's process at the end of a task, the first time only."""
     result = function(*arguments)
-    if result[0] and not Path(marker).exists():
+    if not Path(marker).exists():
         Path(marker).touch()
         os._exit(1)
     return result
 
 
 def test_a_killed_worker_changes_nothing(client, model, tmp_path, monkeypatch):
-    executor, calls = client.get_executor(), []
-    submit = executor.submit
+    executor = client.get_executor()
+    real_map = executor.map
 
-    def submit_with_a_fault(*call):
-        calls.append(call)
-        return submit(die_once, str(tmp_path / "died"), *call) if len(calls) > 20 else submit(*call)
+    def map_with_a_fault(function, *iterables):
+        return real_map(partial(die_once, str(tmp_path / "died"), function), *iterables)
 
-    monkeypatch.setattr(executor, "submit", submit_with_a_fault)
+    monkeypatch.setattr(executor, "map", map_with_a_fault)
     evaluation = ReconstructionEvaluation(model.train_data, model.kv)
     assert evaluation.evaluate(executor=executor) == evaluation.evaluate()
     assert (tmp_path / "died").exists()
+
+
+def test_a_failure_cancels_the_tasks_that_wait():
+    def fail_at_first(started, number):
+        started.append(number)
+        time.sleep(0.05)
+        return 1 / number
+
+    started = []
+    with ThreadPoolExecutor(1) as executor, pytest.raises(ZeroDivisionError):
+        executors.map_shared(executor, fail_at_first, started, [(number,) for number in range(100)])
+    assert len(started) < 100
 
 
 def test_an_error_in_a_task_reaches_the_caller(executor):

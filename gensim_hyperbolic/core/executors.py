@@ -1,71 +1,44 @@
-"""Runs tasks that share one big value on any `concurrent.futures.Executor`, without sending it with each.
+"""Runs tasks that share one big value on any `concurrent.futures.Executor`."""
 
-A task names the value by a token. A worker that does not hold it says so, and the value then travels with one task
-at a time until all have run. That needs nothing from the executor, and heals when a worker is replaced.
-"""
-
-import pickle
-import uuid
-from collections import OrderedDict
+import math
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from itertools import count, pairwise
-from typing import Any
+from concurrent.futures import Executor
+from functools import partial
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
-_MOST_TASKS = 256  # enough to balance a cluster, and few enough for its scheduler
+Result = TypeVar("Result")
+
+MOST_TASKS = 16  # each task carries a copy of the shared value
 _SMALLEST_TASK = 64  # fewer items take less time than sending them
-_VALUES_HELD = 2  # so that two jobs can share a cluster
-_held: OrderedDict[str, Any] = OrderedDict()  # in each worker process
 
 
 def task_slices(items: int) -> list[slice]:
-    tasks = min(_MOST_TASKS, -(-items // _SMALLEST_TASK))
-    return [slice(*ends) for ends in pairwise(np.linspace(0, items, tasks + 1).astype(int).tolist())]
+    """Cut a number of items into a few slices of equal length, one for each task."""
+    task_count = min(MOST_TASKS, math.ceil(items / _SMALLEST_TASK))
+    cuts = np.linspace(0, items, task_count + 1).astype(int).tolist()
+    return [slice(start, stop) for start, stop in pairwise(cuts)]
 
 
-def map_shared(executor: Executor, function: Callable[..., Any], shared: Any, tasks: Sequence[tuple]) -> list[Any]:
-    """`[function(shared, *task) for task in tasks]`, on the executor."""
+def map_shared(
+    executor: Executor,
+    function: Callable[..., Result],
+    shared: object,
+    tasks: Sequence[tuple[object, ...]],
+) -> list[Result]:
+    """Compute `[function(shared, *task) for task in tasks]` on an executor.
+
+    The shared value is sent with every task, so tasks should be few and large, as those of
+    `task_slices` are. If one fails, its error is raised and those still waiting are cancelled.
+    """
     if not isinstance(executor, Executor):
         raise ValueError("executor must be a concurrent.futures.Executor; for Dask, pass client.get_executor()")
-    token, packed, attempts = uuid.uuid4().hex, pickle.dumps(shared, protocol=5), count()
-    results: dict[int, Any] = {}
-    running: dict[Future, int] = {}
-    waiting = list(range(len(tasks)))
-    carrier = None
-
-    def submit(number: int, value: bytes | None) -> Future:
-        # The attempt makes each call distinct, or Dask would answer a repeat with the earlier miss.
-        future = executor.submit(_run, function, token, value, tasks[number], next(attempts))
-        running[future] = number
-        return future
-
-    try:
-        while waiting or running:
-            if waiting and carrier is None:
-                carrier = submit(waiting.pop(0), packed)
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                number, (has_run, result) = running.pop(future), future.result()
-                if has_run:
-                    results[number] = result
-                else:
-                    waiting.append(number)
-                if future is carrier:
-                    carrier = None
-                    while waiting:
-                        submit(waiting.pop(0), None)
-    finally:
-        for future in running:
-            future.cancel()
-        _held.pop(token, None)  # a pool of threads holds it here
-    return [results[number] for number in range(len(tasks))]
+    # The numbers keep equal tasks apart. Dask would run them only once, even if they are random.
+    numbers = range(len(tasks))
+    return list(executor.map(partial(_run_task, function, shared), tasks, numbers))
 
 
-def _run(function: Callable[..., Any], token: str, value: bytes | None, task: tuple, _attempt: int) -> tuple[bool, Any]:
-    shared = _held.get(token)
-    if shared is None and value is not None:
-        shared = _held[token] = pickle.loads(value)
-        while len(_held) > _VALUES_HELD:
-            _held.popitem(last=False)
-    return (False, None) if shared is None else (True, function(shared, *task))
+def _run_task(function: Callable[..., Result], shared: object, task: tuple[object, ...], _number: int) -> Result:
+    return function(shared, *task)
