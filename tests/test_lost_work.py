@@ -1,6 +1,7 @@
 """The command loses neither a run nor a file, whatever happens to its streams, its output or its input."""
 
 import http.server
+import io
 import os
 import signal
 import subprocess
@@ -176,6 +177,30 @@ def test_a_download_that_is_cut_short_is_named_by_every_reader(reader, monkeypat
         finally:
             server.shutdown()
     assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize("name", ["absent", "absent.gz"])
+@pytest.mark.parametrize("reader", READERS)
+def test_a_missing_file_is_not_called_damaged(reader, name):
+    read, _ = READERS[reader]
+    with pytest.raises(FileNotFoundError):
+        read(name)
+
+
+def test_no_error_of_loading_shows_a_secret(monkeypatch):
+    def refuse(uri, mode):
+        raise OSError("Max retries exceeded with url: /m?token=secret")
+
+    uri = "https://me:secret@127.0.0.1/m?token=secret"
+    for opener, mmap, message in [
+        (refuse, None, "could not be read"),
+        (refuse, "r", "cannot be mapped"),
+        (lambda uri, mode: io.BytesIO(Path("m").read_bytes()), None, "holds a PoincareModel"),
+    ]:
+        monkeypatch.setattr(smart_open, "open", opener)
+        with pytest.raises(ValueError, match=message) as caught:
+            PoincareKeyedVectors.load(uri, mmap=mmap)
+        assert "secret" not in str(caught.value)
 
 
 def test_a_fault_in_a_streamed_file_is_not_taken_for_an_empty_one():

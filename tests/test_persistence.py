@@ -43,7 +43,7 @@ def test_a_remote_uri_is_streamed(mammal_model, monkeypatch):
         def close(self):
             bucket.setdefault("object", self.getvalue())
 
-    def remote_open(uri, mode):
+    def remote_open(uri, mode, **text_options):
         assert uri == "s3://bucket/model"
         return Upload() if mode == "wb" else io.BytesIO(bucket["object"])
 

@@ -1,4 +1,4 @@
-"""Opens local paths and URIs, and writes local files so that a failure leaves the earlier one whole."""
+"""Names local files and URIs, reports damaged ones, and writes files whole or not at all."""
 
 import contextlib
 import errno
@@ -13,133 +13,211 @@ from urllib.request import url2pathname
 
 import smart_open
 
-STDIN, STDOUT = "/dev/stdin", "/dev/stdout"
-_CODECS = ("zlib", "gzip", "_lzma", "_zstd", "zstd", "zstandard", "compression", "backports")
-_TRANSPORTS = ("http", "urllib3", "botocore", "google", "azure", "paramiko")
-_MOST_LINKS = 40  # as many as Linux follows
+from .aliases import FilePath
+
+STDIN = "/dev/stdin"
+STDOUT = "/dev/stdout"
+_STANDARD_STREAMS = {STDIN: 0, STDOUT: 1, "/dev/stderr": 2}
+_MOST_LINKS = 40  # as many symbolic links as Linux follows
+_DRAFT_PREFIX = ".saving-"
+
+# These speak of a file's content, of the call or of the machine, and never of a broken stream.
+_ORDINARY_ERRORS = (
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    ImportError,
+    MemoryError,
+    NotImplementedError,
+    Warning,
+)
 
 
-class DamagedFileError(ValueError, OSError):
-    """Each library has its own type for this, and most are neither of these."""
-
-
-def local_path(path: str | os.PathLike) -> str | None:
-    """The file that a path or a file:// URI names, or None for any other URI."""
+def local_path(path: FilePath) -> str | None:
+    """Return the file that a path or a file:// URI names, or None for any other URI."""
     name = os.fspath(path)
-    if not name.startswith("file://"):
-        return None if "://" in name else os.path.expanduser(name)
-    literal = os.path.expanduser(re.sub(r"^file://(localhost(?=/))?", "", name))
-    return literal if os.path.lexists(literal) else url2pathname(literal)
+    if name.startswith("file://"):
+        literal = os.path.expanduser(re.sub(r"^file://(localhost(?=/))?", "", name))
+        if os.path.lexists(literal):
+            return literal
+        return url2pathname(literal)  # decodes escapes such as %20
+    if "://" in name:
+        return None
+    return os.path.expanduser(name)
 
 
-def openable(path: str | os.PathLike) -> str:
-    """The name to give smart_open: a local file's own, or else the URI."""
+def openable(path: FilePath) -> str:
+    """Return the name to give smart_open: a local file's own, or else the URI."""
     return local_path(path) or os.fspath(path)
 
 
-def shown_name(path: str | os.PathLike) -> str:
-    """For messages, which must not show passwords or tokens."""
+def shown_name(path: FilePath) -> str:
+    """Return the name to show in a message, which for a URI has no password or query."""
     name = os.fsdecode(path)
-    return re.sub(r"(?<=://)[^/]*@|\?.*", "", name) if local_path(name) is None else name
+    if local_path(name) is None:
+        return _without_secrets(name)
+    return name
 
 
-def is_compressed(path: str | os.PathLike) -> bool:
-    return os.path.splitext(path)[1].lower() in smart_open.compression.get_supported_extensions()
+def _without_secrets(text: str) -> str:
+    """Remove a URI's user and password, and everything from its query on."""
+    return re.sub(r"(?<=://)[^/]*@|\?.*", "", text)
 
 
-def _library_of(error: Exception) -> str:
-    return type(error).__module__.partition(".")[0]
+def is_compressed(path: FilePath) -> bool:
+    """Return whether the extension is one that smart_open takes for compression."""
+    extension = os.path.splitext(path)[1].lower()
+    return extension in smart_open.compression.get_supported_extensions()
 
 
-def is_from_stream(error: Exception) -> bool:
-    return _library_of(error) in _CODECS + _TRANSPORTS
+class DamagedFileError(ValueError, OSError):
+    """A file is cut short or damaged, or its download failed."""
+
+
+def truncated_error(path: FilePath) -> DamagedFileError:
+    """Return the error for a file whose bytes stop early or make no sense."""
+    cause = "cut short, or not compressed as its extension says"
+    return DamagedFileError(f"{shown_name(path)} is truncated or damaged: {cause}")
 
 
 @contextlib.contextmanager
-def naming_damage(path: str | os.PathLike) -> Iterator[None]:
-    """Around the reading of a file, turn whatever a codec or a transport raises into one error that names the file."""
+def naming_damage(path: FilePath) -> Iterator[None]:
+    """Around the reading of a file, turn a broken stream into one error that names the file.
+
+    Every codec and transport has error types of its own. So when the file is compressed or
+    remote, any error but the ordinary ones is taken to come from them.
+    """
     try:
         yield
-    except DamagedFileError:
-        raise
+    except EOFError as error:
+        raise truncated_error(path) from error
     except Exception as error:
-        library, name = _library_of(error), shown_name(path)
-        is_bare = isinstance(error, OSError) and error.errno is None  # as from bz2 and requests
-        if isinstance(error, EOFError) or library in _CODECS or (is_bare and local_path(path) and is_compressed(path)):
-            cause = "cut short, or not compressed as its extension says"
-            raise DamagedFileError(f"{name} is truncated or damaged: {cause}") from error
-        if library in _TRANSPORTS or is_bare:
-            raise DamagedFileError(f"{name} could not be read, or was cut short: {shown_name(str(error))}") from error
+        if _is_ordinary(error):
+            raise
+        if local_path(path) is None:
+            reason = _without_secrets(str(error))
+            message = f"{shown_name(path)} could not be read, or was cut short: {reason}"
+            raise DamagedFileError(message) from error
+        if is_compressed(path):
+            raise truncated_error(path) from error
         raise
 
 
-def descriptor_of(path: str | os.PathLike) -> int | None:
-    """The number of the open stream that a name such as /dev/stdout stands for."""
-    name = local_path(path) or ""
+def _is_ordinary(error: Exception) -> bool:
+    if isinstance(error, DamagedFileError | FileNotFoundError):
+        return True
+    if isinstance(error, OSError):
+        return error.errno is not None  # the system's errors have a number, and libraries' have none
+    return isinstance(error, _ORDINARY_ERRORS)
+
+
+def is_from_stream(error: Exception) -> bool:
+    """Return whether a codec or a transport raised an error, for a parser that reads as it goes."""
+    codecs = ("zlib", "gzip", "_lzma", "_zstd", "zstd", "zstandard", "compression", "backports")
+    transports = ("http", "urllib3", "botocore", "google", "azure", "paramiko")
+    library = type(error).__module__.partition(".")[0]
+    return library in codecs + transports
+
+
+def descriptor_of(path: FilePath) -> int | None:
+    """Return the number of the open stream that a name such as /dev/stdout stands for, or None."""
+    name = local_path(path)
+    if name is None:
+        return None
+    # os.path.realpath would go one link too far, to the file that the stream was redirected to.
     for _ in range(_MOST_LINKS):
-        if found := re.fullmatch(rf"/dev/std(in|out|err)|/(?:dev|proc/self|proc/{os.getpid()})/fd/(\d+)", name):
-            return int(found[2] or ("in", "out", "err").index(found[1]))
+        if name in _STANDARD_STREAMS:
+            return _STANDARD_STREAMS[name]
+        numbered = re.fullmatch(rf"/(?:dev|proc/self|proc/{os.getpid()})/fd/(\d+)", name)
+        if numbered:
+            return int(numbered[1])
         if not os.path.islink(name):
             break
         name = os.path.abspath(os.path.join(os.path.dirname(name), os.readlink(name)))
     return None
 
 
-def is_replaceable(path: str | os.PathLike) -> bool:
-    """Whether this is a local file, or the name for one: not remote, a stream or a device."""
+def is_replaceable(path: FilePath) -> bool:
+    """Return whether this is a local file, or the name for one: not remote, a stream or a device."""
     local = local_path(path)
-    return local is not None and descriptor_of(path) is None and (os.path.isfile(local) or not os.path.exists(local))
+    if local is None or descriptor_of(path) is not None:
+        return False
+    return os.path.isfile(local) or not os.path.exists(local)
 
 
 @contextlib.contextmanager
-def replacing(path: str | os.PathLike, mode: str, **options: Any) -> Iterator[IO]:
-    """Open `path` for writing. A local file takes its place only once it is complete."""
-    local = openable(path)
-    if (descriptor := descriptor_of(path)) is not None:  # opening it by name would empty a file that it appends to
+def replacing(
+    path: FilePath,
+    mode: str,
+    *,
+    encoding: str | None = None,
+    errors: str | None = None,
+    newline: str | None = None,
+) -> Iterator[IO[Any]]:
+    """Open a file for writing, as `open` does. A local file takes its place only once it is complete."""
+    name = openable(path)
+    descriptor = descriptor_of(path)
+    if descriptor is not None:
         if sys.stdout:
             sys.stdout.flush()
-        with open(descriptor, mode, closefd=False, **options) as stream:
-            yield stream
-    elif not is_replaceable(path):
-        with smart_open.open(local, mode, **options) as file:
+        # Opening the stream by its name would empty a file that it appends to.
+        with open(descriptor, mode, encoding=encoding, errors=errors, newline=newline, closefd=False) as file:
             yield file
-    else:
-        with _draft(local) as (draft, target):
-            with smart_open.open(draft, mode, **options) as file:
+    elif is_replaceable(path):
+        with _draft_of(name) as draft:
+            with smart_open.open(draft, mode, encoding=encoding, errors=errors, newline=newline) as file:
                 yield file
-            with open(draft, "rb+") as written:
-                os.fsync(written.fileno())
-            if os.path.exists(target):
-                shutil.copymode(target, draft)
-            os.replace(draft, target)
+            _move_into_place(draft, name)
+    else:
+        with smart_open.open(name, mode, encoding=encoding, errors=errors, newline=newline) as file:
+            yield file
 
 
-def check_writable(path: str | os.PathLike) -> None:
+def check_writable(path: FilePath) -> None:
     """Raise what `replacing` would, as far as can be known without touching the file."""
     local = local_path(path)
     if local is None:
-        smart_open.parse_uri(os.fspath(path))  # fails for an unknown kind, or one whose library is missing
-        if os.fspath(path).startswith(("http:", "https:")):
+        uri = os.fspath(path)
+        smart_open.parse_uri(uri)  # fails for an unknown scheme, or one whose library is missing
+        if uri.startswith(("http:", "https:")):
             raise ValueError(f"{shown_name(path)} is a web address, which can only be read")
-    elif os.path.isdir(local) or not os.path.basename(local):
+        return
+    if os.path.isdir(local) or not os.path.basename(local):
         raise IsADirectoryError(errno.EISDIR, "the output is a folder", local)
-    elif (descriptor := descriptor_of(path)) is not None:
-        os.fstat(descriptor)
+
+    descriptor = descriptor_of(path)
+    if descriptor is not None:
+        os.fstat(descriptor)  # fails if the stream is closed
     elif is_replaceable(path):
-        with _draft(local) as (draft, target), smart_open.open(draft, "wb"), contextlib.suppress(FileNotFoundError):
-            os.stat(target)  # fails for a loop of links
+        with _draft_of(local) as draft:
+            smart_open.open(draft, "wb").close()  # fails for a bad name, or a missing codec
+        with contextlib.suppress(FileNotFoundError):
+            os.stat(local)  # fails for a loop of links
 
 
 @contextlib.contextmanager
-def _draft(local: str) -> Iterator[tuple[str, str]]:
-    """A path to write to, with the same name for the same compression, and the file that it is to replace."""
+def _draft_of(local: str) -> Iterator[str]:
+    """Give a temporary path near a file. It has the same name, and so the same compression."""
     target = os.path.realpath(local)
-    if not os.path.isdir(os.path.dirname(target)):
+    folder = os.path.dirname(target)
+    if not os.path.isdir(folder):
         raise FileNotFoundError(errno.ENOENT, "the output's folder does not exist", target)
     try:
-        with tempfile.TemporaryDirectory(prefix=".saving-", dir=os.path.dirname(target)) as folder:
-            yield os.path.join(folder, os.path.basename(local)), target
+        with tempfile.TemporaryDirectory(prefix=_DRAFT_PREFIX, dir=folder) as draft_folder:
+            yield os.path.join(draft_folder, os.path.basename(local))
     except OSError as error:
-        if ".saving-" not in str(error.filename):
+        if _DRAFT_PREFIX not in str(error.filename):
             raise
+        # The user knows the file by its own name, and not by the draft's.
         raise type(error)(error.errno, error.strerror, local) from None
+
+
+def _move_into_place(draft: str, local: str) -> None:
+    """Replace a file by its finished draft, keeping its permissions and any link that leads to it."""
+    with open(draft, "rb+") as file:
+        os.fsync(file.fileno())
+    target = os.path.realpath(local)
+    if os.path.exists(target):
+        shutil.copymode(target, draft)
+    os.replace(draft, target)

@@ -1,4 +1,7 @@
-"""Saved files: `framing` lays them out, `saving` has `save` and `load`, and `migrations` opens the older formats."""
+"""Saved files.
+
+`saving` has `save` and `load`, `framing` lays a file out, and `migrations` opens the older formats.
+"""
 
 from .migrations import pack, unpack
 from .saving import Saveable, converted, load_any

@@ -6,49 +6,104 @@ from typing import Any
 
 import numpy as np
 
+from ..core.aliases import FloatArray, IntArray
 from ..core.relations import Relations
 from . import framing
 
-# Pickles import modules by name. Format 1 pickled each object's attributes, and so names the modules of its day.
-_FORMER = ModuleType("format 1")
-vars(_FORMER).update(Progress=SimpleNamespace, __getattr__=framing.public_class)
-for _name in ("relations", "training.settings", "models.word2vec", "models.glove"):
-    sys.modules[f"gensim_hyperbolic.{_name}"] = _FORMER
-sys.modules[framing.RESTORING_MODULE] = framing
+Fields = dict[str, Any]  # pickled values, by name
+
+_FORMAT_1_MODULES = ("relations", "training.settings", "models.word2vec", "models.glove")
 
 
-def pack(attributes: dict[str, Any], **fields: Any) -> dict[str, Any]:
-    """For `__getstate__`: public and users' attributes under their own names, and the rest as named fields."""
+def _register_saved_module_names() -> None:
+    """Let pickle import the modules that saved files name, though they no longer exist."""
+    sys.modules[framing.RESTORING_MODULE] = framing
+
+    # Format 1 names each class by its module of that day. One stand-in serves for them all.
+    stand_in = ModuleType("format 1")
+    vars(stand_in)["__getattr__"] = framing.public_class
+    vars(stand_in)["Progress"] = SimpleNamespace  # the class is gone, and only its fields are read
+    for name in _FORMAT_1_MODULES:
+        sys.modules[f"gensim_hyperbolic.{name}"] = stand_in
+
+
+_register_saved_module_names()
+
+
+def pack(attributes: Fields, **fields: object) -> Fields:
+    """Return the state for `__getstate__`.
+
+    Args:
+        attributes: The object's public attributes, and any that its user set.
+        fields: The rest of the object, as plain data under names that no release changes.
+    """
     return attributes | {"_format": (framing.FORMAT_VERSION, fields)}
 
 
-def unpack(saved: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """What `pack` would now be given, from the state of any format."""
+def unpack(saved: Fields) -> tuple[Fields, Fields]:
+    """Return the attributes and the fields that `pack` would now be given, from a state of any format."""
     attributes = dict(saved)
-    version, fields = attributes.pop("_format", None) or (1, _take_format_1(attributes))
-    framing.check_version(version, "this pickle")
+    if "_format" in attributes:
+        version, fields = attributes.pop("_format")
+        framing.check_version(version, "this pickle")
+    elif "_geometry" in attributes:
+        fields = _pop_format_1_vectors(attributes)
+    elif "_losses" in attributes:
+        fields = _pop_format_1_word_model(attributes)
+    else:
+        fields = _pop_format_1_graph_model(attributes)
     return attributes, fields
 
 
-def _take_format_1(attributes: dict[str, Any]) -> dict[str, Any]:
-    if "_geometry" in attributes:
-        calibration = attributes.pop("_calibration", None)
-        return {"geometry": attributes.pop("_geometry"), "calibration": calibration and vars(calibration)}
-    fields: dict[str, Any] = {"kv": attributes.pop("kv"), "links": None}
-    if "_losses" in attributes:
-        return fields | {"epochs": len(attributes["_losses"]), "losses": attributes.pop("_losses")}
-    links, progress, frozen = attributes.pop("train_data"), vars(attributes.pop("_progress")), attributes.pop("_frozen")
-    fields |= {name: progress[name] for name in ("epochs", "passes", "burnt_in", "losses")}
-    if isinstance(links, Relations):
-        nodes, moments, memory = np.arange(len(links.nodes), dtype=np.int32), progress["moments"], progress["memory"]
-        fields |= {"links": {"nodes": links.nodes, "pairs": links.pairs, "weights": links.weights}}
-        fields["frozen"] = nodes < frozen
-        if hasattr(fields["kv"], "labels"):  # they were held twice
-            fields["kv"].labels = links.labels | fields["kv"].labels
-        if moments is not None:  # nodes that were added since the last training had no rows
-            added = nodes[len(moments) :, None]
-            fields["optimiser"] = {
-                "moments": np.pad(moments, ((0, len(added)), (0, 0))),
-                "hard_negatives": np.concatenate([memory, np.repeat(added, memory.shape[1], axis=1)]),
-            }
+# Format 1 saved all of an object's attributes as they were. Each function below takes the private
+# ones out, and returns them as fields.
+
+
+def _pop_format_1_vectors(attributes: Fields) -> Fields:
+    calibration = attributes.pop("_calibration", None)
+    return {
+        "geometry": attributes.pop("_geometry"),
+        "calibration": None if calibration is None else vars(calibration),
+    }
+
+
+def _pop_format_1_word_model(attributes: Fields) -> Fields:
+    losses = attributes.pop("_losses")
+    return {"kv": attributes.pop("kv"), "links": None, "epochs": len(losses), "losses": losses}
+
+
+def _pop_format_1_graph_model(attributes: Fields) -> Fields:
+    kv = attributes.pop("kv")
+    links = attributes.pop("train_data")
+    progress = attributes.pop("_progress")
+    frozen_count = attributes.pop("_frozen")
+    fields = {
+        "kv": kv,
+        "links": None,
+        "epochs": progress.epochs,
+        "passes": progress.passes,
+        "burnt_in": progress.burnt_in,
+        "losses": progress.losses,
+    }
+    if not isinstance(links, Relations):  # the model was saved without its pairs
+        return fields
+
+    node_count = len(links.nodes)
+    fields["links"] = {"nodes": links.nodes, "pairs": links.pairs, "weights": links.weights}
+    fields["frozen"] = np.arange(node_count) < frozen_count
+    if hasattr(kv, "labels"):  # both the pairs and the vectors held labels
+        kv.labels = links.labels | kv.labels
+    if progress.moments is not None:
+        fields["optimiser"] = _padded_optimiser(progress.moments, progress.memory, node_count)
     return fields
+
+
+def _padded_optimiser(moments: FloatArray, hard_negatives: IntArray, node_count: int) -> Fields:
+    """Add rows for the nodes that came after the last training, which had none."""
+    new_nodes = np.arange(len(moments), node_count, dtype=np.int32)
+    # A node's own number marks an empty place among its hard negatives.
+    new_rows = np.repeat(new_nodes[:, None], hard_negatives.shape[1], axis=1)
+    return {
+        "moments": np.pad(moments, ((0, len(new_nodes)), (0, 0))),
+        "hard_negatives": np.concatenate([hard_negatives, new_rows]),
+    }

@@ -4,84 +4,153 @@ import contextlib
 import copy
 import os
 import pickle
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import IO, Any, ClassVar, TypeVar
 
 import smart_open
 from gensim.utils import SaveLoad
 
+from ..core import files
+from ..core.aliases import FilePath
 from ..core.checks import one_of
-from ..core.files import is_compressed, local_path, naming_damage, openable, replacing, shown_name
 from . import framing
+from .framing import MapMode
 
 Loaded = TypeVar("Loaded", bound="Saveable")
 
+_MAP_MODES: tuple[MapMode, ...] = ("r", "c", "r+")
+
 
 class Saveable(SaveLoad):
-    """gensim's `save` and `load`, for a class whose `__getstate__` calls `pack`."""
+    """Gives gensim's `save` and `load` to a class whose `__getstate__` calls `pack`."""
 
+    # The properties that `save(ignore=...)` may name, besides plain attributes.
     _PROPERTIES_SAVED: ClassVar[tuple[str, ...]] = ()
 
     def save(
         self,
-        fname_or_handle: str | os.PathLike | IO[bytes],
-        separately: Any = None,
-        sep_limit: Any = None,
+        fname_or_handle: FilePath | IO[bytes],
+        separately: list[str] | None = None,
+        sep_limit: int | None = None,
         ignore: Iterable[str] = (),
-        pickle_protocol: Any = None,
+        pickle_protocol: int | None = None,
     ) -> None:
-        """Save to a path, a smart_open URI or an open file. A failure leaves an earlier local file whole.
+        """Save the object to one file, with no side files.
 
-        Attributes named in `ignore` are saved as None. gensim's other arguments have no effect.
+        A local file is replaced only once the new one is complete, so a failed or killed save
+        loses nothing. A killed save leaves a folder named `.saving-*`, which you may delete.
+        Attributes that you set are saved too, and callbacks are not.
+
+        Args:
+            fname_or_handle: A path, a URI that smart_open takes, or a file that is open for
+                writing bytes. An extension such as `.gz` compresses the file.
+            separately: Has no effect. It is here because gensim has it.
+            sep_limit: Has no effect.
+            ignore: The names of attributes to save as None.
+            pickle_protocol: Has no effect.
         """
-        kept = copy.copy(self)
-        for name in {*vars(kept), *self._PROPERTIES_SAVED}.intersection(ignore):
-            setattr(kept, name, None)
+        to_save = copy.copy(self)
+        attributes = {*vars(to_save), *self._PROPERTIES_SAVED}
+        for name in attributes.intersection(ignore):
+            setattr(to_save, name, None)
+
         if isinstance(fname_or_handle, str | os.PathLike):
-            with replacing(fname_or_handle, "wb") as file:
-                framing.write(kept, file)
+            with files.replacing(fname_or_handle, "wb") as file:
+                framing.write(to_save, file)
         else:
-            framing.write(kept, fname_or_handle)
+            framing.write(to_save, fname_or_handle)
 
     @classmethod
-    def load(cls: type[Loaded], fname: str | os.PathLike, mmap: str | None = None) -> Loaded:
-        """Open a file saved by this class, or by its twin in gensim. Files are pickles: load only those you trust.
+    def load(cls: type[Loaded], fname: FilePath, mmap: str | None = None) -> Loaded:
+        """Open a file that this class saved, in this release or an earlier one.
 
-        `mmap="r"` maps the arrays of an uncompressed local file in place of reading them.
+        The file is a pickle, and loading it can run code, so load only files that you trust.
+        `PoincareModel` and `PoincareKeyedVectors` also open what the classes of those names in
+        gensim 3.4 and 4.x saved. A load during another process's save gets the earlier object or
+        the later one, whole.
+
+        Args:
+            fname: A path, or a URI that smart_open takes.
+            mmap: Map the arrays of an uncompressed local file into memory, in place of reading
+                them, so that processes share them. The modes are those of `numpy.memmap`: "r"
+                only reads, "c" copies on writing, and "r+" writes to the file. Training copies
+                the arrays first, and saving over a mapped file is safe.
+
+        Returns:
+            The saved object.
+
+        Raises:
+            FileNotFoundError: There is no such file.
+            ValueError: The file is truncated or damaged, holds another class, has a newer format
+                or cannot be mapped. Changed bytes inside an array go unnoticed, as there is no
+                checksum.
+
+        Example:
+            >>> import tempfile
+            >>> from gensim_hyperbolic import PoincareModel
+            >>> model = PoincareModel([("dog", "mammal"), ("cat", "mammal")], size=2).train()
+            >>> with tempfile.TemporaryDirectory() as folder:
+            ...     model.save(f"{folder}/pets.model")
+            ...     loaded = PoincareModel.load(f"{folder}/pets.model")
+            >>> loaded.kv.closest_parent("dog")
+            'mammal'
         """
-        found = load_any(fname, mmap)
-        if (ours := converted(found, cls)) is None:
-            hint = "; load the model and take its .kv" if isinstance(getattr(found, "kv", None), cls) else ""
-            raise ValueError(f"{os.fspath(fname)} holds a {type(found).__name__}, not a {cls.__name__}{hint}")
-        return ours
+        saved = load_any(fname, mmap)
+        loaded = converted(saved, cls)
+        if loaded is None:
+            message = f"{files.shown_name(fname)} holds a {type(saved).__name__}, not a {cls.__name__}"
+            if isinstance(getattr(saved, "kv", None), cls):
+                message += "; load the model and take its .kv"
+            raise ValueError(message)
+        return loaded
 
     @classmethod
-    def _from_gensim(cls: type[Loaded], found: Any) -> Loaded | None:
-        """Convert an object that gensim saved, or return None if it is not this class's twin."""
+    def _from_gensim(cls: type[Loaded], saved: Any, /) -> Loaded | None:
+        """Convert an object of gensim's matching class, or return None for any other object."""
         return None
 
 
-def converted(found: Any, kind: type[Loaded]) -> Loaded | None:
-    """An object as our class, if it is one or its twin in gensim."""
-    return found if isinstance(found, kind) else kind._from_gensim(found)  # noqa: SLF001
+def converted(saved: object, kind: type[Loaded]) -> Loaded | None:
+    """Return an object as our class `kind`, if it is of that class or of gensim's matching one."""
+    if isinstance(saved, kind):
+        return saved
+    return kind._from_gensim(saved)  # noqa: SLF001
 
 
-def load_any(fname: str | os.PathLike, mmap: str | None = None) -> Any:
-    """Whatever object a file of ours, or of gensim's, holds."""
-    name = openable(fname)
-    if mmap is not None:
-        one_of("mmap", mmap, ("r", "c", "r+"))
-        if local_path(fname) is None or is_compressed(fname):
-            raise ValueError(f"{name} cannot be mapped: mmap needs an uncompressed local file")
-    with naming_damage(name):
-        # The name is opened once, as another process may save over it at any moment.
-        with smart_open.open(name, "rb") if mmap is None else open(name, "r+b" if mmap == "r+" else "rb") as file:
+def load_any(fname: FilePath, mmap: str | None = None) -> object:
+    """Return whatever object a file of ours, or of gensim's, holds."""
+    path = files.openable(fname)
+    map_mode = None if mmap is None else one_of("mmap", mmap, _MAP_MODES)
+    with files.naming_damage(path):
+        # Our own file is opened only once, as another process may save over it at any moment.
+        with _open_for_loading(path, map_mode) as file:
             opening = file.read(len(framing.OPENING))
             if opening == framing.OPENING:
-                return framing.read(file, shown_name(name), mmap)
+                framing.check_version(framing.read_version(file), files.shown_name(path))
+                with _unpickling(path):
+                    return framing.read_object(file, map_mode)
+
         if framing.OPENING.startswith(opening):
-            raise EOFError
+            raise files.truncated_error(path)
         if opening.startswith(pickle.PROTO):
-            with framing.unpickling(), contextlib.suppress(AttributeError):  # a pickle that gensim did not save
-                return SaveLoad.load(name, mmap)
-    raise ValueError(f"{shown_name(name)} is not a saved model or saved vectors")
+            # gensim raises AttributeError for a pickle that it did not save.
+            with _unpickling(path), contextlib.suppress(AttributeError):
+                return SaveLoad.load(path, map_mode)
+    raise ValueError(f"{files.shown_name(path)} is not a saved model or saved vectors")
+
+
+def _open_for_loading(path: str, mmap: MapMode | None) -> IO[bytes]:
+    if mmap is None:
+        return smart_open.open(path, "rb")
+    if files.local_path(path) is None or files.is_compressed(path):
+        raise ValueError(f"{files.shown_name(path)} cannot be mapped: mmap needs an uncompressed local file")
+    return open(path, "r+b" if mmap == "r+" else "rb")
+
+
+@contextlib.contextmanager
+def _unpickling(path: str) -> Iterator[None]:
+    """Report the errors that damaged bytes cause in pickle. That of a missing class is left as it is."""
+    try:
+        yield
+    except (pickle.UnpicklingError, ValueError, TypeError, LookupError, OverflowError) as error:
+        raise files.truncated_error(path) from error
