@@ -4,7 +4,6 @@ import contextlib
 import re
 import warnings
 from collections.abc import Container, Hashable, Iterable
-from typing import Any
 
 from .checks import brief
 
@@ -12,30 +11,57 @@ Key = Hashable
 
 
 def key_text(key: Key) -> str:
-    return key.decode(errors="backslashreplace") if isinstance(key, bytes) else str(key)
+    """Return a key as it is written in files and pictures."""
+    if isinstance(key, bytes):
+        return key.decode(errors="backslashreplace")
+    return str(key)
 
 
-def is_missing(value: Any) -> bool:
-    """None, or any library's NaN, NaT or NA: none of those equals itself."""
+def is_missing(value: object) -> bool:
+    """Return whether a value is None, or any library's NaN, NaT or NA."""
+    if value is None:
+        return True
     try:
-        return value is None or bool(value != value)
-    except (TypeError, ArithmeticError):
+        return bool(value != value)  # no such value equals itself
+    except (TypeError, ArithmeticError):  # pandas.NA and signalling NaNs refuse the question
         return True
 
 
-def twin_of(key: Any, known: Container[Key]) -> Key | None:
-    """A known key of another type that is written alike, as 1 and "1" are."""
-    text = key_text(int(key) if isinstance(key, float) and key.is_integer() else key)
+def twin_of(key: Key, known: Container[Key]) -> Key | None:
+    """Return a known key of another type that is written alike, as 1 and "1" are, or None."""
+    for form in _forms_written_alike(key):
+        if form in known and form != key:
+            return form
+    return None
+
+
+def _forms_written_alike(key: Key) -> list[Key]:
+    """Return a key as a string, as bytes and, if it reads as one, as a number."""
+    if isinstance(key, float) and key.is_integer():
+        key = int(key)
+    text = key_text(key)
     forms: list[Key] = [text, text.encode(errors="replace")]
-    with contextlib.suppress(ValueError):
-        forms.append(float(text) if re.fullmatch(r"-?\d+\.\d*[1-9]", text) else int(text))
-    return next((form for form in forms if form in known and form != key), None)
+    if re.fullmatch(r"-?\d+\.\d*[1-9]", text):
+        forms.append(float(text))
+    else:
+        with contextlib.suppress(ValueError):
+            forms.append(int(text))
+    return forms
 
 
-def warn_of_twins(keys: Iterable[Any], known: Container[Key], effect: str, stacklevel: int) -> None:
+def warn_of_twins(keys: Iterable[Key], known: Container[Key], effect: str, stacklevel: int) -> None:
+    """Warn of the first key that is written like a known key of another type.
+
+    Args:
+        keys: The keys to look through.
+        known: The keys that they may have been meant for.
+        effect: What follows from the difference, such as "they are two nodes".
+        stacklevel: What the caller would give to `warnings.warn`.
+    """
     for key in keys:
-        if (twin := twin_of(key, known)) is not None:
+        twin = twin_of(key, known)
+        if twin is not None:
             types = f"{type(key).__name__} and {type(twin).__name__}"
-            message = f"{brief(key)} and {brief(twin)} are different keys, of the types {types}, so {effect}"
-            warnings.warn(f"{message}; give all keys one type", stacklevel=stacklevel + 1)
+            problem = f"{brief(key)} and {brief(twin)} are different keys, of the types {types}"
+            warnings.warn(f"{problem}, so {effect}; give all keys one type", stacklevel=stacklevel + 1)
             return
