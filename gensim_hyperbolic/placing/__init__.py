@@ -1,11 +1,18 @@
 """Places a name that the hierarchy has never seen, from its text.
 
-`placer` has the class. It reads texts and links into a `catalogue`; `evidence` picks and describes the candidate
-parents of a name, by the `similarities` of their `wording` and of the vectors from `encoders` and `pretrained`; and
-`ranker` gives their probabilities. For the command, `review` has the tables of names and suggestions, and `sheets`
-their files.
+`placer.TextPlacer` reads a model's texts and links into a `catalogue`. A new name then takes four steps, of which
+`candidates` runs the first three:
 
-Saved rankers go with the features of `evidence`, in their order: a change there needs a migration that fits them again.
+1. `similarities` compares it with every node. A `text_index` holds the nodes' vectors, which are made from the terms
+   that `wording` finds or by one of the `encoders`.
+2. `shortlist` picks a few dozen candidate parents by a rough score.
+3. `features` describes each candidate by a row of numbers.
+4. `ranker` turns those rows into probabilities.
+
+For the command, `review` makes and reads the tables of names and suggestions, and `sheets` handles their files.
+
+A saved ranker has a weight for each feature, in order. So a change to the features needs a migration that fits saved
+rankers again.
 """
 
 from .placer import TextPlacer

@@ -1,202 +1,326 @@
-"""`TextPlacer`."""
+"""`TextPlacer`, which suggests the parents of new names."""
 
 import logging
-import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from tqdm import tqdm
 
+from ..core.aliases import BoolArray, FilePath, FloatArray, IntArray
 from ..core.checks import brief, flag, whole_number
 from ..core.extras import import_extra
-from ..core.keys import Key, key_text
+from ..core.keys import Key
 from ..models.poincare import PoincareModel
 from ..storage import Saveable, pack, unpack
 from . import encoders, wording
-from .catalogue import FEWEST_LEAVES, Catalogue, as_definition, catalogue_of, checked_name
-from .evidence import Evidence, Queries
+from .candidates import CandidateFinder
+from .catalogue import MIN_LEAVES, Catalogue, catalogue_of
+from .cleaning import checked_definition, checked_name
+from .encoders import Encoder, EncoderLike
 from .ranker import Ranker, fit_ranker
+from .similarities import Queries
 
 logger = logging.getLogger(__name__)
+Item = TypeVar("Item")
 Suggestions = list[tuple[Key, float]]
-_EXAMPLES = 2000  # leaves to learn from; half as many again add 0.002 to the accuracy on Google's taxonomy
-_BLOCK = 512  # names between two steps of the progress bar
-_PROBES = 8  # known names that show whether an encoder is the one of the fit
-_SAME_ENCODER = 0.1  # the most that it may move their vectors, as a share of their length; enough for half precision
-_SHOWN = 3
+
+_MAX_EXAMPLES = 2000  # leaves to learn from; half as many again add 0.002 to the accuracy on Google's taxonomy
+_PROGRESS_STEP = 512  # names between two steps of the progress bar
+_PROBE_COUNT = 8  # known names that show whether an encoder is the one of the fit
+_ENCODER_TOLERANCE = 0.1  # how far it may move their vectors, as a share of their length; enough for half precision
+_NAMES_IN_WARNING = 3
 
 
 class TextPlacer(Saveable):
-    """Suggests the parents of a name that the hierarchy has never seen. Needs the `sklearn` extra.
+    """Suggest the parents of a name that the hierarchy has never seen.
 
-    It learns at once, from the model's own leaves, and knows the hierarchy as it is then.
+    A placer learns from the model's own leaves when it is made, in seconds on a CPU, and needs the `sklearn` extra.
+    It knows the hierarchy as it is then, so make another after an update.
+
+    A node's texts are its label and up to five synonyms, or else its key: `sea_lion.n.01` is read as "sea lion".
+    Any script works. Without an encoder a placer goes by spelling. With one it also knows that a stool is like a
+    chair.
 
     Args:
-        model: a `PoincareModel` of a hierarchy. Texts are its labels and synonyms, or else its keys.
-        definitions: text by key, beside or in place of the definitions that were read with the hierarchy.
-        encoder: None to go by spelling alone; a function from a list of strings to an array; gensim word vectors; or
-            the name or folder of a Hugging Face model in ONNX, which needs the `encoder` extra.
+        model: A `PoincareModel` of a hierarchy. Only `infer_vector` needs it to be trained.
+        definitions: A text for each of some keys. They add to, or replace, the definitions that were read with the
+            hierarchy. The first 500 characters of a definition are used.
+        encoder: What turns texts into vectors, if anything. It may be a function from a list of strings to an array,
+            an object with such a function as its `encode`, or gensim word vectors or their model. It may also be the
+            name or folder of a Hugging Face model that has `onnx/model.onnx` and `tokenizer.json`, such as
+            `"Xenova/all-MiniLM-L6-v2"` for English. That needs the `encoder` extra, and a name is the only kind of
+            encoder that downloads anything.
+
+    Attributes:
+        model: The model that was given. It is saved with the placer.
+
+    Raises:
+        ValueError: If the model is of a network, has bare ids and no labels, or has fewer than 20 leaves; or if the
+            encoder cannot be loaded or does not give a row of numbers for each text.
+
+    Example:
+        >>> from gensim_hyperbolic import PoincareModel, TextPlacer, wordnet
+        >>> model = PoincareModel(wordnet.relations("carnivore.n.01"), size=10).train()
+        >>> placer = TextPlacer(model)
+        >>> parent, probability = placer.place("steppe fox")[0]
+        >>> parent
+        'fox.n.01'
+        >>> answers = placer.place_batch(["marsh terrier", "cave bear"], topn=1)
+        >>> [suggestions[0][0] for suggestions in answers]
+        ['terrier.n.01', 'bear.n.01']
+        >>> point = placer.infer_vector("steppe fox")
+        >>> bool(model.kv.is_a(point, "canine.n.02") > 0.5)
+        True
     """
 
     __module__ = "gensim_hyperbolic"  # saved files name the class by this, which stays wherever its code moves
 
-    def __init__(self, model: PoincareModel, definitions: Mapping[Key, str] | None = None, encoder: Any = None) -> None:
+    def __init__(
+        self,
+        model: PoincareModel,
+        definitions: Mapping[Key, str] | None = None,
+        encoder: EncoderLike | None = None,
+    ) -> None:
         import_extra("sklearn", "sklearn")
-        self.model, self._catalogue = model, catalogue_of(model, definitions)
-        catalogue, self._encoder_name = self._catalogue, encoders.name_of(encoder)
-        self._encoder = None if encoder is None else encoders.as_function(encoder)
-        leaves = np.random.default_rng(0).permutation(catalogue.leaves())
-        defined = leaves[[bool(catalogue.definitions[leaf]) for leaf in leaves]]
-        examples = {"names": leaves} | ({"definitions": defined} if len(defined) >= FEWEST_LEAVES else {})
-        self._encoded: dict[str, np.ndarray] = {}
-        if self._encoder is not None:
-            logger.info("encoding the texts of %d nodes", len(catalogue.keys))
-            self._encoded["names"] = encoders.encode(self._encoder, catalogue.all_names()[0])
-            if not self._encoded["names"].any():
-                raise ValueError(f"the encoder gives only zeros: it knows no name such as {brief(catalogue.names[0])}")
-            if "definitions" in examples:
-                self._encoded["definitions"] = self._encode(_in_full(catalogue.names, catalogue.definitions))
-        logger.info("learning to place from %d leaves", min(len(leaves), _EXAMPLES))
-        self._rankers = {kind: fit_ranker(*self._examples(kind, some[:_EXAMPLES])) for kind, some in examples.items()}
+        self.model = model
+        self._catalogue = catalogue_of(model, definitions)
+        leaves = np.random.default_rng(0).permutation(self._catalogue.leaves())
+        defined_leaves = leaves[[bool(self._catalogue.definitions[leaf]) for leaf in leaves]]
+        uses_definitions = len(defined_leaves) >= MIN_LEAVES
+
+        self._encoder_name = encoders.name_of(encoder)
+        self._encoder: Encoder | None = None
+        self._encoded: dict[str, FloatArray] = {}
+        if encoder is not None:
+            self._encoder = encoders.as_function(encoder)
+            self._encoded = _encode_catalogue(self._encoder, self._catalogue, uses_definitions)
+
+        # A name with a definition has more features than a bare one, and so a ranker of its own.
+        logger.info("learning to place from %d leaves", min(len(leaves), _MAX_EXAMPLES))
+        self._rankers = {"names": self._fit_ranker(leaves, with_definitions=False)}
+        if uses_definitions:
+            self._rankers["definitions"] = self._fit_ranker(defined_leaves, with_definitions=True)
 
     def place(self, name: str, definition: str | None = None, topn: int | None = 5) -> Suggestions:
-        """The most probable (parent key, probability) for a new name, best first. `topn=None` gives them all."""
-        return self._place([name], [definition], topn, False)[0]
+        """Return the most probable parents of a new name.
+
+        The probabilities hold for names that are like the hierarchy's own leaves, and are too high for harder ones.
+        A name that the hierarchy already has gets a warning, and suggestions all the same.
+
+        Args:
+            name: The new name, of at most 1,000 characters.
+            definition: Its definition. It is ignored, with a warning, unless at least 20 leaves have one.
+            topn: How many parents to return. None gives every node that could be the parent.
+
+        Returns:
+            A list of (parent's key, probability), best first.
+
+        Raises:
+            ValueError: If the name is empty or too long, or if the name or definition is not text.
+        """
+        return self._place([name], [definition], topn, progress=False)[0]
 
     def place_batch(
         self,
         names: Iterable[str],
-        definitions: Iterable[str | None] | None = None,
+        definitions: Iterable[str | None] | Mapping[str, str | None] | None = None,
         topn: int | None = 5,
         *,
         progress: bool | None = None,
     ) -> list[Suggestions]:
-        """`place` for each of many names, which is far quicker than one by one.
+        """Return the most probable parents of each of many names, far quicker than `place` would one by one.
 
-        `definitions` has an item for each name, or maps names to theirs. By default a progress bar shows on a terminal.
+        Args:
+            names: The new names.
+            definitions: A definition or None for each name, or a mapping from names to their definitions.
+            topn: How many parents to return for a name, as in `place`.
+            progress: Whether to show a progress bar. By default it shows on a terminal.
+
+        Returns:
+            For each name, in order, the list that `place` would give.
+
+        Raises:
+            ValueError: If `place` would refuse a name, or the numbers of names and definitions differ.
         """
         names = _as_list("names", names)
-        if isinstance(definitions, Mapping):
-            definitions = [definitions.get(name) if isinstance(name, str) else None for name in names]
-        definitions = [None] * len(names) if definitions is None else _as_list("definitions", definitions)
-        if len(definitions) != len(names):
-            raise ValueError(f"there are {len(names):,} names but {len(definitions):,} definitions; use None for none")
-        return self._place(names, definitions, topn, progress if progress is None else flag("progress", progress))
+        definitions = _definition_of_each(names, definitions)
+        if progress is not None:
+            progress = flag("progress", progress)
+        return self._place(names, definitions, topn, progress)
 
-    def infer_vector(self, name: str, definition: str | None = None) -> np.ndarray:
-        """The point that the name would get under its most probable parent. The model does not change."""
-        for parent, _ in self._place([name], [definition], None, False)[0]:
-            if parent in self.model.kv:  # the model may have been updated since
+    def infer_vector(self, name: str, definition: str | None = None) -> FloatArray:
+        """Return the point that a new name would get as a leaf under its most probable parent.
+
+        The model does not change. A parent that it has lost since the placer was made is passed over.
+
+        Args:
+            name: The new name.
+            definition: Its definition, as in `place`.
+
+        Returns:
+            A vector for those queries of `model.kv` that take a point.
+
+        Raises:
+            ValueError: If `place` would refuse the name, or the model has lost all the nodes that the placer knows.
+        """
+        for parent, _ in self._place([name], [definition], topn=None, progress=False)[0]:
+            if parent in self.model.kv:
                 return self.model.infer_vector([parent])
         raise ValueError("the model has none of the nodes that the placer learnt from; make a new placer")
 
     @classmethod
-    def load(cls, fname: str | os.PathLike, mmap: str | None = None, *, encoder: Any = None) -> "TextPlacer":
-        """Open a saved placer. Give its `encoder` again, unless that was a name. Load only files that you trust."""
+    def load(cls, fname: FilePath, mmap: str | None = None, *, encoder: EncoderLike | None = None) -> "TextPlacer":
+        """Open a saved placer. Its file holds the model, but not the encoder.
+
+        Files are pickles, so load only those that you trust.
+
+        Args:
+            fname: A path, or any URI that smart_open takes.
+            mmap: "r" maps the arrays of an uncompressed local file in place of reading them.
+            encoder: The encoder that the placer was made with. One that was given as a name or folder is found
+                again without this.
+
+        Returns:
+            The placer.
+
+        Raises:
+            ValueError: If the file holds no placer, if the encoder is missing or gives other vectors than it did,
+                or if the placer was made without one.
+        """
         placer = super().load(fname, mmap)
-        take_encoder(placer, encoder)
+        placer.attach_encoder(encoder)
         return placer
 
-    def _take_encoder(self, encoder: Any) -> None:
-        if not self._encoded and encoder is not None:
-            raise ValueError("this placer was made without an encoder; to use one, make a new placer")
-        if not self._encoded or (encoder is None and self._encoder is not None):
+    def attach_encoder(self, encoder: EncoderLike | None) -> None:
+        """Give a placer that was just unpickled its encoder again, or with None the one that it names.
+
+        :meta private:
+        """
+        if not self._encoded:
+            if encoder is not None:
+                raise ValueError("this placer was made without an encoder; to use one, make a new placer")
             return
-        if encoder is None and self._encoder_name is None:
+        if encoder is None:
+            encoder = self._encoder_name
+        if encoder is None:
             raise ValueError("a placer is saved without its encoder; give it again to load, as encoder= (--encoder)")
-        function = encoders.as_function(self._encoder_name if encoder is None else encoder)
-        nodes = np.flatnonzero(self._encoded["names"][: len(self._catalogue.keys)].any(axis=1))[:_PROBES]
-        now = encoders.encode(function, [self._catalogue.names[node] for node in nodes])
-        then = self._encoded["names"][nodes]
-        if now.shape != then.shape or np.linalg.norm(now - then) > _SAME_ENCODER * np.linalg.norm(then):
+        function = encoders.as_function(encoder)
+        self._check_same_encoder(function)
+        self._encoder = function
+        self._encoder_name = encoders.name_of(encoder) or self._encoder_name
+
+    def _check_same_encoder(self, encoder: Encoder) -> None:
+        saved = self._encoded["names"][: len(self._catalogue.keys)]
+        probes = np.flatnonzero(saved.any(axis=1))[:_PROBE_COUNT]
+        before = saved[probes]
+        now = encoders.encode(encoder, [self._catalogue.names[node] for node in probes])
+        if now.shape != before.shape or np.linalg.norm(now - before) > _ENCODER_TOLERANCE * np.linalg.norm(before):
             raise ValueError("this is not the encoder that the placer was made with: it gives other vectors")
-        self._encoder, self._encoder_name = function, encoders.name_of(encoder) or self._encoder_name
 
-    def _encode(self, texts: list[str]) -> np.ndarray:
-        self._take_encoder(None)  # after pickle, or gensim's own `load`
+    def _encode(self, texts: list[str]) -> FloatArray:
+        if self._encoder is None:  # after pickle, or gensim's own `load`
+            self.attach_encoder(None)
         assert self._encoder is not None
-        return encoders.encode(self._encoder, texts, self._encoded["names"].shape[1])
+        return encoders.encode(self._encoder, texts, width=self._encoded["names"].shape[1])
 
     @cached_property
-    def _evidence(self) -> Evidence:
-        return Evidence(self._catalogue, self._encoded)
+    def _finder(self) -> CandidateFinder:
+        return CandidateFinder(self._catalogue, self._encoded)
 
     @cached_property
-    def _key_of(self) -> dict[str, Key]:
-        known = self._catalogue
-        synonyms = [(name, key) for key, names in zip(known.keys, known.synonyms, strict=True) for name in names]
-        keys = [(wording.readable(key_text(key)), key) for key in known.keys]
-        return {
-            wording.spelling(name): key for name, key in [*synonyms, *zip(known.names, known.keys, strict=True), *keys]
-        }
+    def _keys_by_spelling(self) -> dict[str, Key]:
+        return self._catalogue.keys_by_spelling()
 
-    def _examples(self, kind: str, leaves: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The features of each leaf's candidates, which of them are allowed, and which are right."""
-        names = [self._catalogue.names[leaf] for leaf in leaves]
-        definitions = [self._catalogue.definitions[leaf] for leaf in leaves] if kind == "definitions" else None
-        encoded = {one: rows[leaves] for one, rows in self._encoded.items()}
-        queries = Queries(names, definitions, encoded.get("names"), encoded.get("definitions"), leaves)
-        blocks = [(found.nodes, found.features, found.is_allowed) for found in self._evidence.candidates(queries)]
-        nodes, features, is_allowed = map(np.concatenate, zip(*blocks, strict=True))
+    def _fit_ranker(self, leaves: IntArray, with_definitions: bool) -> Ranker:
+        """Learn from known leaves, each placed as if the hierarchy lacked it."""
+        leaves = leaves[:_MAX_EXAMPLES]
+        nodes, features, is_allowed = self._all_candidates(self._queries_of_leaves(leaves, with_definitions))
         links = self._catalogue.parents.find(np.repeat(leaves, nodes.shape[1]), nodes.ravel())
-        return features, is_allowed, (links >= 0).reshape(nodes.shape) & is_allowed
+        is_parent = (links >= 0).reshape(nodes.shape) & is_allowed
+        return fit_ranker(features, is_allowed, is_parent)
 
-    def _place(self, names: list, definitions: list, topn: int | None, progress: bool | None) -> list[Suggestions]:
+    def _all_candidates(self, queries: Queries) -> tuple[IntArray, FloatArray, BoolArray]:
+        """Join the blocks' nodes, features and `is_allowed`. Their rough scores are too big to keep."""
+        nodes = []
+        features = []
+        is_allowed = []
+        for candidates in self._finder.find(queries):
+            nodes.append(candidates.nodes)
+            features.append(candidates.features)
+            is_allowed.append(candidates.is_allowed)
+        return np.concatenate(nodes), np.concatenate(features), np.concatenate(is_allowed)
+
+    def _queries_of_leaves(self, leaves: IntArray, with_definitions: bool) -> Queries:
+        queries = Queries([self._catalogue.names[leaf] for leaf in leaves], leaves=leaves)
+        if self._encoded:
+            queries.encoded_names = self._encoded["names"][leaves]
+        if with_definitions:
+            queries.definitions = [self._catalogue.definitions[leaf] for leaf in leaves]
+            if self._encoded:
+                queries.encoded_definitions = self._encoded["definitions"][leaves]
+        return queries
+
+    def _queries_of_names(self, names: list[str], definitions: list[str]) -> Queries:
+        queries = Queries(names)
+        if self._encoded:
+            queries.encoded_names = self._encode(names)
+        if any(definitions):
+            queries.definitions = definitions
+            if self._encoded:
+                queries.encoded_definitions = self._encode(_names_with_definitions(names, definitions))
+        return queries
+
+    def _place(
+        self, names: Iterable[str], definitions: Iterable[str | None], topn: int | None, progress: bool | None
+    ) -> list[Suggestions]:
         count = len(self._catalogue.keys) if topn is None else whole_number("topn", topn, 0)
-        names, definitions = list(map(checked_name, names)), list(map(as_definition, definitions))
+        names = [checked_name(name) for name in names]
+        texts = [checked_definition(text) for text in definitions]
         self._warn_of_known(names)
-        if any(definitions) and "definitions" not in self._rankers:
-            message = f"definitions are ignored, as fewer than {FEWEST_LEAVES} leaves had one to learn from"
+        if any(texts) and "definitions" not in self._rankers:
+            message = f"definitions are ignored, as fewer than {MIN_LEAVES} leaves had one to learn from"
             warnings.warn(message, stacklevel=3)
-            definitions = [""] * len(names)
+            texts = [""] * len(names)
+
         answers: dict[int, Suggestions] = {}
-        is_hidden = None if progress is None else not progress
+        is_hidden = None if progress is None else not progress  # with None, tqdm looks for a terminal
         with tqdm(total=len(names), unit="name", disable=is_hidden, leave=False) as bar:
-            for kind in self._rankers:
-                places = [at for at, text in enumerate(definitions) if bool(text) == (kind == "definitions")]
-                for start in range(0, len(places), _BLOCK):
-                    block = places[start : start + _BLOCK]
-                    queries = self._queries([names[at] for at in block], [definitions[at] for at in block])
-                    answers.update(zip(block, self._suggest(self._rankers[kind], queries, count), strict=True))
-                    bar.update(len(block))
-        return [answers[at] for at in range(len(names))]
+            for rows in _uniform_blocks(texts):
+                queries = self._queries_of_names([names[row] for row in rows], [texts[row] for row in rows])
+                answers.update(zip(rows, self._suggest(queries, count), strict=True))
+                bar.update(len(rows))
+        return [answers[row] for row in range(len(names))]
 
     def _warn_of_known(self, names: list[str]) -> None:
-        known = {name: self._key_of[spelt] for name in names if (spelt := wording.spelling(name)) in self._key_of}
-        if known:
-            listed = ", ".join(f"{brief(name)} (as {brief(key)})" for name, key in list(known.items())[:_SHOWN])
-            more = f", and {len(known) - _SHOWN:,} more of these names" * (len(known) > _SHOWN)
-            warnings.warn(f"the hierarchy already has {listed}{more}", stacklevel=4)
+        known = []
+        for name in dict.fromkeys(names):
+            spelling = wording.spelling(name)
+            if spelling in self._keys_by_spelling:
+                known.append((name, self._keys_by_spelling[spelling]))
+        if not known:
+            return
+        listed = ", ".join(f"{brief(name)} (as {brief(key)})" for name, key in known[:_NAMES_IN_WARNING])
+        if len(known) > _NAMES_IN_WARNING:
+            listed += f", and {len(known) - _NAMES_IN_WARNING:,} more of these names"
+        warnings.warn(f"the hierarchy already has {listed}", stacklevel=4)
 
-    def _queries(self, names: list[str], definitions: list[str]) -> Queries:
-        texts = [names, _in_full(names, definitions)] if any(definitions) else [names]
-        encoded = list(map(self._encode, texts)) if self._encoded else []
-        return Queries(names, definitions if any(definitions) else None, *encoded)
-
-    def _suggest(self, ranker: Ranker, queries: Queries, count: int) -> Iterator[Suggestions]:
-        for found in self._evidence.candidates(queries):
-            all_chances = ranker.probabilities(found.features, found.is_allowed)
-            for nodes, chances, promise in zip(found.nodes, all_chances, found.promise, strict=True):
-                order = np.lexsort((nodes, -chances))
-                order = order[np.isfinite(promise[nodes[order]])]
-                best = list(zip(nodes[order].tolist(), chances[order].tolist(), strict=True))
-                if count > len(best):  # the other nodes share what is left
-                    others = np.argsort(-promise, kind="stable")[: np.isfinite(promise).sum()]
-                    others = others[~np.isin(others, nodes)].tolist()
-                    share = min([max(0.0, 1 - float(chances.sum())) / max(1, len(others)), *(one for _, one in best)])
-                    best += [(node, share) for node in others]
-                yield [(self._catalogue.keys[node], chance) for node, chance in best[:count]]
+    def _suggest(self, queries: Queries, count: int) -> Iterator[Suggestions]:
+        ranker = self._rankers["names" if queries.definitions is None else "definitions"]
+        for candidates in self._finder.find(queries):
+            probabilities = ranker.probabilities(candidates.features, candidates.is_allowed)
+            for row, nodes in enumerate(candidates.nodes):
+                best = _best_nodes(nodes, probabilities[row], candidates.rough_scores[row], count)
+                yield [(self._catalogue.keys[node], probability) for node, probability in best]
 
     def __getstate__(self) -> dict[str, Any]:
         attributes = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        rankers = {kind: vars(ranker) for kind, ranker in self._rankers.items()}
         return pack(
             attributes,
             catalogue=vars(self._catalogue),
-            rankers=rankers,
+            rankers={kind: vars(ranker) for kind, ranker in self._rankers.items()},
             encoded=self._encoded,
             encoder=self._encoder_name,
         )
@@ -206,24 +330,74 @@ class TextPlacer(Saveable):
         self.__dict__.update(attributes)
         self._catalogue = Catalogue(**fields["catalogue"])
         self._rankers = {kind: Ranker(**weights) for kind, weights in fields["rankers"].items()}
-        self._encoded, self._encoder_name, self._encoder = fields["encoded"], fields["encoder"], None
+        self._encoded = fields["encoded"]
+        self._encoder_name = fields["encoder"]
+        self._encoder = None
 
     def __copy__(self) -> "TextPlacer":
-        twin = object.__new__(type(self))
-        twin.__dict__.update(vars(self))
-        return twin
+        """Keep the encoder, which a copy by way of `__getstate__` would lose."""
+        duplicate = object.__new__(type(self))
+        duplicate.__dict__.update(vars(self))
+        return duplicate
 
 
-def take_encoder(placer: TextPlacer, encoder: Any) -> None:
-    """Give a placer that was just loaded its encoder again, or with None the one that it names."""
-    placer._take_encoder(encoder)  # noqa: SLF001
+def _encode_catalogue(encoder: Encoder, catalogue: Catalogue, with_definitions: bool) -> dict[str, FloatArray]:
+    logger.info("encoding the texts of %d nodes", len(catalogue.keys))
+    names = encoders.encode(encoder, catalogue.names_and_synonyms())
+    if not names.any():
+        raise ValueError(f"the encoder gives only zeros: it knows no name such as {brief(catalogue.names[0])}")
+    encoded = {"names": names}
+    if with_definitions:
+        texts = _names_with_definitions(catalogue.names, catalogue.definitions)
+        encoded["definitions"] = encoders.encode(encoder, texts, width=names.shape[1])
+    return encoded
 
 
-def _in_full(names: list[str], definitions: list[str]) -> list[str]:
+def _names_with_definitions(names: list[str], definitions: list[str]) -> list[str]:
     return [f"{name}: {text}" if text else name for name, text in zip(names, definitions, strict=True)]
 
 
-def _as_list(what: str, items: Any) -> list:
-    if isinstance(items, str | bytes) or not isinstance(items, Iterable) or getattr(items, "ndim", 1) != 1:
-        raise ValueError(f"{what} must be a list of strings, not {brief(items)}")
+def _uniform_blocks(definitions: list[str]) -> Iterator[list[int]]:
+    """Yield blocks of row numbers. In a block all rows have a definition, or none has."""
+    bare = [row for row, text in enumerate(definitions) if not text]
+    defined = [row for row, text in enumerate(definitions) if text]
+    for rows in (bare, defined):
+        for start in range(0, len(rows), _PROGRESS_STEP):
+            yield rows[start : start + _PROGRESS_STEP]
+
+
+def _best_nodes(
+    candidates: IntArray, probabilities: FloatArray, rough_scores: FloatArray, count: int
+) -> list[tuple[int, float]]:
+    """Return one name's `count` best (node, probability): first the candidates, then others by their rough score."""
+    order = np.lexsort((candidates, -probabilities))
+    order = order[np.isfinite(rough_scores[candidates[order]])]
+    best = list(zip(candidates[order].tolist(), probabilities[order].tolist(), strict=True))
+    if count <= len(best):
+        return best[:count]
+    allowed = np.argsort(-rough_scores, kind="stable")[: np.isfinite(rough_scores).sum()]
+    others = allowed[~np.isin(allowed, candidates)].tolist()
+    # They share what probability is left, but none may get more than a candidate.
+    left = max(0.0, 1 - float(probabilities.sum()))
+    share = float(probabilities[order].min(initial=left / max(1, len(others))))
+    return best + [(node, share) for node in others[: count - len(best)]]
+
+
+def _definition_of_each(
+    names: list[str], definitions: Iterable[str | None] | Mapping[str, str | None] | None
+) -> list[str | None]:
+    if definitions is None:
+        return [None] * len(names)
+    if isinstance(definitions, Mapping):  # a name that is no text is refused later
+        return [definitions.get(name) if isinstance(name, str) else None for name in names]
+    texts = _as_list("definitions", definitions)
+    if len(texts) != len(names):
+        raise ValueError(f"there are {len(names):,} names but {len(texts):,} definitions; use None for none")
+    return texts
+
+
+def _as_list(argument: str, items: Iterable[Item]) -> list[Item]:
+    is_flat = getattr(items, "ndim", 1) == 1  # a DataFrame would give its column names
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable) or not is_flat:
+        raise ValueError(f"{argument} must be a list of strings, not {brief(items)}")
     return list(items)

@@ -1,8 +1,10 @@
-"""The round of a review: a file of names, the table of suggestions for them, and the links that a person accepts."""
+"""The tables of a review: a file of names, the suggestions for them, and the links that a person accepts."""
 
+import contextlib
 import graphlib
 import numbers
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -11,180 +13,281 @@ from ..core.keys import Key, key_text
 from ..core.relations import Relations, from_pairs
 from ..keyedvectors.names import Resolver
 from ..models.poincare import PoincareModel
+from ..readers.origin import Origin
 from . import wording
-from .catalogue import checked_name
-from .sheets import Reading, read_sheet
+from .cleaning import checked_name
+from .placer import Suggestions
+from .sheets import ReadOptions, Record, read_sheet
 
 _NAME_HEADINGS = ("name", "names", "label", "labels", "term", "terms", "title", "child")
-_DETAILS = {"definition": ("definition", "definitions", "description"), "key": ("key", "id", "code")}
-_REVIEW = {
+_DETAIL_COLUMNS = {
+    "definition": ("definition", "definitions", "description"),
+    "key": ("key", "id", "code"),
+}
+_REVIEW_COLUMNS = {
     "name": ("name", "child"),
     "parent": ("parent",),
-    "label": ("parent_label",),
+    "parent_label": ("parent_label",),
     "accept": ("accept", "accepted", "approve", "approved", "ok", "keep"),
     "probability": ("probability",),
+    **_DETAIL_COLUMNS,
 }
-_REFORMATTED = re.compile(r"\d+(\.0|([.,]\d+)?[eE]\+\d+)")  # a whole number as pandas or a spreadsheet writes it back
-_YES, _NO = ("x", "y", "yes", "1", "1.0", "true", "ok", "✓", "✔"), ("", "n", "no", "0", "0.0", "false", "-")
+_YES = ("x", "y", "yes", "1", "1.0", "true", "ok", "✓", "✔")
+_NO = ("", "n", "no", "0", "0.0", "false", "-")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
+_INTEGER_AS_FLOAT = re.compile(r"\d+(\.0|([.,]\d+)?[eE]\+\d+)")  # as pandas or a spreadsheet writes one back
 
 
 class Entry(NamedTuple):
-    """A new name. Its key is its name, unless it has one."""
+    """A new name. If `key` is empty, the name serves as its key."""
 
     name: str
     definition: str = ""
     key: str = ""
 
 
-def read_names(path: str, column: str | None, reading: Reading) -> list[Entry]:
-    if column is not None and reading.header is False:
-        raise ValueError("columns have no names with --no-header, so --column does not apply")
-    reading = reading if column is None else reading._replace(header=True)
-    origin, rows = read_sheet(path, {"name": _NAME_HEADINGS if column is None else (column,), **_DETAILS}, reading)
-    if not rows:
+def checked_entry(name: str, definition: str = "", key: str = "") -> Entry:
+    """Return an entry with single spaces in its texts, or raise ValueError if a placer would refuse the name."""
+    if not name:
+        raise ValueError("the name is empty")
+    checked_name(name)
+    return Entry(" ".join(name.split()), " ".join(definition.split()), " ".join(key.split()))
+
+
+def read_names(path: str, column: str | None, options: ReadOptions) -> list[Entry]:
+    """Read the distinct entries of a list or table. `column` is the heading of the names, if it is unusual."""
+    columns = {"name": _NAME_HEADINGS, **_DETAIL_COLUMNS}
+    if column is not None:
+        if options.header is False:
+            raise ValueError("columns have no names with --no-header, so --column does not apply")
+        columns["name"] = (column,)
+        options = options._replace(header=True)
+    origin, records = read_sheet(path, columns, options)
+    if not records:
         raise origin.error("there are no names in the file")
     entries = []
-    for number, cells in rows:
-        try:
-            entries.append(entry_of(cells))
-        except ValueError as error:
-            raise origin.error(str(error), number) from None
+    for record in records:
+        with _naming_row(origin, record):
+            entries.append(_entry_of(record))
     return list(dict.fromkeys(entries))
 
 
-def entry_of(cells: dict[str, str]) -> Entry:
-    if not cells["name"]:
-        raise ValueError("the name is empty")
-    checked_name(cells["name"])
-    return Entry(*(" ".join(cells.get(field, "").split()) for field in Entry._fields))
-
-
 def suggestion_rows(
-    entries: list[Entry], answers: list[list[tuple[Key, float]]], labels: dict[Key, str], sure: float | None
+    entries: list[Entry], answers: list[Suggestions], labels: dict[Key, str], threshold: float | None
 ) -> Iterator[list[str]]:
-    """A header, then a row for each suggestion. A name's first is marked if its probability is at least `sure`."""
-    details = [field for field in ("key", "definition") if any(getattr(entry, field) for entry in entries)]
+    """Yield a header, then a row for each suggestion. A name's first is marked if it reaches `threshold`."""
     # With the marks in front, no row starts with a name that could be taken for a comment.
-    yield ["accept", "name", "parent", *["parent_label"] * bool(labels), "probability", *details]
+    header = ["accept", "name", "parent"]
+    if labels:
+        header.append("parent_label")
+    header.append("probability")
+    if any(entry.key for entry in entries):
+        header.append("key")
+    if any(entry.definition for entry in entries):
+        header.append("definition")
+    yield header
+
     for entry, suggestions in zip(entries, answers, strict=True):
-        for rank, (parent, chance) in enumerate(suggestions):
-            mark = "x" * (rank == 0 and sure is not None and chance >= sure)
-            named = [key_text(parent), *[str(labels.get(parent, ""))] * bool(labels)]
-            yield [mark, entry.name, *named, f"{chance:.4f}", *(getattr(entry, field) for field in details)]
+        for rank, (parent, probability) in enumerate(suggestions):
+            is_marked = rank == 0 and threshold is not None and probability >= threshold
+            cells = {
+                "accept": "x" if is_marked else "",
+                "name": entry.name,
+                "parent": key_text(parent),
+                "parent_label": str(labels.get(parent, "")),
+                "probability": f"{probability:.4f}",
+                "key": entry.key,
+                "definition": entry.definition,
+            }
+            yield [cells[column] for column in header]
 
 
-def read_accepted(path: str, model: PoincareModel, reading: Reading) -> tuple[Relations, list[str]]:
-    """The new links in an edited table, and the names that have no accepted row."""
-    origin, rows = read_sheet(path, _REVIEW | _DETAILS, reading._replace(header=True))
-    if not rows or not {"parent", "label"} & rows[0][1].keys():
-        raise origin.error("no column is headed 'parent'" if rows else "there are no rows in the table")
-    if "probability" in rows[0][1] and "accept" not in rows[0][1]:
-        raise origin.error("these are suggestions, but no column is headed 'accept'; mark the right rows in one with x")
-    accepted, links, entries = [], list[tuple[Key, Key]](), dict[Key, Entry]()
-    is_numbered = all(isinstance(key, numbers.Integral) for key in model.kv.index_to_key)
-    try:
-        for number, cells in rows:
-            if _is_accepted(cells.get("accept", "x")):
-                entry = entry_of(cells)
-                accepted.append((number, cells, entry))
-                if entries.setdefault(_new_key(entry, is_numbered), entry).name != entry.name:
-                    raise ValueError(f"the key {brief(entry.key)} belongs to another name too")
-        finder = _Finder(model, entries)
-        for number, cells, entry in accepted:  # noqa: B007 (the error below names it)
-            parent = finder.parent(cells.get("parent", ""), cells.get("label", ""))
-            finder.check_key(entry)
-            if finder.is_new(entry, parent):
-                links.append((_new_key(entry, is_numbered), parent))
-    except (ValueError, KeyError) as error:
-        raise origin.error(str(error), number) from None
+def read_accepted(path: str, model: PoincareModel, options: ReadOptions) -> tuple[Relations, list[str]]:
+    """Return the new links in an edited table, and the names that have no accepted row."""
+    origin, records = read_sheet(path, _REVIEW_COLUMNS, options._replace(header=True))
+    _check_review_columns(origin, records)
+    nodes = _Nodes(model)
+
+    # A parent may be a new name of a later row, so all names are read before any parent.
+    accepted = []
+    for record in records:
+        with _naming_row(origin, record):
+            if _is_accepted(record):
+                nodes.add(_entry_of(record))
+                accepted.append(record)
     if not accepted:
         raise origin.error("no row is accepted; put an x in the column 'accept'")
-    if cycle := _cycle(links):
-        raise origin.error(f"{brief(cycle[0])} would lie below itself")
-    relations, added = from_pairs(dict.fromkeys(links)), {key: entries[key] for key, _ in links}
-    relations.labels = {key: entry.name for key, entry in added.items() if entry.key or model.kv.labels}
-    relations.definitions = {key: entry.definition for key, entry in added.items() if entry.definition}
-    placed = {cells["name"] for _, cells, _ in accepted} | {""}
-    return relations, list(dict.fromkeys(cells["name"] for _, cells in rows if cells["name"] not in placed))
+
+    links = []
+    for record in accepted:
+        with _naming_row(origin, record):
+            entry = _entry_of(record)
+            parent = nodes.find_parent(record.cells.get("parent", ""), record.cells.get("parent_label", ""))
+            nodes.check_key(entry)
+            if nodes.is_new_link(entry, parent):
+                links.append((nodes.key_for(entry), parent))
+    _refuse_cycle(origin, links)
+
+    relations = _with_texts(links, nodes.new_entries, has_labels=bool(model.kv.labels))
+    accepted_names = {record.cells["name"] for record in accepted}
+    all_names = dict.fromkeys(record.cells["name"] for record in records)
+    return relations, [name for name in all_names if name and name not in accepted_names]
 
 
-def _new_key(entry: Entry, is_numbered: bool) -> Key:
-    """An integer, if it is written as one and the model's keys are integers."""
-    return int(entry.key) if is_numbered and re.fullmatch(r"0|-?[1-9][0-9]*", entry.key) else entry.key or entry.name
+@contextlib.contextmanager
+def _naming_row(origin: Origin, record: Record) -> Iterator[None]:
+    """Add the file and the row's number to any error about the row."""
+    try:
+        yield
+    except (ValueError, KeyError) as error:
+        raise origin.error(str(error), record.number) from None
 
 
-def _is_accepted(mark: str) -> bool:
+def _entry_of(record: Record) -> Entry:
+    cells = record.cells
+    return checked_entry(cells["name"], cells.get("definition", ""), cells.get("key", ""))
+
+
+def _check_review_columns(origin: Origin, records: list[Record]) -> None:
+    if not records:
+        raise origin.error("there are no rows in the table")
+    columns = records[0].cells.keys()
+    if "parent" not in columns and "parent_label" not in columns:
+        raise origin.error("no column is headed 'parent'")
+    if "probability" in columns and "accept" not in columns:
+        raise origin.error("these are suggestions, but no column is headed 'accept'; mark the right rows in one with x")
+
+
+def _is_accepted(record: Record) -> bool:
+    mark = record.cells.get("accept", "x")  # in a table without the column, every row counts
     if mark.casefold() not in _YES + _NO:
         raise ValueError(f"the column 'accept' takes x or yes, and no or nothing; not {brief(mark)}")
     return mark.casefold() in _YES
 
 
-def _cycle(links: list[tuple[Key, Key]]) -> list[Key]:
-    order: graphlib.TopologicalSorter[Key] = graphlib.TopologicalSorter()
+def _refuse_cycle(origin: Origin, links: list[tuple[Key, Key]]) -> None:
+    sorter: graphlib.TopologicalSorter[Key] = graphlib.TopologicalSorter()
     for child, parent in links:
-        order.add(child, parent)
+        sorter.add(child, parent)
     try:
-        order.prepare()
+        sorter.prepare()
     except graphlib.CycleError as error:
-        return error.args[1]
-    return []
+        cycle = error.args[1]
+        raise origin.error(f"{brief(cycle[0])} would lie below itself") from None
 
 
-class _Finder:
+def _with_texts(links: list[tuple[Key, Key]], entries: dict[Key, Entry], has_labels: bool) -> Relations:
+    """Return the links with their children's labels and definitions."""
+    relations = from_pairs(dict.fromkeys(links))
+    added = {child: entries[child] for child, _ in links}
+    relations.labels = {key: entry.name for key, entry in added.items() if entry.key or has_labels}
+    relations.definitions = {key: entry.definition for key, entry in added.items() if entry.definition}
+    return relations
+
+
+class _Nodes:
     """Finds the nodes that the cells of a row mean, among the model's and the table's own."""
 
-    def __init__(self, model: PoincareModel, entries: dict[Key, Entry]) -> None:
-        self._hierarchy, self._kv = model.hierarchy, model.kv
-        self._resolver, self._added = Resolver(model.kv), dict[str, dict[Key, str]]()
-        for key, entry in entries.items():
-            for name in (entry.name, key_text(key)):
-                self._added.setdefault(wording.spelling(name), {})[key] = entry.name
-        self._keys = {key_text(key): key for key in model.kv.index_to_key}
-        self._has_decimal_keys = any(map(_REFORMATTED.fullmatch, self._keys))
-        self._named: dict[str, list[Key]] = {}
-        for key in model.kv.index_to_key:
-            self._named.setdefault(wording.spelling(str(model.kv.labels.get(key) or key_text(key))), []).append(key)
+    def __init__(self, model: PoincareModel) -> None:
+        self._hierarchy = model.hierarchy
+        self._kv = model.kv
+        self._resolver = Resolver(model.kv)
+        keys = model.kv.index_to_key
+        self._keys_by_text = {key_text(key): key for key in keys}
+        self._has_integer_keys = all(isinstance(key, numbers.Integral) for key in keys)
+        self._has_float_keys = any(_INTEGER_AS_FLOAT.fullmatch(text) for text in self._keys_by_text)
+        self._keys_by_name: dict[str, list[Key]] = defaultdict(list)
+        for key in keys:
+            name = str(model.kv.labels.get(key) or key_text(key))
+            self._keys_by_name[wording.spelling(name)].append(key)
 
-    def parent(self, cell: str, label: str) -> Key:
-        """Either cell may have been edited, so the two must agree. That also shows a key that a spreadsheet changed."""
-        if not (text := cell or label):
+        self.new_entries: dict[Key, Entry] = {}
+        self._new_by_spelling: dict[str, dict[Key, str]] = defaultdict(dict)  # of a name or key: each key's name
+
+    def key_for(self, entry: Entry) -> Key:
+        if self._has_integer_keys and _INTEGER.fullmatch(entry.key):
+            return int(entry.key)
+        return entry.key or entry.name
+
+    def add(self, entry: Entry) -> None:
+        """Note a name of the table, so that other rows can have it as their parent."""
+        key = self.key_for(entry)
+        if self.new_entries.setdefault(key, entry).name != entry.name:
+            raise ValueError(f"the key {brief(entry.key)} belongs to another name too")
+        for text in (entry.name, key_text(key)):
+            self._new_by_spelling[wording.spelling(text)][key] = entry.name
+
+    def find_parent(self, cell: str, label_cell: str) -> Key:
+        """Return the node that a row's parent and parent_label mean.
+
+        Either cell may have been edited, so the two must agree. That also shows a key that a spreadsheet changed.
+        """
+        if not cell and not label_cell:
             raise ValueError("the parent is empty")
-        key = self._keys[cell] if cell in self._keys else self._resolver.find(text)
-        added = {} if cell in self._keys else self._added.get(wording.spelling(text), {})
-        if len(found := {*added, key} - {None}) > 1:
-            raise ValueError(f"the parent {brief(text)} could be any of {brief(sorted(found, key=str))}; give its key")
-        key = found.pop() if found else self._kv.resolve(text)  # which raises, with the near matches
-        own = added.get(key) or str(self._kv.labels.get(key, ""))
-        if cell and label and wording.spelling(label) != wording.spelling(own):
+        if cell in self._keys_by_text:
+            key = self._keys_by_text[cell]
+            label = self._label_in_model(key)
+        else:
+            key, label = self._find_by_name(cell or label_cell)
+        if cell and label_cell and wording.spelling(label_cell) != wording.spelling(label):
             raise ValueError(
-                f"the parent {brief(cell)} is labelled {brief(own)}, not {brief(label)}; empty the cell that is wrong"
+                f"the parent {brief(cell)} is labelled {brief(label)}, not {brief(label_cell)}; "
+                "empty the cell that is wrong"
             )
         return key
 
+    def _find_by_name(self, text: str) -> tuple[Key, str]:
+        """Return the key and label of the one node, old or new, that has this name."""
+        matches = dict(self._new_by_spelling.get(wording.spelling(text), {}))
+        old_key = self._resolver.find(text)
+        if old_key is None and not matches:
+            old_key = self._kv.resolve(text)  # this raises, with the near matches
+        if old_key is not None:
+            matches.setdefault(old_key, self._label_in_model(old_key))
+        if len(matches) > 1:
+            keys = sorted(matches, key=str)
+            raise ValueError(f"the parent {brief(text)} could be any of {brief(keys)}; give its key")
+        return matches.popitem()
+
+    def _label_in_model(self, key: Key) -> str:
+        return str(self._kv.labels.get(key, ""))
+
     def check_key(self, entry: Entry) -> None:
-        """Refuses one that would quietly make another node than the row means."""
-        if not entry.key and len(namesakes := self._added[wording.spelling(entry.name)]) > 1:
+        """Refuse a key, or the lack of one, that would quietly make another node than the row means."""
+        namesakes = list(self._new_by_spelling[wording.spelling(entry.name)])
+        if not entry.key and len(namesakes) > 1:
             raise ValueError(
-                f"{brief(entry.name)} is in the table as each of {brief(list(namesakes))}; give all its rows one "
+                f"{brief(entry.name)} is in the table as each of {brief(namesakes)}; give all its rows one "
                 "spelling and one key, or each node its own key"
             )
-        if _REFORMATTED.fullmatch(entry.key) and not self._has_decimal_keys:
+        if _INTEGER_AS_FLOAT.fullmatch(entry.key) and not self._has_float_keys:
             raise ValueError(
                 f"the key {brief(entry.key)} seems to have been saved as a number; save its column as text"
             )
-        label = self._kv.labels.get(self._keys[entry.key]) if entry.key in self._keys else None
-        if label and wording.spelling(str(label)) != wording.spelling(entry.name):
-            raise ValueError(f"the key {brief(entry.key)} is that of {brief(label)} in the model; give an unused one")
+        if entry.key in self._keys_by_text:
+            label = self._kv.labels.get(self._keys_by_text[entry.key])
+            if label and wording.spelling(str(label)) != wording.spelling(entry.name):
+                raise ValueError(
+                    f"the key {brief(entry.key)} is that of {brief(label)} in the model; give an unused one"
+                )
 
-    def is_new(self, entry: Entry, parent: Key) -> bool:
-        """Not if the model has this link, as when a table is added again."""
-        text = entry.key or entry.name
-        known = (
-            [self._keys[text]] if text in self._keys else [] if entry.key else self._named.get(wording.spelling(text))
+    def is_new_link(self, entry: Entry, parent: Key) -> bool:
+        """Return False if the model has this link, as when a table is added again. Refuse to move an old node."""
+        old_keys = self._old_keys(entry)
+        if not old_keys:
+            return True
+        if any(parent in self._hierarchy.parents(key) for key in old_keys):
+            return False
+        raise ValueError(
+            f"the model already has {brief(entry.key or entry.name)}, as {brief(old_keys[0])}, under another parent; "
+            "if this is a new node, give it an unused key in a column headed 'key'"
         )
-        if known and not any(parent in self._hierarchy.parents(key) for key in known):
-            raise ValueError(
-                f"the model already has {brief(text)}, as {brief(known[0])}, under another parent; if this is a new "
-                "node, give it an unused key in a column headed 'key'"
-            )
-        return not known
+
+    def _old_keys(self, entry: Entry) -> list[Key]:
+        """Return the model's nodes that have the entry's key, or its name if it has no key."""
+        text = entry.key or entry.name
+        if text in self._keys_by_text:
+            return [self._keys_by_text[text]]
+        if entry.key:
+            return []
+        return self._keys_by_name.get(wording.spelling(text), [])

@@ -20,13 +20,13 @@ from ..readers.headers import plain_name
 from ..readers.origin import Origin
 from ..readers.text import TextFile, is_comment, open_text
 
-Columns = Mapping[str, Sequence[str]]  # the headings that each may have, the best first; the first column is needed
-_MARKS = "\t;,|"
+Columns = Mapping[str, Sequence[str]]  # the headings that each column may have, best first; "name" must be there
+_DELIMITERS = "\t;,|"
 _FORMULA = re.compile(r"'*\s*[-=+@]")  # a name's own apostrophes get one more, so that reading can take one off
-_NOT_TEXT = (".xlsx", ".xls", ".ods", ".parquet", ".json")
+_NOT_TEXT_EXTENSIONS = (".xlsx", ".xls", ".ods", ".parquet", ".json")
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     """What the user has said about a file."""
 
     encoding: str = "utf-8"
@@ -35,141 +35,236 @@ class Reading(NamedTuple):
     header: bool | None = None
 
 
-def as_text(cell: str) -> str:
-    """With an apostrophe in front, if a spreadsheet would take it for a formula."""
-    return "'" + cell if _FORMULA.match(cell) else cell
+class Record(NamedTuple):
+    """A row that was read."""
+
+    number: int  # in messages
+    cells: dict[str, str]  # of those columns that the file has
+
+
+class _Grid(NamedTuple):
+    """A file that is cut into cells."""
+
+    origin: Origin
+    header: Row | None
+    rows: list[Row]
+    delimiter_name: str  # in messages
 
 
 def delimiter_for(path: str) -> str:
-    extension = os.path.splitext(os.path.splitext(path)[0] if is_compressed(path) else path)[1].lower()
-    if extension in _NOT_TEXT:
+    """Return the delimiter to write with, or raise ValueError if the name promises another kind of file."""
+    if is_compressed(path):
+        path = os.path.splitext(path)[0]
+    extension = os.path.splitext(path)[1].lower()
+    if extension in _NOT_TEXT_EXTENSIONS:
         raise ValueError(f"the table is written as text, not as {extension}; name it .csv or .tsv")
     return "," if extension == ".csv" else "\t"
 
 
 def write_sheet(path: str, rows: Iterable[Sequence[str]]) -> None:
     delimiter = delimiter_for(path)
+    is_csv = delimiter == ","
     # Excel takes a .csv for UTF-8 only if it has a byte-order mark.
-    with replacing(path, "w", encoding="utf-8-sig" if delimiter == "," else "utf-8", newline="") as file:
-        # And where lists are parted by semicolons it would cut an unquoted cell there, and might find a formula.
-        table = csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL if delimiter == "," else csv.QUOTE_MINIMAL)
-        table.writerows(map(as_text, row) for row in rows)
+    encoding = "utf-8-sig" if is_csv else "utf-8"
+    with replacing(path, "w", encoding=encoding, newline="") as file:
+        # Where Excel parts cells by semicolons, it would cut an unquoted cell at one and might find a formula.
+        writer = csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL if is_csv else csv.QUOTE_MINIMAL)
+        writer.writerows(map(_escape_formula, row) for row in rows)
 
 
 def print_sheet(rows: Iterable[Iterable[str]]) -> None:
-    csv.writer(sys.stdout, delimiter="\t", lineterminator="\n").writerows(map(as_text, row) for row in rows)
+    writer = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
+    writer.writerows(map(_escape_formula, row) for row in rows)
 
 
-def read_sheet(path: str, columns: Columns, reading: Reading) -> tuple[Origin, list[tuple[int, dict[str, str]]]]:
-    """Each row's number, and its cells in those of the columns that are there. A plain list is the first column."""
-    with open_text(path, reading.encoding) as text:
-        if (format := guess_format(text, None, has_columns=True)) == "xlsx":
-            grid = sheet_table(text, {}, False, reading.sheet)
-            origin, mark, rows = grid.origin, "cell", list(grid.rows(()))
-            heading = _heading(origin, rows[:TITLE_LIMIT], columns, reading.header)
-        elif format != "table":
-            raise text.error(f"this looks like {format}, but must be a list, a table of text, or a workbook")
-        elif reading.sheet is not None:
+def _escape_formula(cell: str) -> str:
+    """Put an apostrophe in front of a cell that a spreadsheet would take for a formula."""
+    return "'" + cell if _FORMULA.match(cell) else cell
+
+
+def _unescape_formula(cell: str) -> str:
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
+def read_sheet(path: str, columns: Columns, options: ReadOptions) -> tuple[Origin, list[Record]]:
+    """Return the file, for errors to name, and its rows. A file with no header is a list of names."""
+    grid = _read_grid(path, columns, options)
+    if grid.header is None:
+        return grid.origin, _list_records(grid, columns, options.header)
+    return grid.origin, _table_records(grid, grid.header, columns)
+
+
+def _read_grid(path: str, columns: Columns, options: ReadOptions) -> _Grid:
+    with open_text(path, options.encoding) as text:
+        file_format = guess_format(text, None, has_columns=True)
+        if file_format == "xlsx":
+            return _workbook_grid(text, columns, options)
+        if file_format != "table":
+            raise text.error(f"this looks like {file_format}, but must be a list, a table of text, or a workbook")
+        if options.sheet is not None:
             raise text.error("this is no workbook, so --sheet does not apply")
-        else:
-            origin, (mark, heading, rows) = text, _split(text, columns, reading)
-    if heading is None:
-        return origin, _listed(origin, rows, columns, reading.header)
-    places, body = _places(origin, heading, columns), [row for row in rows if row[0] > heading[0]]
-    table = Table(
-        origin, list(heading[1]), len(heading[1]), [], lambda _: body, clean=str.strip, mark=mark, is_grid=True
-    )
-    found = table.select(list(places.values()))
-    return origin, [(number, dict(zip(places, map(_as_typed, cells), strict=True))) for number, cells in found]
+        return _text_grid(text, columns, options)
 
 
-def _as_typed(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def _workbook_grid(text: TextFile, columns: Columns, options: ReadOptions) -> _Grid:
+    table = sheet_table(text, {}, header=False, sheet=options.sheet)
+    rows = list(table.rows(()))
+    header = _find_header(table.origin, rows[:TITLE_LIMIT], columns, options.header)
+    return _Grid(table.origin, header, rows, delimiter_name="cell")
 
 
-def _split(text: TextFile, columns: Columns, reading: Reading) -> tuple[str, Row | None, list[Row]]:
-    """By the delimiter that shows a header. Without one it is the tab, since names have commas."""
-    marks = _MARKS if reading.delimiter is None else checked_delimiter(reading.delimiter)
-    lines = [(number, line) for number, line in enumerate(text.sample, 1) if line.strip(" " + marks)]
-    lines = [(number, line) for number, line in lines if not is_comment(line)][:TITLE_LIMIT]
-    grids: dict[str, list[Row]] = {
-        mark: [(number, [cell.strip() for cell in split_line(line, mark)]) for number, line in lines] for mark in marks
-    }
-    mark = max(marks, key=lambda mark: max((len(row[1]) for row in _headings(grids[mark], columns)), default=0))
-    heading = _heading(text, grids[mark], columns, reading.header)
-    mark, start = (marks[0], 0) if heading is None else (mark, heading[0])
-    splitter = Splitter(text, mark, len(heading[1]) if heading else 1, Counter())
-    rows = splitter.rows(itertools.islice(text.lines(), start, None), start + 1, has_rows=True)
-    return MARK_NAMES.get(mark, repr(mark)), heading, list(rows)
+def _text_grid(text: TextFile, columns: Columns, options: ReadOptions) -> _Grid:
+    """Cut the lines at the delimiter that shows the widest header."""
+    delimiters = _DELIMITERS if options.delimiter is None else checked_delimiter(options.delimiter)
+    top_rows = {delimiter: _top_rows(text, delimiter, delimiters) for delimiter in delimiters}
+    delimiter = max(delimiters, key=lambda delimiter: _widest_header(top_rows[delimiter], columns))
+    header = _find_header(text, top_rows[delimiter], columns, options.header)
+    if header is None:
+        delimiter = delimiters[0]  # the tab, unless the user chose another, since names have commas
+        skipped = 0
+        width = 1
+    else:
+        skipped, headings = header
+        width = len(headings)
+    lines = itertools.islice(text.lines(), skipped, None)
+    rows = Splitter(text, delimiter, width, Counter()).rows(lines, skipped + 1, has_rows=True)
+    return _Grid(text, header, list(rows), MARK_NAMES.get(delimiter, repr(delimiter)))
 
 
-def _headings(rows: list[Row], columns: Columns) -> list[Row]:
-    """A row such as "Name, address labels" is none if the rows below it are not cut as it is."""
-    wanted = set(map(plain_name, next(iter(columns.values()))))
-    known = {plain_name(heading) for headings in columns.values() for heading in headings} | {""}
-    found = []
-    for at, (_, cells) in enumerate(rows):
-        names, below = set(map(plain_name, cells)), [len(row[1]) > 1 for row in rows[at + 1 :]]
-        if names & wanted and (names <= known or 2 * sum(below) > len(below)):
-            found.append(rows[at])
-    return found
+def _top_rows(text: TextFile, delimiter: str, all_delimiters: str) -> list[Row]:
+    """Return the first rows that are neither empty nor comments, among which a header may be."""
+    rows: list[Row] = []
+    for number, line in enumerate(text.sample, 1):
+        if line.strip(" " + all_delimiters) and not is_comment(line):
+            rows.append((number, [cell.strip() for cell in split_line(line, delimiter)]))
+        if len(rows) == TITLE_LIMIT:
+            break
+    return rows
 
 
-def _heading(origin: Origin, rows: list[Row], columns: Columns, header: bool | None) -> Row | None:
-    if header is False or not (found := _headings(rows, columns)):
+def _widest_header(rows: list[Row], columns: Columns) -> int:
+    return max((len(cells) for _, cells in _possible_headers(rows, columns)), default=0)
+
+
+def _possible_headers(rows: list[Row], columns: Columns) -> list[Row]:
+    """Return the rows that have a heading for the names.
+
+    One with unknown headings too, such as "Name, address labels", counts only if most rows below have several cells.
+    """
+    name_headings = {plain_name(heading) for heading in columns["name"]}
+    known_headings = {plain_name(heading) for headings in columns.values() for heading in headings} | {""}
+    is_split = [len(cells) > 1 for _, cells in rows]
+    headers = []
+    for position, (number, cells) in enumerate(rows):
+        headings = {plain_name(cell) for cell in cells}
+        below = is_split[position + 1 :]
+        is_over_a_table = 2 * sum(below) > len(below)
+        if headings & name_headings and (headings <= known_headings or is_over_a_table):
+            headers.append((number, cells))
+    return headers
+
+
+def _find_header(origin: Origin, rows: list[Row], columns: Columns, has_header: bool | None) -> Row | None:
+    """Return the first possible header. Rows above it are titles if they fill fewer cells, or the user says so."""
+    if has_header is False:
         return None
-    first, filled = found[0], sum(map(bool, found[0][1]))
-    above = [sum(map(bool, cells)) for number, cells in rows if number < first[0]]
-    if above and max(above) >= filled and not header:
+    headers = _possible_headers(rows, columns)
+    if not headers:
+        return None
+    header_number, headings = headers[0]
+    filled_above = [_count_filled(cells) for number, cells in rows if number < header_number]
+    if not has_header and filled_above and max(filled_above) >= _count_filled(headings):
         raise origin.error(
             "if this is the header and the rows above are titles, give --header; if all are names, --no-header",
-            first[0],
+            header_number,
         )
-    return first
+    return headers[0]
 
 
-def _places(origin: Origin, heading: Row, columns: Columns) -> dict[str, int]:
-    names, places = list(map(plain_name, heading[1])), dict[str, int]()
+def _count_filled(cells: Sequence[str]) -> int:
+    return sum(1 for cell in cells if cell)
+
+
+def _table_records(grid: _Grid, header: Row, columns: Columns) -> list[Record]:
+    header_number, headings = header
+    positions = _column_positions(grid.origin, header, columns)
+    body = [(number, cells) for number, cells in grid.rows if number > header_number]
+    table = Table(
+        origin=grid.origin,
+        header=list(headings),
+        width=len(headings),
+        sample=[],
+        rows=lambda _: body,
+        clean=str.strip,
+        mark=grid.delimiter_name,
+        is_grid=True,
+    )
+    records = []
+    for number, cells in table.select(list(positions.values())):
+        texts = [_unescape_formula(cell) for cell in cells]
+        records.append(Record(number, dict(zip(positions, texts, strict=True))))
+    return records
+
+
+def _column_positions(origin: Origin, header: Row, columns: Columns) -> dict[str, int]:
+    """Give each column the best of its headings that the header has and no earlier column took."""
+    header_number, cells = header
+    present = [plain_name(cell) for cell in cells]
+    positions: dict[str, int] = {}
     for column, headings in columns.items():
-        free = (
-            name for name in map(plain_name, headings) if name in names and names.index(name) not in places.values()
-        )
-        if (name := next(free, None)) is not None:
-            if names.count(name) > 1:
-                raise origin.error(f"two columns are headed {brief(name)}; rename one", heading[0])
-            places[column] = names.index(name)
-    return places
+        for heading in map(plain_name, headings):
+            if heading not in present or present.index(heading) in positions.values():
+                continue
+            if present.count(heading) > 1:
+                raise origin.error(f"two columns are headed {brief(heading)}; rename one", header_number)
+            positions[column] = present.index(heading)
+            break
+    return positions
 
 
-def _is_like_a_header(line: str, columns: Columns, is_first: bool) -> bool:
-    """As "Product name" is at the top, and "Product, Description" anywhere."""
-    (column, _), *others = columns.items()
-    cells = [cell.strip('" ') for cell in re.split(f"[{_MARKS}]", line.casefold())]
-    if is_first and any(re.search(rf"[ _]{column}s?$", cell) for cell in cells):
-        return True
-    return len(cells) > 1 and any(plain_name(cell) in headings for cell in cells for _, headings in others)
+def _list_records(grid: _Grid, columns: Columns, has_header: bool | None) -> list[Record]:
+    """Take each row as one name, unless the file seems to be a table whose header was not understood."""
+    lines = {}
+    for number, cells in grid.rows:
+        filled = [cell.strip() for cell in cells if cell.strip()]
+        if filled and has_header:
+            raise grid.origin.error(_no_name_column(columns))
+        if len(filled) > 1:
+            message = f"this row has several cells, but {_no_name_column(columns)}; add a header, or give --column"
+            raise grid.origin.error(message, number)
+        if filled:
+            lines[number] = filled[0]
+    if has_header is None:
+        _refuse_unknown_header(grid.origin, lines, columns)
+        _refuse_delimited_lines(grid.origin, list(lines.values()), columns)
+    return [Record(number, {"name": _unescape_formula(line)}) for number, line in lines.items()]
 
 
-def _listed(origin: Origin, rows: list[Row], columns: Columns, header: bool | None) -> list[tuple[int, dict[str, str]]]:
-    column, headings = next(iter(columns.items()))
-    filled = [(number, kept) for number, cells in rows if (kept := list(filter(None, map(str.strip, cells))))]
-    lacking = f"no column is headed {brief(headings[0])}"
-    if header and filled:
-        raise origin.error(lacking)
-    for number, cells in filled:
-        if len(cells) > 1:
-            raise origin.error(f"this row has several cells, but {lacking}; add a header, or give --column", number)
-    for at, (number, (line,)) in enumerate(filled[:TITLE_LIMIT] if header is None else ()):
-        if _is_like_a_header(line, columns, at == 0):
+def _refuse_unknown_header(origin: Origin, lines: dict[int, str], columns: Columns) -> None:
+    """Refuse a line such as "Product name" at the top, or "Product, Description" near it."""
+    other_headings = {heading for column, headings in columns.items() if column != "name" for heading in headings}
+    for position, number in enumerate(itertools.islice(lines, TITLE_LIMIT)):
+        cells = [cell.strip('" ') for cell in re.split(f"[{_DELIMITERS}]", lines[number].casefold())]
+        heads_names = position == 0 and any(re.search(r"[ _]names?$", cell) for cell in cells)
+        heads_others = len(cells) > 1 and any(plain_name(cell) in other_headings for cell in cells)
+        if heads_names or heads_others:
             raise origin.error(
-                f"this looks like a header, but {lacking}; give --column, or take each line as one name with "
-                "--no-header",
+                f"this looks like a header, but {_no_name_column(columns)}; give --column, or take each line as one "
+                "name with --no-header",
                 number,
             )
-    for mark in _MARKS if header is None and len(filled) > 1 else ():
-        if 4 * sum(mark in cells[0] for _, cells in filled) > 3 * len(filled):  # a title or a footer may lack it
+
+
+def _refuse_delimited_lines(origin: Origin, lines: list[str], columns: Columns) -> None:
+    if len(lines) < 2:
+        return
+    for delimiter in _DELIMITERS:
+        if sum(delimiter in line for line in lines) > 0.75 * len(lines):  # a title or a footer may lack it
             raise origin.error(
-                f"most lines have {mark!r}, as in a table, but {lacking}; add a header or give --column, or take each "
-                "line as one name with --no-header"
+                f"most lines have {delimiter!r}, as in a table, but {_no_name_column(columns)}; add a header or give "
+                "--column, or take each line as one name with --no-header"
             )
-    return [(number, {column: _as_typed(cells[0])}) for number, cells in filled]
+
+
+def _no_name_column(columns: Columns) -> str:
+    return f"no column is headed {brief(columns['name'][0])}"

@@ -1,96 +1,138 @@
-"""Ways to compare new texts with those of every node. Each gives a row for a new text, and a column for a node."""
+"""Compares new names and definitions with the texts of every node, in a dozen ways.
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
-from typing import Any
+Each way gives a table, with a row for each name and a column for each node. The order of the tables is that of the
+features, on which saved rankers depend.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_matrix, issparse
 
-from ..core.extras import import_extra
+from ..core.aliases import FloatArray, IntArray
+from . import wording
+from .catalogue import Catalogue
+from .text_index import EncodedIndex, TermIndex, TextIndex, Vectors, hashed_terms
 
-Splitter = Callable[[str], Iterable[str]]
-_HASHES = 1 << 20  # the nouns have a quarter as many terms of the commonest kind
-
-
-def unit_rows(rows: Any, norm: str = "l2") -> Any:
-    return import_extra("sklearn.preprocessing", "sklearn").normalize(rows, norm)
+# The cosines that are averaged into one overall similarity. The encoder's counts twice.
+_BLENDED = ("letter runs", "stems and pairs", "encoded names", "definitions", "encoded definitions", "encoded names")
 
 
-def hashed(split: Splitter, texts: list[str]) -> csr_matrix:
-    """A row of terms for each text: 1, or the weight that `split` gives. A term that no node has counts too."""
-    hasher = import_extra("sklearn.feature_extraction", "sklearn").FeatureHasher(
-        _HASHES, dtype=np.float32, alternate_sign=False
-    )
-    return hasher.transform(
-        found if isinstance(found, dict) else dict.fromkeys(found, 1) for found in map(split, texts)
-    )
+@dataclass
+class Queries:
+    """Names to place: all with a definition, or all without."""
+
+    names: list[str]
+    definitions: list[str] | None = None
+    encoded_names: FloatArray | None = None
+    encoded_definitions: FloatArray | None = None
+    leaves: IntArray | None = None  # in training, the known leaf that each name belongs to and must not see
+
+    def __getitem__(self, rows: slice) -> "Queries":
+        fields = {name: values[rows] for name, values in vars(self).items() if values is not None}
+        return Queries(**fields)
 
 
-class Rows:
-    """A vector for each known text, dense or sparse. The nodes' own come first, in order; synonyms follow."""
+@dataclass
+class Cosines:
+    """A comparison of like with like: names with names, or definitions with definitions."""
 
-    def __init__(self, vectors: Any, synonyms: list[np.ndarray]) -> None:
-        """`synonyms` lists the nodes that have a first synonym, those that have a second, and so on."""
-        self._vectors, self._synonyms = vectors, synonyms
-        self._count = vectors.shape[0] - sum(map(len, synonyms))
-        self._columns = vectors.T.tocsr() if issparse(vectors) else vectors.T
-
-    @cached_property
-    def own(self) -> Any:
-        return self._vectors[: self._count]
-
-    def products(self, queries: Any) -> np.ndarray:
-        """With every text."""
-        product = import_extra("sklearn.utils.extmath", "sklearn").safe_sparse_dot
-        return product(queries, self._columns, dense_output=True)
-
-    def own_products(self, queries: Any, nodes: np.ndarray) -> np.ndarray:
-        """With the own texts of a row of nodes for each query."""
-        if issparse(queries):
-            return np.take_along_axis(self.products(queries), nodes, axis=1)
-        return np.array([self.own[some] @ query for some, query in zip(nodes, queries, strict=True)])
-
-    def best(self, products: np.ndarray) -> np.ndarray:
-        """Of `products`, the greatest for each node."""
-        if not self._synonyms:
-            return products
-        best, start = products.T[: self._count].copy(), self._count
-        for nodes in self._synonyms:
-            best[nodes] = np.maximum(best[nodes], products.T[start : start + len(nodes)])
-            start += len(nodes)
-        return np.ascontiguousarray(best.T)
-
-    def compare(self, queries: Any) -> np.ndarray:
-        return self.best(self.products(queries))
+    index: TextIndex
+    vectors: Vectors  # of the new texts
+    table: FloatArray
 
 
-class TermRows(Rows):
-    """TF-IDF vectors. With the norm "l1", a product with `hashed` rows is the share of a node's terms in a text."""
+@dataclass
+class Similarities:
+    """All comparisons of some new names with the nodes."""
 
-    def __init__(self, split: Splitter, texts: list[str], synonyms: list[np.ndarray], norm: str = "l2") -> None:
-        self._split, self._norm, rows = split, norm, hashed(split, texts)
-        # A leaf that is left out still counts for its own terms. So they weigh as those of a new name will, which are
-        # in one text or in none.
-        counts = np.maximum(np.bincount(rows.indices, minlength=_HASHES), 2).astype(np.float32)
-        self._weights = np.log(np.float32(len(texts) + 1) / counts) + 1
-        super().__init__(self._weighted(rows), synonyms)
-
-    def _weighted(self, rows: csr_matrix) -> csr_matrix:
-        rows.data *= self._weights[rows.indices]
-        return unit_rows(rows, self._norm)
-
-    def vectors(self, texts: list[str], split: Splitter | None = None) -> csr_matrix:
-        return self._weighted(hashed(split or self._split, texts))
+    cosines: dict[str, Cosines]
+    mentions: dict[str, FloatArray]  # how far one text names, or speaks of, another
+    blend: FloatArray  # the mean of the main cosines
 
 
-class EncodedRows(Rows):
-    """An encoder's vectors, less what all the names of one field share."""
+class Comparer:
+    """Holds the indexes of a catalogue's texts.
 
-    def __init__(self, encoded: np.ndarray, synonyms: list[np.ndarray]) -> None:
-        self._mean = unit_rows(encoded).mean(axis=0)
-        super().__init__(self.vectors(encoded), synonyms)
+    Args:
+        catalogue: The nodes.
+        encoded: The encoder's vectors, if there is one, for their "names" and maybe their "definitions".
+    """
 
-    def vectors(self, encoded: np.ndarray) -> np.ndarray:
-        """A text that the encoder cannot read stays 0, and so like nothing."""
-        return unit_rows((unit_rows(encoded) - self._mean) * encoded.any(axis=1, keepdims=True))
+    def __init__(self, catalogue: Catalogue, encoded: dict[str, FloatArray]) -> None:
+        names = catalogue.names_and_synonyms()
+        groups = catalogue.synonym_groups()
+        self._name_indexes = {
+            "letter runs": TermIndex(wording.letter_runs, names, groups),
+            "stems and pairs": TermIndex(wording.stems_and_pairs, names, groups),
+            "endings": TermIndex(wording.endings, names, groups),
+            "beginnings": TermIndex(wording.beginnings, names, groups),
+        }
+        self._name_stems = TermIndex(wording.stems, names, groups, norm="l1")
+        self._whole_names = TermIndex(wording.whole, names, groups, norm="l1")
+        self._has_definitions = any(catalogue.definitions)
+        if self._has_definitions:
+            self._definitions = TermIndex(wording.stems_and_pairs, catalogue.definitions)
+            self._first_words = TermIndex(wording.first_words, catalogue.definitions)
+        if "names" in encoded:
+            self._encoded_names = EncodedIndex(encoded["names"], groups)
+        if "definitions" in encoded:
+            self._encoded_definitions = EncodedIndex(encoded["definitions"])
+
+    def compare(self, queries: Queries) -> Similarities:
+        cosines = self._cosines(queries)
+        mentions = self._mentions(queries, cosines)
+        if queries.leaves is not None:
+            own_cells = (np.arange(len(queries.names)), queries.leaves)
+            for comparison in cosines.values():
+                comparison.table[own_cells] = 0
+            for table in mentions.values():
+                table[own_cells] = 0
+        blended = [cosines[kind].table for kind in _BLENDED if kind in cosines]
+        blend = sum(blended[1:], start=blended[0]) / np.float32(len(blended))
+        return Similarities(cosines, mentions, blend)
+
+    def _cosines(self, queries: Queries) -> dict[str, Cosines]:
+        cosines = {}
+        for kind, index in self._name_indexes.items():
+            cosines[kind] = _term_cosines(index, queries.names)
+        if queries.encoded_names is not None:
+            cosines["encoded names"] = _encoded_cosines(self._encoded_names, queries.encoded_names)
+        if queries.definitions is not None:
+            cosines["definitions"] = _term_cosines(self._definitions, queries.definitions)
+        if queries.encoded_definitions is not None:
+            cosines["encoded definitions"] = _encoded_cosines(self._encoded_definitions, queries.encoded_definitions)
+        return cosines
+
+    def _mentions(self, queries: Queries, cosines: dict[str, Cosines]) -> dict[str, FloatArray]:
+        """Look for the nodes' names in the new texts, and for the new names in the nodes' definitions."""
+        names = queries.names
+        definitions = queries.definitions
+        stems = self._name_stems
+        wholes = self._whole_names
+        tables = {
+            "stems in name": stems.compare(hashed_terms(wording.stems, names)),
+            "whole in name": wholes.compare(hashed_terms(wording.phrases, names).sign()),
+            "whole ends name": wholes.compare(hashed_terms(wording.last_words, names)),
+        }
+        if self._has_definitions:
+            name_vectors = self._definitions.vectorize(names, wording.stems)
+            tables["name to definition"] = self._definitions.compare(name_vectors)
+        if definitions is not None:
+            tables["stems in definition"] = stems.compare(hashed_terms(wording.stems, definitions))
+            tables["same first words"] = self._first_words.compare(self._first_words.vectorize(definitions))
+            tables["stems in opening"] = stems.compare(hashed_terms(wording.opening, definitions))
+            tables["whole in definition"] = wholes.compare(hashed_terms(wording.phrases, definitions))
+        if "encoded definitions" in cosines:
+            definition_vectors = cosines["encoded definitions"].vectors
+            tables["encoded definition to name"] = self._encoded_names.compare(definition_vectors)
+        return tables
+
+
+def _term_cosines(index: TermIndex, texts: list[str]) -> Cosines:
+    vectors = index.vectorize(texts)
+    return Cosines(index, vectors, index.compare(vectors))
+
+
+def _encoded_cosines(index: EncodedIndex, encoded: FloatArray) -> Cosines:
+    vectors = index.centre(encoded)
+    return Cosines(index, vectors, index.compare(vectors))

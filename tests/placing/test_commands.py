@@ -113,7 +113,7 @@ def test_wrong_options_are_named(command, arguments, message):
 
 def read(path, text, column=None, **reading):
     path.write_text(text, "utf-8", newline="")
-    return review.read_names(str(path), column, sheets.Reading(**reading))
+    return review.read_names(str(path), column, sheets.ReadOptions(**reading))
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_a_workbook_of_names(tmp_path):
     for row in [["New in spring"], [], ["Product", "Definition"], *(entry[:2] for entry in NAMES)]:
         book.active.append(row)
     book.save(path := tmp_path / "names.xlsx")
-    assert review.read_names(str(path), "product", sheets.Reading()) == NAMES
+    assert review.read_names(str(path), "product", sheets.ReadOptions()) == NAMES
 
 
 @pytest.mark.parametrize("header", ["", "Name\n"])
@@ -169,5 +169,5 @@ def test_a_written_table_holds_no_formula_and_reads_back(tmp_path, names, file):
     sheets.write_sheet(path, [["accept", "name"], *(["x", name] for name in names)])
     with open(path, encoding="utf-8-sig", newline="") as text:
         assert not any(row[1][0] in "=+-@" for row in csv.reader(text, delimiter=sheets.delimiter_for(path)))
-    rows = sheets.read_sheet(path, {"name": ["name"], "accept": ["accept"]}, sheets.Reading())[1]
+    rows = sheets.read_sheet(path, {"name": ["name"], "accept": ["accept"]}, sheets.ReadOptions())[1]
     assert [cells["name"] for _, cells in rows] == names

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gensim_hyperbolic import PoincareModel, TextPlacer, read_relations
-from gensim_hyperbolic.placing.evidence import Queries
+from gensim_hyperbolic.placing.similarities import Queries
 
 from . import shop
 from .shop import KEYS
@@ -215,4 +215,4 @@ def test_only_making_a_placer_needs_scikit_learn():
 
 def test_candidates_keep_no_table_of_all_nodes_alive(plain):
     """A fit holds those of every example, which for WordNet's nouns would be more than a gigabyte."""
-    assert all(found.nodes.flags.owndata for found in plain._evidence.candidates(Queries(["blue saw"])))
+    assert all(found.nodes.flags.owndata for found in plain._finder.find(Queries(["blue saw"])))
