@@ -1,5 +1,9 @@
+import functools
+import hashlib
+import http.server
 import json
 import os
+import threading
 import types
 
 import numpy as np
@@ -7,7 +11,7 @@ import pytest
 from gensim.models import FastText, KeyedVectors
 
 from gensim_hyperbolic import TextPlacer
-from gensim_hyperbolic.placing import encoders
+from gensim_hyperbolic.placing import encoders, pretrained
 
 from . import shop
 
@@ -55,6 +59,68 @@ def test_a_folder_that_holds_no_model_is_named(plain, tmp_path):
         (tmp_path / name).write_text(json.dumps({}))
     with pytest.raises(ValueError, match="damaged"):
         TextPlacer(plain.model, encoder=tmp_path)
+
+
+class FakeHub(http.server.BaseHTTPRequestHandler):
+    """Serves one model. The server's `statuses` has the status with which each of its files is answered."""
+
+    COMMIT = "0" * 40
+
+    def do_HEAD(self):
+        self.answer()
+
+    def do_GET(self):
+        self.wfile.write(self.answer())
+
+    def answer(self):
+        files = self.server.statuses
+        status = 200
+        if "/resolve/" in self.path:
+            status = files[self.path.partition(self.COMMIT + "/")[2]]
+            content = {}
+        elif "/tree/" in self.path:
+            content = [{"type": "file", "path": file, "size": 2, "oid": self.COMMIT} for file in files]
+        else:
+            content = {"id": "some/model", "sha": self.COMMIT, "siblings": [{"rfilename": file} for file in files]}
+        body = json.dumps(content).encode()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("X-Repo-Commit", self.COMMIT)
+        self.send_header("ETag", hashlib.sha1(self.path.encode()).hexdigest())
+        self.end_headers()
+        return body
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def hub_files(tmp_path, monkeypatch):
+    """The files of a local stand-in for the Hub, each with its status."""
+    hub = pytest.importorskip("huggingface_hub")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), FakeHub) as server:
+        server.statuses = {"onnx/model.onnx": 200, "tokenizer.json": 200, "pytorch_model.bin": 403}
+        endpoint = f"http://127.0.0.1:{server.server_port}"
+        download = functools.partial(hub.snapshot_download, endpoint=endpoint, cache_dir=tmp_path, token=False)
+        monkeypatch.setattr(hub, "snapshot_download", download)
+        monkeypatch.setattr(hub.constants, "HF_HUB_OFFLINE", False)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server.statuses
+        server.shutdown()
+
+
+def test_a_model_may_lack_its_pooling_file(hub_files, capsys):
+    folder = pretrained._model_folder("some/model")
+    assert sorted(path.name for path in folder.iterdir()) == ["onnx", "tokenizer.json"]
+    assert "Fetching" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("file", ["onnx/model.onnx", "1_Pooling/config.json"])
+def test_a_failed_download_raises_even_for_the_optional_file(hub_files, file):
+    hub_files[file] = 403
+    with pytest.raises(ValueError, match="cannot be reached") as caught:
+        pretrained._model_folder("some/model")
+    assert caught.value.__cause__ is not None
 
 
 def test_a_real_encoder_knows_meanings_and_is_found_again_by_its_name(plain, tmp_path, monkeypatch):
