@@ -33,9 +33,13 @@ class Cycles:
         members = self._chains.targets
         tops = members[self._chains.starts[:-1]]
         bottoms = members[self._chains.starts[1:] - 1]
+        outer_children = tops[self._component_of[between_components.sources]]
+        outer_parents = bottoms[self._component_of[between_components.targets]]
+
+        # Within a chain, each member is the parent of the next.
         has_next = self._count_below[members[:-1]] > 0
-        children = np.concatenate([tops[self._component_of[between_components.sources]], members[1:][has_next]])
-        parents = np.concatenate([bottoms[self._component_of[between_components.targets]], members[:-1][has_next]])
+        children = np.concatenate([outer_children, members[1:][has_next]])
+        parents = np.concatenate([outer_parents, members[:-1][has_next]])
         return Adjacency.from_pairs(len(members), children, parents)
 
     def count_downward_pairs(self) -> int:

@@ -111,7 +111,9 @@ def _looks_like_network(graph: Graph) -> bool:
     children = np.count_nonzero(graph.given.lengths)
     roots_reached = np.count_nonzero(_is_root(graph)[graph.ancestors.targets])
     direct_links = np.count_nonzero(graph.direct)
-    return bool(roots_reached > _MOST_ROOTS_REACHED * children or direct_links > _MOST_DIRECT_PARENTS * children)
+    has_many_roots = roots_reached > _MOST_ROOTS_REACHED * children
+    has_many_parents = direct_links > _MOST_DIRECT_PARENTS * children
+    return bool(has_many_roots or has_many_parents)
 
 
 def _describe_cycle(relations: Relations, graph: Graph) -> str:

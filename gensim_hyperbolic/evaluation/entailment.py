@@ -131,7 +131,7 @@ class LexicalEntailmentEvaluation:
             embedding: The vectors.
 
         Returns:
-            A dict such as `{"dog": ["dog.n.01", "dog.n.03"]}`, where gensim returns a trie.
+            A dict from each word to its synset names, where gensim returns a trie.
         """
         names_of_word: dict[str, list[str]] = {}
         for key in embedding.key_to_index:

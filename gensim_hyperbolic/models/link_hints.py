@@ -114,7 +114,8 @@ class LinkJudge:
         """Return the share that each neighbour has in its node's vote."""
         log_weights = self._log_relatedness(neighbours, distances)
         # Descendants do not vote, or each parent of a node that has two would be suggested for the other.
-        is_descendant = self._graph.ancestors.contains(neighbours.ravel(), np.repeat(nodes, neighbours.shape[1]))
+        node_of_neighbour = np.repeat(nodes, neighbours.shape[1])
+        is_descendant = self._graph.ancestors.contains(neighbours.ravel(), node_of_neighbour)
         is_descendant = is_descendant.reshape(neighbours.shape)
         log_weights[is_descendant] = log_weights.min()  # so that none sets the scale of its row
         weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
