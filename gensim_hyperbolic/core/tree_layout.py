@@ -211,7 +211,7 @@ def lay_below(
     count = len(parents)
     size = parents.shape[1]
     outward = unit(parents + 1e-100 * random.normal(size=parents.shape))  # the origin too needs a direction
-    sideways = random.normal(size=parents.shape)
+    sideways: FloatArray = random.normal(size=parents.shape)
     sideways = unit(sideways - outward * np.sum(sideways * outward, axis=1, keepdims=True))
 
     parent_apertures = aperture_of(np.minimum(max_norm, np.linalg.norm(parents, axis=1)))
