@@ -1,7 +1,8 @@
 """Formulas of the Poincaré ball, whose curvature is -1.
 
-The functions take one point, or arrays with the coordinates on the last axis. The other axes broadcast. They work in
-float64, and raise `ValueError` for a point that is not finite or whose norm is 1 or more.
+The functions take one point, or arrays with the coordinates on the last axis. The other axes
+broadcast. They work in float64, and raise `ValueError` for a point that is not finite or whose norm
+is 1 or more.
 """
 
 import numpy as np
@@ -29,8 +30,8 @@ __all__ = [
 def distance_ratio(u: ArrayLike, v: ArrayLike, *, geometry: str = "poincare") -> FloatArray:
     """Return d(u, v) / (d(u, O) + d(v, O)), which compares the direct path with the path through the origin O.
 
-    In a tree it is 1 for two nodes on either side of the root. As two points move outward it rises to 1 in the ball,
-    and stays constant in flat space.
+    In a tree it is 1 for two nodes on either side of the root. As two points move outward it rises
+    to 1 in the ball, and stays constant in flat space.
 
     Args:
         u: A point, or an array of points.

@@ -32,19 +32,20 @@ Bag = list[int]  # the rows of a sample's known keys
 class PoincareVectorizer(TransformerMixin, BaseEstimator):
     """A scikit-learn transformer that turns each sample, a key or a bag of keys, into a row of numbers.
 
-    Ball coordinates make poor features, as most points lie near the rim, where their coordinates hardly differ. These
-    features depend on the vectors alone, so `transform` works without `fit`. A clone shares the vectors, so
-    cross-validation does not copy them.
+    Ball coordinates make poor features, as most points lie near the rim, where their coordinates
+    hardly differ. These features depend on the vectors alone, so `transform` works without `fit`. A
+    clone shares the vectors, so cross-validation does not copy them.
 
     Args:
         vectors: `PoincareKeyedVectors`, or a model that has them.
-        unknown: "ignore" leaves unknown keys out of a bag, and gives zeros for a sample with no known key. It warns of
-            a known key in another type, such as 328 for "328". "error" raises `KeyError` for an unknown key, and
-            `ValueError` for an empty bag.
-        pooling: "centroid" gives the tangent coordinates of a bag's centroid, so a row's length is the centroid's
-            radius; Euclidean vectors give their plain mean. A key that comes twice counts twice. The centroid of a bag
-            from several branches falls toward the origin, and for such bags "best_match" keeps the members apart. It
-            gives a feature for each landmark: how far the best member covers it, as in `BestMatchSimilarity`.
+        unknown: "ignore" leaves unknown keys out of a bag, and gives zeros for a sample with no
+            known key. It warns of a known key in another type, such as 328 for "328". "error"
+            raises `KeyError` for an unknown key, and `ValueError` for an empty bag.
+        pooling: "centroid" gives the tangent coordinates of a bag's centroid, so a row's length is
+            the centroid's radius; Euclidean vectors give their plain mean. A key that comes twice
+            counts twice. The centroid of a bag from several branches falls toward the origin, and
+            for such bags "best_match" keeps the members apart. It gives a feature for each
+            landmark: how far the best member covers it, as in `BestMatchSimilarity`.
         landmarks: For "best_match", how many of the nodes nearest the origin are landmarks.
 
     Example:
@@ -85,11 +86,12 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
         """Return the features of some samples.
 
         Args:
-            X: A list whose samples are keys, or lists or sets of keys. In a DataFrame or a 2-D array, each row is a
-                bag. A string is always one key, so split text first.
+            X: A list whose samples are keys, or lists or sets of keys. In a DataFrame or a 2-D
+                array, each row is a bag. A string is always one key, so split text first.
 
         Returns:
-            An array with a row for each sample, and a column for each dimension or for each landmark.
+            An array with a row for each sample, and a column for each dimension or for each
+            landmark.
         """
         kv = self._checked_vectors()
         bags = []

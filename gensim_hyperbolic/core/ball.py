@@ -6,10 +6,11 @@ The module `geometry` makes some of them public.
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .aliases import FloatArray
 
+Float = TypeVar("Float", bound=np.floating)
 Numbers = TypeVar("Numbers", float, FloatArray)
 
 _LARGEST_NORM = 1 - 1e-15  # a few roundings short of 1
@@ -59,7 +60,8 @@ def exp0(tangent: ArrayLike) -> FloatArray:
     """Return the point that a tangent vector t at the origin leads to, tanh(‖t‖ / 2) t / ‖t‖. It undoes `log0`.
 
     Args:
-        tangent: A vector, or an array of vectors. However long it is, the point stays inside the ball.
+        tangent: A vector, or an array of vectors. However long it is, the point stays inside the
+            ball.
     """
     tangent = np.asarray(tangent, np.float64)
     length = _norm(tangent)
@@ -136,7 +138,8 @@ def to_klein(x: ArrayLike) -> FloatArray:
 def to_half_space(x: ArrayLike) -> tuple[FloatArray, FloatArray]:
     """Return the positions and the heights of points in the half-space model.
 
-    The end e of the first axis goes to infinity. A position is 2 x[1:] / ‖x - e‖², and a height (1 - ‖x‖²) / ‖x - e‖².
+    The end e of the first axis goes to infinity. A position is 2 x[1:] / ‖x - e‖², and a height
+    (1 - ‖x‖²) / ‖x - e‖².
     """
     x, denominator = _checked_points(x)
     square = _squared_norm(x[..., 1:]) + (1 - x[..., :1]) ** 2
@@ -161,7 +164,7 @@ def clipped(x: FloatArray, max_norm: float) -> FloatArray:
     return x / np.maximum(1, _norm(x) / max_norm)
 
 
-def unit(vectors: FloatArray) -> FloatArray:
+def unit(vectors: NDArray[Float]) -> NDArray[Float]:
     """Return the vectors scaled to a Euclidean norm of 1. A vector of zeros stays as it is."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
 

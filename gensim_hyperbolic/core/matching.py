@@ -64,7 +64,8 @@ class PointSets:
         """Match each set with a query of points, whose weights sum to 1.
 
         Returns:
-            For each set, the mean cover of the query by the set; and, for each set, its mean cover by the query.
+            For each set, the mean cover of the query by the set; and, for each set, its mean cover
+            by the query.
         """
         # The weighted mean of (depth + _ROOT_DEPTH) / (radius + _ROOT_DEPTH), as a constant and a sum over the depths.
         coefficients = weights / (self._space.radii(points) + _ROOT_DEPTH)
@@ -78,8 +79,8 @@ class PointSets:
     def _best_depths(self, points: FloatArray, member_depths: FloatArray) -> Iterator[tuple[slice, FloatArray]]:
         """Yield each block of the points, with the greatest depth that each set shares with each point of the block.
 
-        The next block overwrites those depths. Along the way, `member_depths` is raised to the greatest depth that
-        each member shares with any of the points.
+        The next block overwrites those depths. Along the way, `member_depths` is raised to the
+        greatest depth that each member shares with any of the points.
         """
         points = self._space.query_points(points, self._points.shape[1])
         block_size = int(kernels.active.MATCH_BLOCK)

@@ -47,8 +47,10 @@ def nearest(
         vectors: The rows to search.
         count: How many rows to return.
         skip: A row to leave out.
-        side: `INWARD` or `OUTWARD` keeps to rows with a lower or a higher norm than the point. Only for distances.
-        measure: "distance" finds the lowest values, and "relatedness" and "shared_depth" find the highest.
+        side: `INWARD` or `OUTWARD` keeps to rows with a lower or a higher norm than the point. Only
+            for distances.
+        measure: "distance" finds the lowest values, and "relatedness" and "shared_depth" find the
+            highest.
 
     Raises:
         OutsideError: One of the vectors is not a point of the space.
@@ -108,8 +110,8 @@ class Index:
             skips: For each query, a row to leave out, or `NO_ROW`.
             count: How many rows to return for each query.
             workers: The number of threads.
-            widest: In each band of radii, read only this many sorted points to either side of the query. A low
-                number makes a search by distance faster, and no longer exact.
+            widest: In each band of radii, read only this many sorted points to either side of the
+                query. A low number makes a search by distance faster, and no longer exact.
             measure: As for the function `nearest`.
         """
         points = self.space.query_points(points, self.vectors.shape[1])
@@ -137,8 +139,8 @@ class Index:
     def count_nearer(self, nodes: IntArray, targets: Adjacency, known: Adjacency, workers: int) -> IntArray:
         """Count, for each target of each node, the points that are at most as far from the node as that target is.
 
-        The node itself, its targets and its `known` nodes are not counted. The counts come node by node, and for
-        each node the nearest target comes first.
+        The node itself, its targets and its `known` nodes are not counted. The counts come node by
+        node, and for each node the nearest target comes first.
         """
         sorted_points = self._sorted_points
         nodes = nodes.astype(np.int32)

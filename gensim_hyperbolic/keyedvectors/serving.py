@@ -16,19 +16,17 @@ _DEEPEST = 26  # a cone at this radius is 2e-6 wide: a few dozen steps of float3
 def store_rows(space: Space, points: FloatArray, measure: str) -> NDArray[np.float32]:
     """Return rows whose neighbours by L2 distance are good candidates for the measure."""
     if not space.is_flat:
-        rows = unit(points.astype(np.float64))
-    elif measure == "distance":
-        rows = points
-    else:
-        rows = unit(points)
-    return rows.astype(np.float32)
+        return unit(points.astype(np.float64)).astype(np.float32)
+    if measure == "distance":
+        return points.astype(np.float32)
+    return unit(points).astype(np.float32)
 
 
 def shards(space: Space, radii: FloatArray, measure: str) -> IntArray:
     """Return the shard of each point, from its radius.
 
-    In the ball, the points nearest in direction are the nearest only among points of like radius. So for distances
-    each band of radii is a shard.
+    In the ball, the points nearest in direction are the nearest only among points of like radius.
+    So for distances each band of radii is a shard.
     """
     if space.is_flat or measure != "distance":
         return np.zeros(len(radii), np.int64)

@@ -33,19 +33,21 @@ class _Members(NamedTuple):
 class BestMatchSimilarity(Saveable, SimilarityABC):
     """A gensim similarity index over sets of nodes, such as patients, products or documents.
 
-    `index[query]` scores each set of the corpus from 0 to 1, and an equal set scores 1. One node *covers* another by
-    their shared depth over the other's radius. Each member of the query is covered by its best match in the set, and
-    each member of the set by its best match in the query. The score is the first mean to the power 2/3, times the
-    second to the power 1/3, as a query most often names only part of a set.
+    `index[query]` scores each set of the corpus from 0 to 1, and an equal set scores 1. One node
+    *covers* another by their shared depth over the other's radius. Each member of the query is
+    covered by its best match in the set, and each member of the set by its best match in the query.
+    The score is the first mean to the power 2/3, times the second to the power 1/3, as a query most
+    often names only part of a set.
 
-    A set, like a query, is a list of keys or of (key, weight), or a mapping of keys to weights. A key that comes twice
-    counts twice. Any name that `kv.resolve` knows stands for its key. Unknown names are left out with a warning, but a
-    query that has only unknown names raises `KeyError`.
+    A set, like a query, is a list of keys or of (key, weight), or a mapping of keys to weights. A
+    key that comes twice counts twice. Any name that `kv.resolve` knows stands for its key. Unknown
+    names are left out with a warning, but a query that has only unknown names raises `KeyError`.
 
     Args:
         corpus: A list of sets.
         kv: The vectors. The index keeps a copy, so after more training make a new index.
-        num_best: Give only this many (position, score), best first, in place of an array of all scores.
+        num_best: Give only this many (position, score), best first, in place of an array of all
+            scores.
 
     Attributes:
         unknown_keys: The names in the corpus that were left out.
@@ -93,8 +95,8 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
             query: A set, or a list of sets that are lists, sets or dicts.
 
         Returns:
-            An array with the score of each set or, with `num_best`, a list of (position, score). For a list of
-            queries there is a row of the array, or one such list, for each.
+            An array with the score of each set or, with `num_best`, a list of (position, score).
+            For a list of queries there is a row of the array, or one such list, for each.
         """
         if self.kv.is_one_key(query) or isinstance(query, Mapping | Set):
             return self._answer(query)
@@ -135,7 +137,8 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
             position: The place of the other set in the corpus.
 
         Returns:
-            For each member of the query: that member, its best match in the set, and how far the match covers it.
+            For each member of the query: that member, its best match in the set, and how far the
+            match covers it.
         """
         query_rows = list(self._look_up_query(query))
         position = whole_number("position", position, 0, len(self) - 1)

@@ -1,8 +1,9 @@
 """`PoincareKeyedVectors`, the class of all vectors.
 
-Its methods come in these groups: keys and points, names, adding points, distances, neighbours, means, the hierarchy,
-probabilities, relatedness, vector stores, files, gensim's methods that do not apply, and those for inner use. A method
-checks its arguments and turns keys into rows. Functions on arrays, in the modules beside this one, do the rest.
+Its methods come in these groups: keys and points, names, adding points, distances, neighbours,
+means, the hierarchy, probabilities, relatedness, vector stores, files, gensim's methods that do not
+apply, and those for inner use. A method checks its arguments and turns keys into rows. Functions on
+arrays, in the modules beside this one, do the rest.
 """
 
 from __future__ import annotations
@@ -73,15 +74,17 @@ class _Operand(NamedTuple):
 class PoincareKeyedVectors(Saveable, KeyedVectors):
     """Points in the Poincaré ball, by key: gensim's `KeyedVectors` with hyperbolic distances.
 
-    A model keeps its vectors in `model.kv`. General nodes lie near the origin, and specific ones near the rim. Every
-    answer comes from the vectors alone; for what the given pairs say, ask `PoincareModel.hierarchy`.
+    A model keeps its vectors in `model.kv`. General nodes lie near the origin, and specific ones
+    near the rim. Every answer comes from the vectors alone; for what the given pairs say, ask
+    `PoincareModel.hierarchy`.
 
-    Most methods take a key or a vector. An integer is a key like any other, and never a row number. An unknown key
-    raises a `KeyError` that suggests near matches. Where unknown keys are skipped, one that differs from a known key
-    only in its type gives a warning.
+    Most methods take a key or a vector. An integer is a key like any other, and never a row number.
+    An unknown key raises a `KeyError` that suggests near matches. Where unknown keys are skipped,
+    one that differs from a known key only in its type gives a warning.
 
-    gensim's `rank`, `similar_by_word`, `most_similar_to_given`, `doesnt_match` and `evaluate_word_pairs` work, with
-    this class's distances. Its methods that rest on cosines raise `NotImplementedError`, and say what to use.
+    gensim's `rank`, `similar_by_word`, `most_similar_to_given`, `doesnt_match` and
+    `evaluate_word_pairs` work, with this class's distances. Its methods that rest on cosines raise
+    `NotImplementedError`, and say what to use.
 
     Args:
         vector_size: The number of coordinates of each point.
@@ -200,9 +203,9 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         """Return the points in another system of coordinates, for other tools.
 
         Args:
-            system: "tangent" for the tangent space at the origin, where a row's length is the point's radius;
-                "hyperboloid", which has one more coordinate, with time first; or "klein". Euclidean vectors have
-                only "tangent", which is the vectors themselves.
+            system: "tangent" for the tangent space at the origin, where a row's length is the
+                point's radius; "hyperboloid", which has one more coordinate, with time first; or
+                "klein". Euclidean vectors have only "tangent", which is the vectors themselves.
             keys: The keys to convert. The default is all.
 
         Returns:
@@ -243,8 +246,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     def resolve(self, name: Key) -> Key:
         """Return the key that a name stands for.
 
-        The name is tried as a key, an alternative id, a replaced id, a label and a synonym, in that order. An exact
-        match wins. Failing one, letter case, spacing and Unicode form are ignored.
+        The name is tried as a key, an alternative id, a replaced id, a label and a synonym, in that
+        order. An exact match wins. Failing one, letter case, spacing and Unicode form are ignored.
 
         Args:
             name: Any name of a node.
@@ -324,7 +327,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             keys: A list of keys, or one key.
             weights: A point for each key.
             extras: Attributes for `get_vecattr`, by name, each with a value for each key.
-            replace: Whether known keys take the new points and attributes. By default they keep theirs.
+            replace: Whether known keys take the new points and attributes. By default they keep
+                theirs.
 
         Raises:
             ValueError: A vector has the wrong size, or is not inside the ball. Nothing is stored.
@@ -453,7 +457,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     def vector_distance(self, vector_1: ArrayLike, vector_2: ArrayLike) -> float:
         """Return the distance between two vectors.
 
-        As in gensim, it can be called on the class, and is then hyperbolic. On an instance it uses that geometry.
+        As in gensim, it can be called on the class, and is then hyperbolic. On an instance it uses
+        that geometry.
 
         Args:
             vector_1: A point.
@@ -487,7 +492,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     ) -> Neighbours:
         """Return the nearest keys, with their distances.
 
-        In a hierarchy the nearest are mostly the node's ancestors. For siblings and cousins, use `most_related`.
+        In a hierarchy the nearest are mostly the node's ancestors. For siblings and cousins, use
+        `most_related`.
 
         Args:
             node_or_vector: A key or a vector. A key is never among its own answers.
@@ -495,7 +501,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             restrict_vocab: Search only this many of the first keys.
             among: Search only these keys.
             exclude: Leave these keys out.
-            **others: Are refused. That includes gensim's `positive` and `negative`, which add vectors up.
+            **others: Are refused. That includes gensim's `positive` and `negative`, which add
+                vectors up.
 
         Returns:
             A list of (key, distance), nearest first. The search is exact.
@@ -530,7 +537,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         workers: int | None = None,
         executor: Executor | None = None,
     ) -> list[Neighbours]:
-        """Return `most_similar` for each of many nodes. It is exact too, and faster than a loop.
+        """Return `most_similar` for each of many nodes. It is exact too.
 
         Args:
             nodes_or_vectors: A list of keys or vectors.
@@ -560,7 +567,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             restrict_vocab: Search only this many of the first keys.
 
         Returns:
-            A list of (key, similarity), nearest first. With `topn=None`, an array of the similarity to every key.
+            A list of (key, similarity), nearest first. With `topn=None`, an array of the similarity
+            to every key.
         """
         if topn is None:
             distances = self.distances(key)
@@ -655,8 +663,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     def n_similarity(self, ws1: Sequence[KeyOrVector], ws2: Sequence[KeyOrVector]) -> float:
         """Return the `similarity` of the centroids of two lists of nodes.
 
-        Centroids of nodes from several branches all fall toward the origin. `BestMatchSimilarity` tells such sets
-        apart.
+        Centroids of nodes from several branches all fall toward the origin. `BestMatchSimilarity`
+        tells such sets apart.
 
         Args:
             ws1: A list of keys or vectors. Unknown keys are left out.
@@ -762,9 +770,10 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     ) -> float | FloatArray:
         """Return the probability that one node is an ancestor of another or, in a network, that they are linked.
 
-        Training fits the probabilities, and `save` and `save_safetensors` keep them. They are calibrated for a mix of
-        questions: to each true pair, ten random pairs, one near relative and, in a hierarchy, the pair reversed. If
-        yours are true less often, as when you try every pair, the figures are too high, but their order holds.
+        Training fits the probabilities, and `save` and `save_safetensors` keep them. They are
+        calibrated for a mix of questions: to each true pair, ten random pairs, one near relative
+        and, in a hierarchy, the pair reversed. If yours are true less often, as when you try every
+        pair, the figures are too high, but their order holds.
 
         Args:
             child: A key or a vector, or a list of those.
@@ -774,7 +783,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             A number, or an array if either side is a list. It is 0 for a key and itself.
 
         Raises:
-            ValueError: The vectors hold no probabilities, as when they are untrained or come from word2vec's format.
+            ValueError: The vectors hold no probabilities, as when they are untrained or come from
+                word2vec's format.
 
         Example:
             >>> from gensim_hyperbolic import PoincareModel, wordnet
@@ -853,16 +863,17 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     def relatedness(self, a: KeyOrVector, b: KeyOrVector, *, measure: str = "relatedness") -> float:
         """Return how much of their paths from the origin two nodes share.
 
-        Use the scores to rank nodes, as their size means little: trained points lie far apart, so even a child and
-        its parent seldom pass 0.6, and a sole root is related to nothing. The measures need a hierarchy. In a network
-        or in flat space the origin means little.
+        Use the scores to rank nodes, as their size means little: trained points lie far apart, so
+        even a child and its parent seldom pass 0.6, and a sole root is related to nothing. The
+        measures need a hierarchy. In a network or in flat space the origin means little.
 
         Args:
             a: A key or a vector.
             b: Another.
-            measure: With r the radius and d the distance, "relatedness" is 1 - d(a, b) / (r(a) + r(b)). It runs from
-                0 to 1, and in a tree it is Wu and Palmer's measure. "shared_depth" is (r(a) + r(b) - d(a, b)) / 2,
-                the Gromov product. In a tree that is the depth of the lowest common ancestor.
+            measure: With r the radius and d the distance, "relatedness" is
+                1 - d(a, b) / (r(a) + r(b)). It runs from 0 to 1, and in a tree it is Wu and
+                Palmer's measure. "shared_depth" is (r(a) + r(b) - d(a, b)) / 2, the Gromov product.
+                In a tree that is the depth of the lowest common ancestor.
         """
         point = self._point_of(a)
         other_point = self._point_of(b)
@@ -962,21 +973,23 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     ) -> tuple[NDArray[np.float32], IntArray]:
         """Return the rows to put in a vector store, such as faiss or pgvector, and the shard of each.
 
-        A store knows neither hyperbolic distances nor relatedness, so it only finds candidates. Give each shard an
-        index of its own, under the L2 distance; the cosines of close directions round to 1. Ask every shard for an
-        equal share of a few hundred candidates, with `query_vector`. Then pass them all as `among` to `most_related`
-        or `most_similar`, which rank them exactly.
+        A store knows neither hyperbolic distances nor relatedness, so it only finds candidates.
+        Give each shard an index of its own, under the L2 distance; the cosines of close directions
+        round to 1. Ask every shard for an equal share of a few hundred candidates, with
+        `query_vector`. Then pass them all as `among` to `most_related` or `most_similar`, which
+        rank them exactly.
 
-        It warns if float32 cannot tell the deepest points apart, as happens to a big hierarchy in two dimensions.
+        It warns if float32 cannot tell the deepest points apart, as happens to a big hierarchy in
+        two dimensions.
 
         Args:
             keys: The keys to store. The default is all.
-            measure: What the store is to serve. "relatedness" and "shared_depth" have one shard. "distance" has one
-                for each band of radii.
+            measure: What the store is to serve. "relatedness" and "shared_depth" have one shard.
+                "distance" has one for each band of radii.
 
         Returns:
-            An array of float32 with a row for each key, and an array of the rows' shard numbers. The rows of
-            hyperbolic vectors are their unit directions.
+            An array of float32 with a row for each key, and an array of the rows' shard numbers.
+            The rows of hyperbolic vectors are their unit directions.
         """
         rows = None
         points = self.vectors
@@ -1007,13 +1020,15 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     def save_safetensors(self, path: FilePath) -> None:
         """Write the vectors to a file that runs no code on loading, and so can be passed to strangers.
 
-        It needs the `safetensors` extra. The file is written whole or not at all, and holds these tensors:
+        It needs the `safetensors` extra. The file is written whole or not at all, and holds these
+        tensors:
 
         - `points` has a row for each key.
-        - `description` is the bytes of a JSON object. It has `format`, `version`, `geometry` and `keys`; `labels`,
-          `synonyms`, `alt_ids` and `replacements`, as lists of [key, value]; `directed` if there are probabilities;
-          and `scale` if there is one.
-        - `calibration`, if there are probabilities, has their coefficients for ancestors and for direct parents.
+        - `description` is the bytes of a JSON object. It has `format`, `version`, `geometry` and
+          `keys`; `labels`, `synonyms`, `alt_ids` and `replacements`, as lists of [key, value];
+          `directed` if there are probabilities; and `scale` if there is one.
+        - `calibration`, if there are probabilities, has their coefficients for ancestors and for
+          direct parents.
 
         Args:
             path: A local path, or a URI that smart_open takes.
@@ -1039,7 +1054,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             path: A local path, or a URI that smart_open takes.
 
         Raises:
-            ValueError: The file is damaged, was not written by `save_safetensors`, or is of a newer version.
+            ValueError: The file is damaged, was not written by `save_safetensors`, or is of a newer
+                version.
         """
         contents = tensors.read_tensors(path)
         kv = cls(contents.points.shape[1], geometry=contents.geometry)
@@ -1063,23 +1079,25 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     ) -> None:
         """Write the keys and points in word2vec's format, in their own order.
 
-        The format holds no labels, probabilities, scale or geometry. As text, it reads back exactly with
-        `load_word2vec_format`. gensim's own loader rounds to float32 unless it is given `datatype=numpy.float64`.
+        The format holds no labels, probabilities, scale or geometry. As text, it reads back exactly
+        with `load_word2vec_format`. gensim's own loader rounds to float32 unless it is given
+        `datatype=numpy.float64`.
 
         Args:
             fname: A local path, or a URI that smart_open takes.
             fvocab: A second file to write, with each key's count.
-            binary: Whether to write float32 in place of text. It warns if points lie beyond the norm of 0.996, to
-                which geoopt clips float32.
+            binary: Whether to write float32 in place of text. It warns if points lie beyond the
+                norm of 0.996, to which geoopt clips float32.
             total_vec: The number of vectors to state in the header, if more are to be appended.
-            write_header: Whether to start with a line that has the number of vectors and their size.
+            write_header: Whether to start with a line that has the number of vectors and their
+                size.
             prefix: Text to put before each key.
             append: Whether to add to the end of the files.
             sort_attr: The attribute that `fvocab` gets as the counts. Nothing is sorted by it.
 
         Raises:
-            ValueError: A key is empty or has white space, two keys have the same text, or the binary format would
-                move a point by a distance of more than 0.05.
+            ValueError: A key is empty or has white space, two keys have the same text, or the
+                binary format would move a point by a distance of more than 0.05.
         """
         words = exchange.word2vec_words(self.index_to_key, prefix)
         if binary:
@@ -1119,14 +1137,16 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             fvocab: A file with each key's count.
             binary: Whether the file is binary.
             encoding: The encoding of the keys.
-            unicode_errors: What to do with bytes that are not in that encoding, as `errors` of `bytes.decode`.
+            unicode_errors: What to do with bytes that are not in that encoding, as `errors` of
+                `bytes.decode`.
             limit: Read only this many of the first vectors.
             datatype: `numpy.float64` or `numpy.float32`.
             no_header: Whether the file lacks the line with the number of vectors and their size.
             geometry: "poincare" or "euclidean". The file does not record it.
 
         Raises:
-            ValueError: A point is not inside the ball, or `datatype` would move one by a distance of more than 0.05.
+            ValueError: A point is not inside the ball, or `datatype` would move one by a distance
+                of more than 0.05.
         """
         with naming_damage(fname):
             plain = KeyedVectors.load_word2vec_format(
@@ -1148,14 +1168,14 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     def save_tsv(self, fname: FilePath, coordinates: str | None = None) -> None:
         """Write a tab-separated table with a header. Its columns are the key, the label if any has one, and the point.
 
-        It takes any key. Keys and labels are written unchanged, and quoted as in CSV where they hold a tab, a quote
-        or a line break. In a spreadsheet, import those columns as text, or it may take `007` for a number and `=A1`
-        for a formula.
+        It takes any key. Keys and labels are written unchanged, and quoted as in CSV where they
+        hold a tab, a quote or a line break. In a spreadsheet, import those columns as text, or it
+        may take `007` for a number and `=A1` for a formula.
 
         Args:
             fname: A local path, or a URI that smart_open takes.
-            coordinates: "tangent", "hyperboloid" or "klein", as for the method `coordinates`. The default is the
-                vectors as they are.
+            coordinates: "tangent", "hyperboloid" or "klein", as for the method `coordinates`. The
+                default is the vectors as they are.
         """
         points = self.vectors if coordinates is None else self.coordinates(coordinates)
         exchange.write_tsv(fname, self.index_to_key, self.labels, points)
