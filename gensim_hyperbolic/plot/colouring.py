@@ -1,88 +1,141 @@
-"""Which nodes share a colour."""
+"""Which nodes share a colour: those of a top branch, or of a highlighted subtree."""
 
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..core.adjacency import inverse
-from .palette import GREY, PALE, RED, STRONG, strong_colours
+from ..core.aliases import BoolArray, FloatArray, IntArray
+from ..core.keys import Key
+from .palette import GREY, HIGHLIGHTS, PALE, STRONG, strong_colours
 from .scene import Scene
 
-_HIGHLIGHTS = (RED, *STRONG[:3], *STRONG[4:12])  # without the other red
-_LARGEST_BRANCH = 0.3  # a branch with a greater share of the nodes is coloured by its own branches
-_SMALLEST_BRANCH = 0.02  # unless none of those has this share
-_FEWEST_NODES = 5  # a smaller branch would be a speck of colour
-_SPECK = 0.001  # and so would one with a smaller share
-_NEAREST = 60
+NO_GROUP = -1
+
+_SPLIT_ABOVE_SHARE = 0.3  # a branch with a greater share of the nodes is coloured by its own branches
+_MIN_CHILD_SHARE = 0.02  # unless none of those has this share
+_MIN_BRANCH_SIZE = 5  # a smaller branch would be a speck of colour
+_MIN_BRANCH_SHARE = 0.001  # and so would one with a smaller share
+_SURROUNDING_COUNT = 60  # without a hierarchy, so many nodes around the centre are prominent
 
 
-class Colouring(NamedTuple):
-    heads: list[int]  # the node that names each of the first groups
-    colours: list[str]  # one for each group, and last the colour of the nodes in none
-    groups: np.ndarray  # each node's group, or -1
-    prominent: np.ndarray  # flags the nodes that the picture is about; the others are their background
-    pale_branches: int = 0  # so many share the groups after those of the heads
+@dataclass(frozen=True)
+class Colouring:
+    """Groups of nodes, each with a colour.
+
+    Attributes:
+        heads: The node that names each of the first groups. Any further groups are pale.
+        colours: One for each group. The last, which `NO_GROUP` indexes, is for the other nodes.
+        groups: Each node's group, or `NO_GROUP`.
+        is_prominent: Flags the nodes that the picture is about. The others are their background.
+        pale_branch_count: The number of branches that share the pale groups.
+    """
+
+    heads: list[int]
+    colours: list[str]
+    groups: IntArray
+    is_prominent: BoolArray
+    pale_branch_count: int = 0
 
 
-def highlights(scene: Scene, keys: Any) -> list[int]:
-    nodes = [] if keys is None else scene.nodes(keys)
-    if len(nodes) > len(_HIGHLIGHTS):
-        raise ValueError(f"at most {len(_HIGHLIGHTS)} subtrees can be highlighted, not {len(nodes)}")
+def highlighted_nodes(scene: Scene, highlight: Key | Iterable[Key] | None) -> list[int]:
+    """Read the argument `highlight`."""
+    if highlight is None:
+        return []
+    nodes = scene.nodes(highlight)
+    if len(nodes) > len(HIGHLIGHTS):
+        raise ValueError(f"at most {len(HIGHLIGHTS)} subtrees can be highlighted, not {len(nodes)}")
     return nodes
 
 
-def focus(scene: Scene, highlighted: list[int], centre: int | None) -> np.ndarray:
-    """Flags the nodes that the picture is about."""
-    return _highlight(scene, highlighted).prominent if highlighted else _surroundings(scene, centre)
-
-
-def colour(scene: Scene, places: np.ndarray, highlighted: list[int], centre: int | None = None) -> Colouring:
-    """By highlighted subtree if there is any, and otherwise by the top branches below the centre."""
+def prominent_nodes(scene: Scene, highlighted: list[int], centre: int | None) -> BoolArray:
+    """Return the `is_prominent` of `colour_nodes`, which is known before the nodes have positions."""
     if highlighted:
-        return _highlight(scene, highlighted)
-    shown, groups = _surroundings(scene, centre), np.full(len(scene), -1)
-    branches = _top_branches(scene, shown) if scene.is_hierarchy else np.empty(0, int)
-    named = len(branches)
-    if named > len(STRONG):
-        is_visible = scene.sizes[branches] >= max(_FEWEST_NODES, _SPECK * shown.sum())
-        named = int(is_visible[: len(STRONG)].sum())
-    if not named:
-        return Colouring([], [STRONG[0]], groups, shown)
-    owners = scene.owners(branches)
-    owned = owners >= 0
-    x, y = (np.bincount(owners[owned], part) for part in places[owned].T)
-    strong_turns, pale_turns = (inverse(np.argsort(part)) for part in np.split(np.arctan2(y, x), [named]))
-    groups[owned] = np.concatenate([np.arange(named), named + pale_turns % len(PALE)])[owners[owned]]
-    colours = [*strong_colours(strong_turns), *PALE[: len(pale_turns)], GREY]
-    return Colouring(branches[:named].tolist(), colours, groups, shown, len(pale_turns))
+        return _colour_highlights(scene, highlighted).is_prominent
+    return _surroundings(scene, centre)
 
 
-def _highlight(scene: Scene, highlighted: list[int]) -> Colouring:
-    groups, families = np.full(len(scene), -1), [scene.family(node) for node in highlighted]
-    for group in np.argsort([-len(family) for family in families]):  # an inner subtree shows over an outer
+def colour_nodes(scene: Scene, positions: FloatArray, highlighted: list[int], centre: int | None = None) -> Colouring:
+    """Colour the highlighted subtrees if there are any, and otherwise the top branches below the centre."""
+    if highlighted:
+        return _colour_highlights(scene, highlighted)
+    return _colour_branches(scene, positions, _surroundings(scene, centre))
+
+
+def _colour_highlights(scene: Scene, highlighted: list[int]) -> Colouring:
+    families = [scene.family(node) for node in highlighted]
+    groups = np.full(len(scene), NO_GROUP)
+    # The biggest comes first, so that an inner subtree shows over an outer one.
+    for group in np.argsort([-len(family) for family in families]):
         groups[families[group]] = group
     groups[highlighted] = np.arange(len(highlighted))
-    return Colouring(highlighted, [*_HIGHLIGHTS[: len(highlighted)], GREY], groups, groups >= 0)
+    colours = [*HIGHLIGHTS[: len(highlighted)], GREY]
+    return Colouring(highlighted, colours, groups, is_prominent=groups != NO_GROUP)
 
 
-def _surroundings(scene: Scene, centre: int | None) -> np.ndarray:
-    """Flags the smallest subtree around the centre that makes a picture or, without a tree, the nearest nodes."""
+def _colour_branches(scene: Scene, positions: FloatArray, is_prominent: BoolArray) -> Colouring:
+    groups = np.full(len(scene), NO_GROUP)
+    heads = _top_branches(scene, is_prominent)
+    strong_count = _count_strong_branches(scene.subtree_sizes[heads], total=is_prominent.sum())
+    if strong_count == 0:
+        return Colouring(heads=[], colours=[STRONG[0]], groups=groups, is_prominent=is_prominent)
+
+    branch_of = scene.subtree_numbers(heads)
+    in_branch = branch_of >= 0
+    angles = _mean_angles(branch_of[in_branch], positions[in_branch])
+    strong_positions = inverse(np.argsort(angles[:strong_count]))
+    pale_positions = inverse(np.argsort(angles[strong_count:]))
+
+    # A strong branch is a group. The others take the pale groups in turn, around the circle.
+    group_of_branch = np.concatenate([np.arange(strong_count), strong_count + pale_positions % len(PALE)])
+    groups[in_branch] = group_of_branch[branch_of[in_branch]]
+    pale_count = len(pale_positions)
+    colours = [*strong_colours(strong_positions), *PALE[:pale_count], GREY]
+    return Colouring(heads[:strong_count].tolist(), colours, groups, is_prominent, pale_count)
+
+
+def _mean_angles(branch_of: IntArray, positions: FloatArray) -> FloatArray:
+    """Return the direction in which each branch lies on the page."""
+    x = np.bincount(branch_of, weights=positions[:, 0])
+    y = np.bincount(branch_of, weights=positions[:, 1])
+    return np.arctan2(y, x)
+
+
+def _count_strong_branches(sizes: IntArray, total: int) -> int:
+    """Return how many of the branches, which come biggest first, get a colour of their own."""
+    if len(sizes) <= len(STRONG):
+        return len(sizes)
+    is_visible = sizes[: len(STRONG)] >= max(_MIN_BRANCH_SIZE, _MIN_BRANCH_SHARE * total)
+    return int(is_visible.sum())
+
+
+def _top_branches(scene: Scene, is_prominent: BoolArray) -> IntArray:
+    """Return the heads of the branches into which the prominent nodes divide, biggest first."""
+    if not scene.is_hierarchy:
+        return np.empty(0, int)
+    sizes = scene.subtree_sizes
+    total = is_prominent.sum()
+    has_big_child = scene.largest_child_sizes >= max(_MIN_BRANCH_SIZE, _MIN_CHILD_SHARE * total)
+    is_too_big = (sizes == total) | (has_big_child & (sizes > _SPLIT_ABOVE_SHARE * total))
+    is_split = is_prominent & is_too_big
+    parent = scene.graph.parent
+    can_head_branch = (parent < 0) | is_split[parent]
+    heads = np.flatnonzero(is_prominent & ~is_split & can_head_branch)
+    return heads[np.argsort(-sizes[heads], kind="stable")]
+
+
+def _surroundings(scene: Scene, centre: int | None) -> BoolArray:
+    """Flag the smallest subtree around the centre that makes a picture or, without a tree, the nearest nodes."""
     if centre is None:
         return np.ones(len(scene), bool)
-    if not scene.is_hierarchy:
-        distances = scene.kv.distances(scene.kv.vectors[centre])
-        shown = distances <= np.sort(distances)[:_NEAREST][-1]
-        shown[scene.family(centre)] = True
-        return shown
-    while scene.sizes[centre] < _FEWEST_NODES and scene.graph.parent[centre] >= 0:
-        centre = int(scene.graph.parent[centre])
-    return scene.spanned_by(centre)
-
-
-def _top_branches(scene: Scene, shown: np.ndarray) -> np.ndarray:
-    """Their heads, biggest first."""
-    parent, sizes, total = scene.graph.parent, scene.sizes, shown.sum()
-    has_big_child = scene.largest_branches >= max(_FEWEST_NODES, _SMALLEST_BRANCH * total)
-    is_split = shown & ((sizes == total) | (has_big_child & (sizes > _LARGEST_BRANCH * total)))
-    branches = np.flatnonzero(shown & ~is_split & np.append(is_split, True)[parent])
-    return branches[np.argsort(-sizes[branches], kind="stable")]
+    if scene.is_hierarchy:
+        head = centre
+        while scene.subtree_sizes[head] < _MIN_BRANCH_SIZE and scene.graph.parent[head] >= 0:
+            head = int(scene.graph.parent[head])
+        return scene.in_subtree(head)
+    distances = scene.kv.distances(scene.kv.vectors[centre])
+    nearest_distances = np.sort(distances)[:_SURROUNDING_COUNT]
+    is_near = distances <= nearest_distances[-1]
+    is_near[scene.family(centre)] = True
+    return is_near

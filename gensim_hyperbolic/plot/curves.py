@@ -1,73 +1,112 @@
-"""Links as runs of points. Their ends come as two rows: distances from the centre, and angles.
-
-A link is left out if it would be hidden under others of the same style.
-"""
+"""Turns links into runs of points. A link is left out if others of the same style would hide it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ..core.adjacency import starts_of
+from ..core.aliases import BoolArray, FloatArray, IntArray
+from .projection import Polar
 
-_FINEST_TURN = 0.002  # about a pixel at the rim
+_FINEST_TURN = 0.002  # radians; about a pixel at the rim
 _FINEST_STEP = 0.2  # in hyperbolic distance
-_MOST_STEPS = 96
+_STEPS_FOR_SHORT_LINK = 12  # even a short link may take this many, if it turns
+_MAX_STEPS = 96
+_TINY = 1e-9  # stands in for a length or a radius of 0
 
 
 class Curves(NamedTuple):
-    links: np.ndarray  # the link that each point is on, ascending
-    radii: np.ndarray
-    angles: np.ndarray
+    """The points of all links, one link after another."""
+
+    links: IntArray  # the link that each point is on
+    radii: FloatArray
+    angles: FloatArray
 
 
-def _sampled(steps: np.ndarray, is_seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For links cut into so many steps, each point's link and how far along it lies, from 0 to 1."""
-    steps = np.clip(np.ceil(steps), 1, _MOST_STEPS).astype(int)
-    counts = (steps + 1) * is_seen
-    links = np.repeat(np.arange(len(steps)), counts)
-    return links, (np.arange(len(links)) - starts_of(counts)[links]) / steps[links]
+def geodesics(first: Polar, last: Polar, lengths: FloatArray, styles: IntArray) -> Curves:
+    """Return the geodesics between the ends of the links, whose hyperbolic lengths are given.
+
+    On the hyperboloid, the geodesic of length d from a to b is (sinh((1 - t) d) a + sinh(t d) b) / sinh d.
+    """
+    lengths = np.maximum(lengths, _TINY)
+    turns = _turns(first, last)
+    dips = (lengths - np.abs(last.radii - first.radii)) / 2  # about how far it sinks below its inner end
+    inner_radii = np.maximum(0, np.minimum(first.radii, last.radii) - dips)
+    outer_radii = np.maximum(first.radii, last.radii)
+    is_visible = _is_visible(inner_radii, outer_radii, first.angles, turns, styles)
+
+    steps_for_shape = np.abs(turns) / _FINEST_TURN + np.where(dips > 1, 1.5 * dips, 0)
+    steps_for_length = np.maximum(lengths / _FINEST_STEP, _STEPS_FOR_SHORT_LINK)
+    links, shares = _sample(np.minimum(steps_for_shape, steps_for_length), is_visible)
+
+    # The x axis runs through each link's first end.
+    from_first = (np.sinh(first.radii) / np.sinh(lengths))[links] * np.sinh((1 - shares) * lengths[links])
+    from_last = (np.sinh(last.radii) / np.sinh(lengths))[links] * np.sinh(shares * lengths[links])
+    x = from_first + from_last * np.cos(turns)[links]
+    y = from_last * np.sin(turns)[links]
+    return Curves(links, radii=np.arcsinh(np.hypot(x, y)), angles=first.angles[links] + np.arctan2(y, x))
 
 
-def _seen(
-    inner: np.ndarray, outer: np.ndarray, angles: np.ndarray, turns: np.ndarray, styles: np.ndarray
-) -> np.ndarray:
-    """Flags all links but those that run along a ray and add nothing to it. Most in a big hierarchy do just that."""
-    is_seen = np.abs(turns) > _FINEST_TURN
-    radial = np.flatnonzero(~is_seen)
-    rays = np.floor((angles + turns / 2)[radial] / _FINEST_TURN) * (styles.max(initial=0) + 1) + styles[radial]
-    offsets = rays * (outer.max(initial=0) + 1)  # lays the rays end to end
-    order = np.argsort(offsets + inner[radial])
-    tips = (offsets + outer[radial])[order]
-    is_seen[radial[order]] = tips == np.maximum.accumulate(tips)
-    return is_seen
+def spirals(first: Polar, last: Polar, styles: IntArray) -> Curves:
+    """Return smooth curves that turn near their inner end.
 
-
-def _turns(first: np.ndarray, last: np.ndarray) -> np.ndarray:
-    return (last[1] - first[1] + np.pi) % (2 * np.pi) - np.pi
-
-
-def geodesics(first: np.ndarray, last: np.ndarray, lengths: np.ndarray, styles: np.ndarray) -> Curves:
-    """On the hyperboloid, the geodesic of length d from a to b is (sinh((1 - t) d) a + sinh(t d) b) / sinh d."""
-    turns, lengths = _turns(first, last), np.maximum(lengths, 1e-9)
-    dips = (lengths - np.abs(last[0] - first[0])) / 2  # about how far it sinks below its inner end
-    inner, outer = np.minimum(first[0], last[0]), np.maximum(first[0], last[0])
-    is_seen = _seen(np.maximum(0, inner - dips), outer, first[1], turns, styles)
-    wanted = np.abs(turns) / _FINEST_TURN + np.where(dips > 1, 1.5 * dips, 0)
-    links, along = _sampled(np.minimum(wanted, np.maximum(lengths / _FINEST_STEP, 12)), is_seen)
-    near = (np.sinh(first[0]) / np.sinh(lengths))[links] * np.sinh((1 - along) * lengths[links])
-    far = (np.sinh(last[0]) / np.sinh(lengths))[links] * np.sinh(along * lengths[links])
-    x, y = near + far * np.cos(turns)[links], far * np.sin(turns)[links]
-    return Curves(links, np.arcsinh(np.hypot(x, y)), first[1][links] + np.arctan2(y, x))
-
-
-def spirals(first: np.ndarray, last: np.ndarray, styles: np.ndarray) -> Curves:
-    """Smooth curves that turn near the inner end. For made-up angles, under which geodesics mean nothing."""
-    inner, outer = np.where(first[0] <= last[0], first, last), np.where(first[0] <= last[0], last, first)
+    They are for angles that are not the model's own, under which geodesics mean nothing.
+    """
+    inner, outer = _inner_and_outer(first, last)
     turns = _turns(inner, outer)
-    links, along = _sampled(
-        np.sqrt(np.abs(turns) / _FINEST_TURN) * 1.5, _seen(inner[0], outer[0], inner[1], turns, styles)
-    )
-    along **= 2  # finer steps where it turns
-    haste = 1.5 + outer[0] / np.maximum(inner[0], 1e-9)  # from the very centre, the curve is a straight ray
-    turned = turns[links] * (1 - (1 - along) ** haste[links])
-    return Curves(links, inner[0][links] + along * (outer[0] - inner[0])[links], inner[1][links] + turned)
+    is_visible = _is_visible(inner.radii, outer.radii, inner.angles, turns, styles)
+    links, shares = _sample(np.sqrt(np.abs(turns) / _FINEST_TURN) * 1.5, is_visible)
+    shares **= 2  # finer steps where it turns
+
+    # The nearer to the centre a curve starts, the sooner it turns. From the centre itself it is a ray.
+    sharpness = 1.5 + outer.radii / np.maximum(inner.radii, _TINY)
+    turned = turns[links] * (1 - (1 - shares) ** sharpness[links])
+    risen = shares * (outer.radii - inner.radii)[links]
+    return Curves(links, radii=inner.radii[links] + risen, angles=inner.angles[links] + turned)
+
+
+def _inner_and_outer(first: Polar, last: Polar) -> tuple[Polar, Polar]:
+    is_outward = first.radii <= last.radii
+    inner = Polar(np.minimum(first.radii, last.radii), np.where(is_outward, first.angles, last.angles))
+    outer = Polar(np.maximum(first.radii, last.radii), np.where(is_outward, last.angles, first.angles))
+    return inner, outer
+
+
+def _turns(first: Polar, last: Polar) -> FloatArray:
+    """Return the angle from each first end to its last, the shorter way round."""
+    return (last.angles - first.angles + np.pi) % (2 * np.pi) - np.pi
+
+
+def _sample(steps: FloatArray, is_visible: BoolArray) -> tuple[IntArray, FloatArray]:
+    """Cut each visible link into about so many steps.
+
+    Return each point's link, and how far along the link it lies, from 0 to 1.
+    """
+    whole_steps = np.clip(np.ceil(steps), 1, _MAX_STEPS).astype(int)
+    point_counts = np.where(is_visible, whole_steps + 1, 0)
+    links = np.repeat(np.arange(len(steps)), point_counts)
+    steps_done = np.arange(len(links)) - starts_of(point_counts)[links]
+    return links, steps_done / whole_steps[links]
+
+
+def _is_visible(
+    inner_radii: FloatArray,
+    outer_radii: FloatArray,
+    angles: FloatArray,
+    turns: FloatArray,
+    styles: IntArray,
+) -> BoolArray:
+    """Flag all links but those that run along a ray and add nothing to it, as most in a big hierarchy do."""
+    is_visible = np.abs(turns) > _FINEST_TURN
+    radial = np.flatnonzero(~is_visible)
+
+    # Each style has rays of its own. All rays are laid end to end on one line.
+    directions = np.floor((angles + turns / 2)[radial] / _FINEST_TURN)
+    rays = directions * (styles.max(initial=0) + 1) + styles[radial]
+    offsets = rays * (outer_radii.max(initial=0) + 1)
+
+    # A link adds to its ray if it ends no sooner than all those that start before it.
+    order = np.argsort(offsets + inner_radii[radial])
+    ends = (offsets + outer_radii[radial])[order]
+    is_visible[radial[order]] = ends == np.maximum.accumulate(ends)
+    return is_visible

@@ -1,105 +1,174 @@
-"""The Poincaré disk."""
+"""The picture of the Poincaré disk."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .. import geometry
+from ..core.aliases import BoolArray, FloatArray, IntArray
 from ..core.checks import flag
 from ..core.extras import import_extra
 from ..core.keys import Key
-from . import captions, curves, scales
-from .colouring import colour, focus, highlights
-from .naming import Wishes, label_weights
-from .projection import polar, spread_angles
+from ..keyedvectors import PoincareKeyedVectors
+from .captions import disk_caption
+from .colouring import colour_nodes, highlighted_nodes, prominent_nodes
+from .curves import Curves, geodesics, spirals
+from .label_choice import LabelRequest, label_weights
+from .projection import Polar, cartesian, polar_coordinates, spread_angles
+from .scales import Scale, ring_distances, stretched_scale, true_scale
 from .scene import Scene
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_LABELS = 60
+_DEFAULT_LABEL_COUNT = 60
+_LABELLED_PARENTS = 3  # of the centre
+_PROMINENCE_POWER = 0.8  # a prominent leaf's label comes before all but the biggest subtrees of the background
 
 
 def disk(
-    kv: Any,
-    relations: Any = None,
+    kv: PoincareKeyedVectors,
+    relations: object = None,
     *,
     center: Key | None = None,
-    highlight: Any = None,
-    labels: Any = None,
+    highlight: Key | Iterable[Key] | None = None,
+    labels: int | Iterable[Key] | None = None,
     random_labels: int = 0,
     rescale: bool = True,
     directed: bool = True,
     seed: int = 0,
     ax: "Axes | Figure | None" = None,
 ) -> "Axes":
-    """Draw hyperbolic vectors on the disk, with their direct links, and return the axes.
+    """Draw hyperbolic vectors and their direct links on the Poincaré disk.
 
-    In more than two dimensions each node keeps its distance from the centre, and each subtree gets a wedge.
+    This needs the `plot` extra. In two dimensions the angles are the model's own, and links follow
+    their geodesics. In more, each node keeps its exact distance from the centre, and each subtree
+    gets a wedge. That shows how deep the model puts each node, but not whether it keeps branches
+    apart; `tsne` shows that. Without a hierarchy, the wedges come from hanging each node from its
+    nearest neighbour further in.
+
+    Each top branch has a colour. A branch with more than 30% of the nodes is coloured by its own
+    branches, and the nodes above those are grey. If there are more than 24 branches, the biggest
+    keep a colour each if they hold 5 nodes and 0.1% of all, and the rest share four pale colours.
+    A node with several parents is coloured under the deepest, and its other links are fainter.
+
+    A node shows its text from `kv.labels`, or else its key, as plain text of at most 44 characters.
+    Any installed font is used for characters that matplotlib's font lacks, with a warning if none
+    has them. Labels are placed each time the figure is drawn, so they stay apart when it is resized
+    or zoomed. The caption is the x label of the axes, so `ax.set_xlabel` replaces it. In SVG and
+    PDF, more than 20,000 nodes or links are stored as pixels.
 
     Args:
-        kv: the `PoincareKeyedVectors`.
-        relations: anything that `read_relations` takes; only their nodes are drawn. None draws all the points.
-        center: the key to put in the middle, in place of the origin.
-        highlight: a key whose subtree is drawn in red, or a list of keys with a colour each.
-        labels: how many of the biggest subtrees to label at most, or a list of the keys to label.
-        random_labels: how many nodes to label at random.
-        rescale: stretch the radius so that depth can be seen and, about a `center`, the angles too.
-            False draws the true disk.
+        kv: The vectors.
+        relations: Anything that `read_relations` takes. Only its nodes are drawn. None draws all
+            the vectors, without links.
+        center: The key to put in the middle, in place of the origin. The colours then go to the
+            branches below it.
+        highlight: A key whose subtree is drawn in red, or a list of up to 12 keys that get a colour
+            each. In a network, a key's neighbours are coloured.
+        labels: The most labels to show, or a list of the keys to label. A number of labels goes to
+            the biggest subtrees, to a network's nodes of highest degree or, without relations, to
+            the nodes nearest the centre. Where it is crowded, the labels of listed keys, of the 30
+            biggest subtrees and of the colours' heads move off on a line, and others are left out.
+            The default is 60, or 0 if there are `random_labels`.
+        random_labels: How many nodes to label at random.
+        rescale: Whether to stretch the radius, since nearly every node of a good embedding lies
+            within a pixel of the rim. Rings then mark hyperbolic distance. About a `center`, the
+            angles are spread too, in their true order. False draws the true disk.
         directed: False takes the pairs as the edges of an undirected network.
-        seed: for the random labels.
-        ax: the axes to draw on, or an empty figure to fill. By default a new pyplot figure.
+        seed: The seed for the random labels.
+        ax: The axes to draw on, or an empty figure to fill. The legend goes to the right of the
+            axes. The default is a new pyplot figure.
+
+    Returns:
+        The axes. Save the picture with `ax.figure.savefig`.
+
+    Raises:
+        KeyError: If a key has no vector, or is not among the nodes that are drawn.
+        ValueError: If the vectors are Euclidean, or an argument is out of range.
+        ImportError: If the `plot` extra is not installed.
+
+    Example:
+        >>> from matplotlib.figure import Figure
+        >>> from gensim_hyperbolic import PoincareModel, plot
+        >>> relations = [("dog", "mammal"), ("cat", "mammal"), ("poodle", "dog")]
+        >>> model = PoincareModel(relations, size=2).train()
+        >>> ax = plot.disk(model.kv, relations, highlight="dog", ax=Figure())
+        >>> [text.get_text() for text in ax.get_legend().get_texts()]
+        ['dog (2)', 'other (2)']
     """
     import_extra("matplotlib", "plot")
     from .canvas import Canvas, check_axes
+    from .lettering import add_lettering
 
     check_axes(ax)
     scene = Scene.of(kv, relations, directed)
     scene.require_ball("the disk")
     centre = None if center is None else scene.node(center)
-    highlighted = highlights(scene, highlight)
-    prominent = focus(scene, highlighted, centre)
-    wishes = Wishes.of(scene, labels, random_labels, seed, _LABELS)
+    highlighted = highlighted_nodes(scene, highlight)
+    label_request = LabelRequest.from_arguments(scene, labels, random_labels, seed, _DEFAULT_LABEL_COUNT)
     rescale = flag("rescale", rescale)
 
-    radii, angles = polar(scene, centre)
+    is_prominent = prominent_nodes(scene, highlighted, centre)
+    radii, angles = polar_coordinates(scene, centre)
     has_true_angles = scene.kv.vector_size == 2
     if has_true_angles and rescale and centre is not None:
-        angles, has_true_angles = spread_angles(scene.kv.vectors, centre, prominent), False
-    in_focus = np.ones(len(scene), bool) if centre is None else prominent
-    scale = scales.stretched(radii, scene.sizes * in_focus) if rescale else scales.true
-    places = _cartesian(scale(radii), angles)
-    colouring = colour(scene, places, highlighted, centre)
-    canvas = Canvas(ax, scene, places, colouring)
-    rings = scales.ring_distances(scale, radii.max()) if rescale else np.empty(0)
-    canvas.rings(scale(rings), rings, _emptiest_angle(angles))
-    lines = _link_curves(scene, radii, angles, canvas.link_styles, has_true_angles)
-    canvas.links(lines.links, _cartesian(scale(lines.radii), lines.angles))
-    canvas.nodes()
+        angles = spread_angles(scene.kv.vectors, centre, is_prominent)
+        has_true_angles = False
+    scale = _stretched_scale(scene, radii, centre, is_prominent) if rescale else true_scale
+    positions = cartesian(scale(radii), angles)
+    colouring = colour_nodes(scene, positions, highlighted, centre)
 
-    merits = label_weights(scene) * len(scene) ** (0.8 * prominent) - radii / (1 + radii.max())
-    first = [] if centre is None else [centre, *scene.links[1][scene.links[0] == centre][:3].tolist()]
-    queues = wishes.queues(scene, places, merits, first + highlighted, colouring.heads)
-    canvas.words(queues, captions.for_disk(scene, colouring, centre, rescale))
+    canvas = Canvas(ax, scene, positions, colouring)
+    rings = ring_distances(scale, radii.max()) if rescale else np.empty(0)
+    canvas.draw_rings(scale(rings), rings, number_angle=_emptiest_angle(angles))
+    curves = _link_curves(scene, Polar(radii, angles), canvas.link_styles, has_true_angles)
+    canvas.draw_links(curves.links, cartesian(scale(curves.radii), curves.angles))
+    canvas.draw_nodes()
+
+    queues = label_request.queues(
+        scene,
+        positions,
+        priorities=_label_priorities(scene, radii, is_prominent),
+        first=_centre_and_parents(scene, centre) + highlighted,
+        heads=colouring.heads,
+    )
+    add_lettering(canvas, queues, disk_caption(scene, colouring, centre, rescale))
     return canvas.ax
 
 
-def _cartesian(radii: np.ndarray, angles: np.ndarray) -> np.ndarray:
-    return np.column_stack([radii * np.cos(angles), radii * np.sin(angles)])
+def _stretched_scale(scene: Scene, radii: FloatArray, centre: int | None, is_prominent: BoolArray) -> Scale:
+    """Give the room to the big subtrees. About a centre, only the prominent ones count."""
+    if centre is None:
+        return stretched_scale(radii, scene.subtree_sizes)
+    return stretched_scale(radii, np.where(is_prominent, scene.subtree_sizes, 0))
 
 
-def _emptiest_angle(angles: np.ndarray) -> float:
+def _emptiest_angle(angles: FloatArray) -> float:
+    """Return the middle of the widest gap between the angles."""
     ordered = np.sort(angles % (2 * np.pi))
     gaps = np.diff(ordered, append=ordered[0] + 2 * np.pi)
     return float(ordered[gaps.argmax()] + gaps.max() / 2)
 
 
-def _link_curves(
-    scene: Scene, radii: np.ndarray, angles: np.ndarray, styles: np.ndarray, has_true_angles: bool
-) -> curves.Curves:
-    (children, parents), points = scene.links, scene.kv.vectors
-    ends = np.array([radii[children], angles[children]]), np.array([radii[parents], angles[parents]])
-    if has_true_angles:
-        return curves.geodesics(*ends, geometry.distance(points[children], points[parents]), styles)
-    return curves.spirals(*ends, styles)
+def _link_curves(scene: Scene, nodes: Polar, styles: IntArray, has_true_angles: bool) -> Curves:
+    children, parents = scene.links
+    if not has_true_angles:
+        return spirals(nodes.take(children), nodes.take(parents), styles)
+    lengths = geometry.distance(scene.kv.vectors[children], scene.kv.vectors[parents])
+    return geodesics(nodes.take(children), nodes.take(parents), lengths, styles)
+
+
+def _label_priorities(scene: Scene, radii: FloatArray, is_prominent: BoolArray) -> FloatArray:
+    boosts = len(scene) ** np.where(is_prominent, _PROMINENCE_POWER, 0)
+    tie_breaks = radii / (1 + radii.max())  # below 1, so they only put the inner of two equals first
+    return label_weights(scene) * boosts - tie_breaks
+
+
+def _centre_and_parents(scene: Scene, centre: int | None) -> list[int]:
+    if centre is None:
+        return []
+    children, parents = scene.links
+    return [centre, *parents[children == centre][:_LABELLED_PARENTS].tolist()]

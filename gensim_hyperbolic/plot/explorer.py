@@ -3,105 +3,174 @@
 import base64
 import html
 import json
-import os
 import string
 from importlib import resources
-from typing import Any
 
 import numpy as np
 
 from .. import geometry
+from ..core.aliases import FilePath, FloatArray, IntArray
 from ..core.files import replacing
 from ..core.keys import Key, key_text
 from ..core.tree_layout import lay_out
-from . import captions
-from .colouring import colour
-from .naming import label_weights
-from .projection import polar
+from ..keyedvectors import PoincareKeyedVectors
+from .captions import describe_marks
+from .colouring import colour_nodes
+from .label_choice import label_weights
+from .projection import cartesian, polar_coordinates
 from .scene import Scene
 
-_SCRIPTS = ("data", "disk", "related", "address", "interest", "view", "painter", "pointer", "search", "panel")
-_MOST_RELATED = 5
+# The scripts are joined into one, and share their names. `main` comes last, and starts the page.
+_SCRIPTS = (
+    "data",
+    "disk",
+    "elements",
+    "related",
+    "address",
+    "interest",
+    "view",
+    "labeller",
+    "painter",
+    "pointer",
+    "search",
+    "panel",
+    "main",
+)
+_RELATED_COUNT = 5
 _LAYOUT_NORM = 1 - 1e-13  # as deep as the page's doubles can follow
 
 
 def save_explorer(
-    path: str | os.PathLike,
-    kv: Any,
-    relations: Any = None,
+    path: FilePath,
+    kv: PoincareKeyedVectors,
+    relations: object = None,
     *,
     center: Key | None = None,
     directed: bool = True,
     title: str = "Hyperbolic explorer",
 ) -> None:
-    """Write one HTML page, which works offline, to move through the disk and search it. Needs no extra.
+    """Write an HTML page on which to move through the disk, and to search it.
 
-    It opens on `center`, unless its URL ends in `#` and a key. The other arguments are those of `disk`.
+    The page is one file that works offline, and holds every key and label. No extra is needed.
+    It shows the few thousand nodes that matter most around its centre, coloured as by `disk`.
+
+    With two dimensions, the page shows the vectors themselves. With more, it shows a flat layout of
+    the hierarchy and says so, or the projection of `disk` if there is no hierarchy.
+
+    A side panel lists the five drawn nodes that `kv.most_related` gives for the centred one. With
+    more than two dimensions they are stored in the page. That adds 33 bytes a node, and takes as
+    long as `kv.most_related_batch` on all of them.
+
+    A URL that ends in `#` and a percent-encoded key opens on that node, as in `page.html#dog.n.01`.
+    A key that is no string is written as `str` writes it, and bytes as their text. `#42@2` is the
+    second of the keys that are written as 42, `#@1` is the empty key, and a bare `#` is the overview.
+
+    Args:
+        path: Where to write the page.
+        kv: The vectors.
+        relations: Anything that `read_relations` takes. Only its nodes are shown. None shows all
+            the vectors, without links.
+        center: The key on which the page opens, unless its URL names another. The default is the
+            overview, which is centred on the root if there is only one.
+        directed: False takes the pairs as the edges of an undirected network.
+        title: The title of the page, as plain text.
+
+    Raises:
+        KeyError: If a key has no vector, or `center` is not among the nodes that are shown.
+        ValueError: If the vectors are Euclidean.
+
+    Example:
+        >>> import pathlib, tempfile
+        >>> from gensim_hyperbolic import PoincareModel, plot
+        >>> relations = [("dog", "mammal"), ("cat", "mammal"), ("poodle", "dog")]
+        >>> model = PoincareModel(relations, size=2).train()
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     page = pathlib.Path(folder, "mammals.html")
+        ...     plot.save_explorer(page, model.kv, relations, title="Mammals")
+        ...     print("<title>Mammals</title>" in page.read_text("utf-8"))
+        True
     """
     scene = Scene.of(kv, relations, directed)
     scene.require_ball("the explorer")
-    data = _page_data(scene) | {"start": None if center is None else scene.node(center)}
-    page = string.Template(_source("explorer.html")).substitute(
+    start = None if center is None else scene.node(center)
+    data = json.dumps(_page_data(scene, start), separators=(",", ":"))
+    page = string.Template(_read_source("explorer.html")).substitute(
         title=html.escape(str(title)),
-        style=_source("explorer.css"),
-        script="\n".join(_source(f"{name}.js") for name in _SCRIPTS),
-        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),  # so that no name can end the element
+        style=_read_source("explorer.css"),
+        script="\n".join(_read_source(f"{name}.js") for name in _SCRIPTS),
+        data=data.replace("<", "\\u003c"),  # so that no name can end the element
     )
     with replacing(path, "w", encoding="utf-8", errors="replace") as file:
         file.write(page)
 
 
-def _source(name: str) -> str:
-    return resources.files(__package__).joinpath("page").joinpath(name).read_text("utf-8")
+def _read_source(name: str) -> str:
+    folder = resources.files(__package__) / "page"
+    return (folder / name).read_text("utf-8")
 
 
-def _packed(values: np.ndarray, dtype: str) -> str:
+def _packed(values: FloatArray | IntArray, dtype: str) -> str:
+    """Return the bytes of a JavaScript typed array, in base64."""
     return base64.b64encode(values.astype(dtype).tobytes()).decode()
 
 
-def _page_data(scene: Scene) -> dict[str, Any]:
-    points, note = _plane(scene)
-    colouring = colour(scene, points, [])
-    keys, names = map(key_text, scene.kv.index_to_key), map(scene.name, range(len(scene)))
-    pairs = list(zip(keys, names, strict=True))
-    merits = label_weights(scene)
+def _page_data(scene: Scene, start: int | None) -> dict[str, object]:
+    """Return what page/data.js reads."""
+    points, remark = _plane_points(scene)
+    colouring = colour_nodes(scene, points, highlighted=[])
+    keys = [key_text(key) for key in scene.kv.index_to_key]
+    names = [scene.name(node) for node in range(len(scene))]
+
+    # Few label weights differ from the weights, so only those are stored.
+    weights_for_labels = label_weights(scene)
+    chain_nodes = np.flatnonzero(weights_for_labels != scene.weights)
+
+    # In two dimensions the page has the true vectors, and finds related nodes itself.
+    related = None if scene.kv.vector_size == 2 else _related_nodes(scene)
     return {
-        "keys": [key for key, _ in pairs],
-        "labels": [name if name != key else "" for key, name in pairs],
+        "keys": keys,
+        "labels": ["" if name == key else name for key, name in zip(keys, names, strict=True)],
         "points": _packed(points, "<f8"),
-        "linkChildren": _packed(scene.links[0], "<i4"),
-        "linkParents": _packed(scene.links[1], "<i4"),
+        "linkChildren": _packed(scene.links.children, "<i4"),
+        "linkParents": _packed(scene.links.parents, "<i4"),
         "treeParents": _packed(scene.graph.parent, "<i4"),
         "weights": _packed(scene.weights, "<i4"),
-        "trunks": np.column_stack([np.arange(len(scene)), merits])[merits != scene.weights].tolist(),
+        "chainWeights": np.column_stack([chain_nodes, weights_for_labels[chain_nodes]]).tolist(),
         "groups": _packed(colouring.groups, "i1"),
         "heads": colouring.heads,
         "colours": colouring.colours,
-        "mostRelated": _MOST_RELATED,
-        "related": None if scene.kv.vector_size == 2 else _related(scene),  # the page can scan its own points
+        "mostRelated": _RELATED_COUNT,
+        "related": related,
         "isHierarchy": scene.is_hierarchy,
-        "note": f"{captions.key(scene, colouring)} {note}",
+        "note": f"{describe_marks(scene, colouring)} {remark}",
+        "start": start,
     }
 
 
-def _related(scene: Scene) -> dict[str, str]:
-    """Each node's most related nodes, which take less room than its vector would. Places left over score 0."""
-    kv, shape = scene.kv, (len(scene), _MOST_RELATED)
-    answers = [answer for row in kv.most_related_batch(kv.index_to_key, _MOST_RELATED) for answer in row]
-    nodes, scores, width = np.zeros(shape), np.zeros(shape), len(answers) // len(scene)
-    nodes[:, :width] = np.reshape([kv.key_to_index[key] for key, _ in answers], (len(scene), width))
-    scores[:, :width] = np.reshape([score for _, score in answers], (len(scene), width))
+def _related_nodes(scene: Scene) -> dict[str, str]:
+    """Return each node's most related nodes, which take less room than its vector would.
+
+    If there are too few nodes, the places left over have the score 0.
+    """
+    kv = scene.kv
+    rows = kv.most_related_batch(kv.index_to_key, _RELATED_COUNT)
+    width = len(rows[0])
+    nodes = np.zeros((len(scene), _RELATED_COUNT), int)
+    scores = np.zeros((len(scene), _RELATED_COUNT))
+    nodes[:, :width] = [[kv.key_to_index[key] for key, _ in row] for row in rows]
+    scores[:, :width] = [[score for _, score in row] for row in rows]
     return {"nodes": _packed(nodes, "<i4"), "hundredths": _packed(np.round(100 * scores), "u1")}
 
 
-def _plane(scene: Scene) -> tuple[np.ndarray, str]:
-    """Points of the disk to move among, and what they are if they are not the vectors."""
+def _plane_points(scene: Scene) -> tuple[FloatArray, str]:
+    """Return the points of the disk to move among, and a remark if they are not the vectors."""
     size = scene.kv.vector_size
     if size == 2:
         return scene.kv.vectors, ""
-    if scene.is_hierarchy:  # a projection holds only for one centre, and the page has to move
-        note = f"The vectors have {size} dimensions, so this is a flat drawing of their hierarchy."
-        return lay_out(scene.graph, 2, _LAYOUT_NORM, 0), note
-    radii, angles = polar(scene, None)
-    points = geometry.exp0(radii[:, None] * np.column_stack([np.cos(angles), np.sin(angles)]))
+    if scene.is_hierarchy:
+        # A projection holds only for one centre, and the page has to move.
+        points = lay_out(scene.graph, 2, _LAYOUT_NORM, seed=0)
+        return points, f"The vectors have {size} dimensions, so this is a flat drawing of their hierarchy."
+    radii, angles = polar_coordinates(scene, centre=None)
+    points = geometry.exp0(cartesian(radii, angles))
     return points, f"Flattened from {size} dimensions: each dot keeps its distance from the middle."

@@ -1,42 +1,91 @@
-"""The colours, and how to deal them so that neighbours differ."""
+"""The colours, and how to assign them so that neighbours differ."""
 
 import numpy as np
 
-GREY, RED = "#9aa1ab", "#d62728"
+from ..core.aliases import FloatArray, IntArray
+
+GREY = "#9aa1ab"
+RED = "#d62728"
 STRONG = (
-    "#2f6fc1", "#ee7f1b", "#2a9d52", "#d6405c", "#8659c4", "#12a5b8", "#c9a400", "#dd62b8",
-    "#8c5a3c", "#80b51f", "#233a78", "#0c6b5f", "#8f1239", "#62b4ff", "#5f6b00", "#c21fe0",
-    "#ff9384", "#2bd6a3", "#23262b", "#b79cff", "#f5ce0a", "#5a1480", "#2a2ff0", "#f03800",
-)  # fmt: skip
+    "#2f6fc1",  # blue
+    "#ee7f1b",  # orange
+    "#2a9d52",  # green
+    "#d6405c",  # rose
+    "#8659c4",  # purple
+    "#12a5b8",  # cyan
+    "#c9a400",  # mustard
+    "#dd62b8",  # pink
+    "#8c5a3c",  # brown
+    "#80b51f",  # lime
+    "#233a78",  # navy
+    "#0c6b5f",  # teal
+    "#8f1239",  # wine
+    "#62b4ff",  # sky
+    "#5f6b00",  # olive
+    "#c21fe0",  # magenta
+    "#ff9384",  # salmon
+    "#2bd6a3",  # mint
+    "#23262b",  # black
+    "#b79cff",  # lavender
+    "#f5ce0a",  # yellow
+    "#5a1480",  # plum
+    "#2a2ff0",  # ultramarine
+    "#f03800",  # vermilion
+)
 PALE = ("#9db8cf", "#d6b690", "#a3c4a0", "#cfa9c4")  # shared in turn by the branches that get no strong colour
-_CLEAREST = 8  # the first colours are kept for the biggest branches
+HIGHLIGHTS = (RED, *STRONG[:3], *STRONG[4:12])  # without rose, which is too like red
+
+_CLEAREST_COUNT = 8  # so many of the first strong colours are kept for the biggest branches
+_MIN_GAIN = 0.01  # the search for an assignment ends when no swap lowers the cost by this share
+
+# The two linear steps of Ottosson's Oklab, for row vectors.
+_RGB_TO_CONES = [[0.4122, 0.2119, 0.0883], [0.5363, 0.6807, 0.2817], [0.0514, 0.1074, 0.6300]]
+_CONES_TO_LAB = [[0.2105, 1.9780, 0.0259], [0.7936, -2.4286, 0.7828], [-0.0041, 0.4506, -0.8087]]
 
 
-def contrasts(colours: list[str]) -> np.ndarray:
-    """How unlike each two colours look: their distance in Ottosson's Oklab."""
-    rgb = (np.array([list(bytes.fromhex(colour[1:])) for colour in colours]) / 255) ** 2.2
-    cones = np.cbrt(rgb @ [[0.4122, 0.2119, 0.0883], [0.5363, 0.6807, 0.2817], [0.0514, 0.1074, 0.6300]])
-    lab = cones @ [[0.2105, 1.9780, 0.0259], [0.7936, -2.4286, 0.7828], [-0.0041, 0.4506, -0.8087]]
+def contrasts(colours: list[str]) -> FloatArray:
+    """Return how unlike each two colours look: their distance in Oklab."""
+    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in colours])
+    linear_rgb = (channels / 255) ** 2.2
+    lab = np.cbrt(linear_rgb @ _RGB_TO_CONES) @ _CONES_TO_LAB
     lab[:, 0] /= 2  # thin lines are drawn faint, which hides lightness more than hue
     return np.linalg.norm(lab[:, None] - lab, axis=2)
 
 
-def strong_colours(turns: np.ndarray) -> list[str]:
-    """One for each branch, biggest first, given its turn around the circle. Swaps part like from like."""
-    count = len(turns)
+def strong_colours(circle_positions: IntArray) -> list[str]:
+    """Return a colour for each branch, such that branches which lie close together look unlike.
+
+    The branches come biggest first, each with its position around the circle. Each pair costs its
+    nearness times the likeness of its colours, and greedy swaps lower the sum.
+    """
+    count = len(circle_positions)
     if count < 2:
         return list(STRONG[:count])
-    steps = np.abs(turns[:, None] - turns)
-    nearness = (steps > 0) / np.maximum(1, np.minimum(steps, count - steps)) ** 3
+    gaps = np.abs(circle_positions[:, None] - circle_positions)
+    gaps = np.minimum(gaps, count - gaps)  # the shorter way round
+    nearness = (gaps > 0) / np.maximum(1, gaps) ** 3
     likeness = np.maximum(contrasts(list(STRONG[:count])), 0.01) ** -4
-    dealt = np.arange(count)
-    is_clear = dealt < _CLEAREST
-    first, second = np.nonzero(np.triu(is_clear[:, None] == is_clear))
-    swaps, rows = np.tile(dealt, (len(first), 1)), np.arange(len(first))  # the first swap changes nothing
-    swaps[rows, first], swaps[rows, second] = second, first
+
+    swaps = _allowed_swaps(count)
+    assignment = np.arange(count)
     while True:
-        tried = dealt[swaps]
-        costs = (nearness * likeness[tried[:, :, None], tried[:, None]]).sum(axis=(1, 2))
-        if costs.min() > 0.99 * costs[0]:
-            return [STRONG[place] for place in dealt]
-        dealt = tried[costs.argmin()]
+        candidates = assignment[swaps]
+        costs = (nearness * likeness[candidates[:, :, None], candidates[:, None]]).sum(axis=(1, 2))
+        current_cost = costs[0]
+        if costs.min() > (1 - _MIN_GAIN) * current_cost:
+            return [STRONG[number] for number in assignment]
+        assignment = candidates[costs.argmin()]
+
+
+def _allowed_swaps(count: int) -> IntArray:
+    """Return, as rows, the permutations that swap two big branches or two small ones.
+
+    The first row swaps a branch with itself, and so changes nothing.
+    """
+    is_big = np.arange(count) < _CLEAREST_COUNT
+    first, second = np.nonzero(np.triu(is_big[:, None] == is_big))
+    rows = np.arange(len(first))
+    swaps = np.tile(np.arange(count), (len(rows), 1))
+    swaps[rows, first] = second
+    swaps[rows, second] = first
+    return swaps

@@ -4,48 +4,68 @@ from collections.abc import Callable
 
 import numpy as np
 
-Scale = Callable[[np.ndarray], np.ndarray]
-_OUTERMOST = 0.985  # so that the farthest dots clear the rim
-_MAGNIFIED = 0.75  # how much of the scale may magnify the middle, where the big subtrees and their labels are
-_VOID_CUT = 0.7  # how much is cut from an empty stretch around the centre
+from ..core.aliases import FloatArray, IntArray
+
+Scale = Callable[[FloatArray], FloatArray]
+
+_OUTERMOST_RADIUS = 0.985  # so that the farthest dots clear the rim
+_MAX_MAGNIFIED_SHARE = 0.75  # of the scale, for the middle, where the big subtrees and their labels are
+_EMPTY_MIDDLE_CUT = 0.7  # the share that is cut from the empty stretch around the centre
+_MAX_RINGS = 12
+_MIN_RING_GAP = 0.08  # on the page; the numbers of closer rings would touch
 
 
-def true(distances: np.ndarray) -> np.ndarray:
+def true_scale(distances: FloatArray) -> FloatArray:
+    """Return the radii in the Poincaré disk."""
     return np.tanh(distances / 2)
 
 
-def stretched(radii: np.ndarray, weights: np.ndarray) -> Scale:
-    """A smooth scale with most room where the weight lies. Far nodes of weight 0 are pressed toward the rim."""
-    farthest = radii.max()
-    if not farthest:
-        return true
-    void = radii[radii > 0].min()
-    extent = radii[weights > 0].max() or farthest
-    bend = max(1e-6, 2.5 * (1 - extent / farthest)) / extent
+def stretched_scale(radii: FloatArray, weights: IntArray) -> Scale:
+    """Return a smooth scale for nodes at these distances, with most room where the weight lies.
 
-    def pressed(distances: np.ndarray) -> np.ndarray:
-        return np.tanh(bend * (distances - _VOID_CUT * void * np.tanh(distances / void)))
+    It has two steps. The first shortens the empty middle, and presses far nodes of weight 0 toward
+    the rim. The second magnifies the middle, and the more so the further in the median weight lies.
+    """
+    farthest = radii.max()
+    if farthest == 0:
+        return true_scale
+    nearest = radii[radii > 0].min()
+    farthest_weighted = radii[weights > 0].max() or farthest
+    # If the farthest node has weight, this is so small that the tanh below is a straight line.
+    pressure = max(1e-6, 2.5 * (1 - farthest_weighted / farthest)) / farthest_weighted
+
+    def pressed(distances: FloatArray) -> FloatArray:
+        cut = _EMPTY_MIDDLE_CUT * nearest * np.tanh(distances / nearest)
+        return np.tanh(pressure * (distances - cut))
 
     order = np.argsort(radii)
-    median = radii[order[np.searchsorted(np.cumsum(weights[order]), weights.sum() / 2)]]
-    middle = pressed(max(median, void)) / pressed(farthest)
-    knee, magnified = max(0.2, 1.5 * middle), _MAGNIFIED * (1 - middle)
+    median_rank = np.searchsorted(np.cumsum(weights[order]), weights.sum() / 2)
+    median = max(radii[order[median_rank]], nearest)
+    median_share = pressed(median) / pressed(farthest)
+    knee = np.maximum(0.2, 1.5 * median_share)  # the magnification fades beyond this
+    magnified_share = _MAX_MAGNIFIED_SHARE * (1 - median_share)
 
-    def scale(distances: np.ndarray) -> np.ndarray:
+    def scale(distances: FloatArray) -> FloatArray:
         shares = pressed(distances) / pressed(farthest)
-        return _OUTERMOST * shares * (1 - magnified + magnified * (1 + knee) / (shares + knee))
+        magnification = 1 - magnified_share + magnified_share * (1 + knee) / (shares + knee)
+        return _OUTERMOST_RADIUS * shares * magnification
 
     return scale
 
 
-def ring_distances(scale: Scale, farthest: float) -> np.ndarray:
-    """Round distances whose rings are not crowded."""
+def ring_distances(scale: Scale, farthest: float) -> FloatArray:
+    """Return round distances whose rings are not crowded."""
     if farthest == 0:
         return np.empty(0)
-    steps = 10 ** np.floor(np.log10(farthest / 12)) * np.array([1, 2, 5, 10])
-    step = steps[np.argmax(steps >= farthest / 12)]
-    kept = [0.0]
+    min_step = farthest / _MAX_RINGS
+    round_steps = 10 ** np.floor(np.log10(min_step)) * np.array([1, 2, 5, 10])
+    step = round_steps[round_steps >= min_step][0]
+
+    distances = []
+    previous = 0.0
     for distance in np.arange(step, farthest, step):
-        if np.ptp(scale(np.array([kept[-1], distance]))) > 0.08:
-            kept.append(distance)
-    return np.array(kept[1:])
+        inner_radius, radius = scale(np.array([previous, distance]))
+        if radius - inner_radius > _MIN_RING_GAP:
+            distances.append(distance)
+            previous = distance
+    return np.array(distances)

@@ -1,13 +1,15 @@
 """What is to be drawn, whatever the picture."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
+from ..core.aliases import BoolArray, IntArray
 from ..core.checks import brief
-from ..core.graph import Graph, build_graph
+from ..core.graph import Graph, TreeMeasures, build_graph
 from ..core.keys import Key, key_text
 from ..core.relations import Relations
 from ..core.spaces import BALL
@@ -15,102 +17,125 @@ from ..keyedvectors import PoincareKeyedVectors, as_vectors, from_arrays
 from ..readers import read_relations
 
 
+class Links(NamedTuple):
+    """The two ends of each link. In a network, it does not matter which is which."""
+
+    children: IntArray
+    parents: IntArray
+
+
 @dataclass(frozen=True)
 class Scene:
-    """A node is a row of `kv`, and the same position in `graph`."""
+    """The nodes of a picture. A node is a row of `kv`, and the same position in `graph`."""
 
     kv: PoincareKeyedVectors
     graph: Graph
 
     @classmethod
-    def of(cls, kv: Any, relations: Any, directed: bool) -> "Scene":
-        """The nodes of the relations or, without any, all the vectors."""
-        vectors = as_vectors(kv)
+    def of(cls, kv: object, relations: object, directed: bool) -> "Scene":
+        """Take the nodes of the relations or, if those are None, all the vectors."""
+        all_vectors = as_vectors(kv)
         if relations is None:
-            relations = Relations([key for key in vectors.index_to_key if key is not None], np.empty((0, 2)))
-        relations = read_relations(relations)
-        if not relations.nodes:
+            keys = [key for key in all_vectors.index_to_key if key is not None]  # None marks an unused row
+            relations = Relations(keys, np.empty((0, 2), np.int32))
+        links = read_relations(relations)
+        if not links.nodes:
             raise ValueError("there are no nodes to draw")
-        rows = vectors.rows_of(relations.nodes)
-        points = np.zeros((len(rows), max(2, vectors.vector_size)))
-        points[:, : vectors.vector_size] = vectors.vectors[rows]
-        drawn = from_arrays(relations.nodes, points, vectors.geometry)
-        drawn.labels = vectors.labels | relations.labels
-        drawn.check_points()
-        unweighted = Relations(relations.nodes, relations.pairs)
-        return cls(drawn, build_graph(unweighted, closure=False, directed=directed))
+
+        size = all_vectors.vector_size
+        points = np.zeros((len(links.nodes), max(2, size)))  # a line is drawn in the plane
+        points[:, :size] = all_vectors.vectors[all_vectors.rows_of(links.nodes)]
+        drawn_vectors = from_arrays(links.nodes, points, all_vectors.geometry)
+        drawn_vectors.labels = all_vectors.labels | links.labels
+        drawn_vectors.check_points()
+
+        unweighted = Relations(links.nodes, links.pairs)
+        return cls(drawn_vectors, build_graph(unweighted, closure=False, directed=directed))
 
     def __len__(self) -> int:
         return len(self.kv)
 
     @property
     def is_hierarchy(self) -> bool:
+        """False for a network, and for points with no links."""
         return self.graph.is_hierarchy and len(self.graph.given.targets) > 0
 
-    def require_ball(self, what: str) -> None:
+    def require_ball(self, picture: str) -> None:
         if self.kv.space is not BALL:
-            raise ValueError(f"{what} shows hyperbolic space, and these vectors are Euclidean; draw them with t-SNE")
+            raise ValueError(f"{picture} shows hyperbolic space, and these vectors are Euclidean; draw them with t-SNE")
 
     def node(self, key: Key) -> int:
         if not self.kv.is_one_key(key):
             raise ValueError(f"expected one key, not {brief(key)}")
         return self.kv.get_index(key)
 
-    def nodes(self, keys: Any) -> list[int]:
-        """For one key or for several, without repeats."""
-        return list(dict.fromkeys(map(self.node, self.kv.as_keys(keys))))
+    def nodes(self, keys: Key | Iterable[Key]) -> list[int]:
+        """Return the nodes of one key or of several, without repeats."""
+        nodes = [self.node(key) for key in self.kv.as_keys(keys)]
+        return list(dict.fromkeys(nodes))
 
     def name(self, node: int) -> str:
+        """Return the node's label if it has one, and otherwise its key."""
         key = self.kv.index_to_key[node]
         return key_text(self.kv.labels.get(key) or key)
 
     @cached_property
-    def links(self) -> tuple[np.ndarray, np.ndarray]:
-        """The children and parents of the direct links. A network's edges come once each."""
-        rows = self.graph.ancestors
+    def links(self) -> Links:
+        """The direct links of a hierarchy, or each edge of a network once."""
+        pairs = self.graph.ancestors
+        children = pairs.sources
+        parents = pairs.targets
         if self.is_hierarchy:
-            kept = self.graph.direct | (self.graph.parent[rows.sources] == rows.targets)
-            return rows.sources[kept], rows.targets[kept]
-        kept = (rows.sources > rows.targets) | (rows.find(rows.targets, rows.sources) < 0)
-        return rows.sources[kept], rows.targets[kept]
+            is_in_tree = self.graph.parent[children] == parents
+            is_drawn = self.graph.direct | is_in_tree
+        else:
+            has_reverse = pairs.find(parents, children) >= 0
+            is_drawn = (children > parents) | ~has_reverse
+        return Links(children[is_drawn], parents[is_drawn])
 
     @cached_property
-    def _tree(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _tree(self) -> TreeMeasures:
         return self.graph.measure_tree()
 
     @property
-    def sizes(self) -> np.ndarray:
+    def subtree_sizes(self) -> IntArray:
         """The size of each node's subtree in the spanning tree."""
-        return self._tree[0]
-
-    def spanned_by(self, node: int) -> np.ndarray:
-        """Flags the node's subtree in the spanning tree."""
-        sizes, _, places = self._tree
-        return (places >= places[node]) & (places < places[node] + sizes[node])
-
-    def owners(self, heads: np.ndarray) -> np.ndarray:
-        """For each node, which of these separate subtrees holds it, or -1."""
-        sizes, _, places = self._tree
-        steps, numbers = np.zeros(len(self) + 1, int), np.arange(1, len(heads) + 1)
-        steps[places[heads]] += numbers
-        steps[places[heads] + sizes[heads]] -= numbers
-        return np.cumsum(steps)[places] - 1
+        return self._tree.sizes
 
     @cached_property
-    def largest_branches(self) -> np.ndarray:
+    def largest_child_sizes(self) -> IntArray:
         """The size of the biggest subtree directly below each node."""
-        largest = np.zeros(len(self) + 1, self.sizes.dtype)
-        np.maximum.at(largest, self.graph.parent, self.sizes)
+        largest = np.zeros(len(self) + 1, self.subtree_sizes.dtype)  # a root's parent, -1, is the spare entry
+        np.maximum.at(largest, self.graph.parent, self.subtree_sizes)
         return largest[:-1]
 
     @cached_property
-    def weights(self) -> np.ndarray:
+    def weights(self) -> IntArray:
         """How many nodes each stands for: its subtree or, in a network, itself and its neighbours."""
-        return self.sizes if self.is_hierarchy else 1 + np.bincount(np.concatenate(self.links), minlength=len(self))
+        if self.is_hierarchy:
+            return self.subtree_sizes
+        degrees = np.bincount(np.concatenate(self.links), minlength=len(self))
+        return 1 + degrees
 
-    def family(self, node: int) -> np.ndarray:
-        """The node with all its descendants, through any parent, or with its neighbours in a network."""
+    def in_subtree(self, node: int) -> BoolArray:
+        """Flag the node's subtree in the spanning tree."""
+        sizes, _, positions = self._tree
+        return (positions >= positions[node]) & (positions < positions[node] + sizes[node])
+
+    def subtree_numbers(self, heads: IntArray) -> IntArray:
+        """Return, for each node, which of these disjoint subtrees holds it, or -1."""
+        sizes, _, positions = self._tree
+        # A subtree is a range in depth-first order. Its number is added at the start of the range
+        # and taken away after the end, so a running sum fills the range.
+        numbers = np.arange(1, len(heads) + 1)
+        changes = np.zeros(len(self) + 1, int)
+        changes[positions[heads]] += numbers
+        changes[positions[heads] + sizes[heads]] -= numbers
+        return np.cumsum(changes)[positions] - 1
+
+    def family(self, node: int) -> IntArray:
+        """Return the node with its descendants through any parent, or with its neighbours in a network."""
+        if self.is_hierarchy:
+            return self.graph.given.leading_to(node)
         children, parents = self.links
-        if not self.is_hierarchy:
-            return np.concatenate([[node], children[parents == node], parents[children == node]])
-        return self.graph.given.leading_to(node)
+        return np.concatenate([[node], children[parents == node], parents[children == node]])

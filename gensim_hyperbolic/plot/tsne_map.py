@@ -1,17 +1,21 @@
 """A t-SNE map of the vectors' own distances."""
 
 import logging
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from ..core.aliases import FloatArray, IntArray
 from ..core.checks import number_between
 from ..core.extras import import_extra
+from ..core.keys import Key
 from ..core.threads import worker_count
-from . import captions
-from .colouring import colour, highlights
-from .naming import Wishes, label_weights
+from ..keyedvectors import PoincareKeyedVectors
+from .captions import tsne_caption
+from .colouring import colour_nodes, highlighted_nodes
+from .label_choice import LabelRequest, label_weights
 from .projection import principal_plane
 from .scene import Scene
 
@@ -20,84 +24,137 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 logger = logging.getLogger(__name__)
-_LABELS = 50
-_FEWEST_NODES = 4
+
+_DEFAULT_LABEL_COUNT = 50
+_MIN_NODES = 4
 _MANY_NODES = 10_000  # from here t-SNE takes minutes, so it is given less effort
-_OUTLIER = 1.3  # times the radius that holds nearly all of the map
+_OUTLIER_RADIUS = 1.3  # times the radius that holds nearly all of the map
 
 
 def tsne(
-    kv: Any,
-    relations: Any = None,
+    kv: PoincareKeyedVectors,
+    relations: object = None,
     *,
-    highlight: Any = None,
-    labels: Any = None,
+    highlight: Key | Iterable[Key] | None = None,
+    labels: int | Iterable[Key] | None = None,
     random_labels: int = 0,
     perplexity: float = 30,
     directed: bool = True,
     seed: int = 0,
     ax: "Axes | Figure | None" = None,
 ) -> "Axes":
-    """Draw vectors of any size and either geometry by t-SNE on their distances, and return the axes.
+    """Draw a t-SNE map of vectors of any size, hyperbolic or Euclidean.
 
-    `perplexity` is about how many neighbours each node keeps close; it is lowered if there are few nodes.
-    The other arguments are those of `disk`.
+    This needs the `plot` extra. Nodes are placed by the model's distances alone, using
+    scikit-learn's t-SNE on a graph of each node's nearest neighbours. Memory grows in step with the
+    number of nodes. A thousand nodes take seconds, and tens of thousands take minutes.
+
+    Colours, labels and the caption follow the rules of `disk`.
+
+    Args:
+        kv: The vectors.
+        relations: As for `disk`.
+        highlight: As for `disk`.
+        labels: As for `disk`, but the default is 50. Without relations, the first keys are labelled.
+        random_labels: As for `disk`.
+        perplexity: About how many neighbours each node keeps close. It is lowered if there are few
+            nodes.
+        directed: As for `disk`.
+        seed: The seed for t-SNE and for the random labels.
+        ax: As for `disk`.
+
+    Returns:
+        The axes.
+
+    Raises:
+        KeyError: If a key has no vector, or is not among the nodes that are drawn.
+        ValueError: If there are fewer than 4 nodes, or an argument is out of range.
+        ImportError: If the `plot` extra is not installed.
+
+    Example:
+        >>> from matplotlib.figure import Figure
+        >>> from gensim_hyperbolic import PoincareModel, plot
+        >>> relations = [("dog", "mammal"), ("cat", "mammal"), ("poodle", "dog"), ("lion", "cat")]
+        >>> model = PoincareModel(relations, size=10).train()
+        >>> ax = plot.tsne(model.kv, relations, labels=["dog", "cat"], ax=Figure())
+        >>> [text.get_text() for text in ax.texts]
+        ['dog', 'cat']
     """
     import_extra("matplotlib", "plot")
     from .canvas import Canvas, check_axes
+    from .lettering import add_lettering
 
     check_axes(ax)
     scene = Scene.of(kv, relations, directed)
-    highlighted = highlights(scene, highlight)
-    wishes = Wishes.of(scene, labels, random_labels, seed, _LABELS)
+    highlighted = highlighted_nodes(scene, highlight)
+    label_request = LabelRequest.from_arguments(scene, labels, random_labels, seed, _DEFAULT_LABEL_COUNT)
+    perplexity = number_between("perplexity", perplexity, 0, np.inf)
 
-    places = tsne_places(scene, number_between("perplexity", perplexity, 0, np.inf), seed)
-    colouring = colour(scene, places, highlighted)
-    canvas = Canvas(ax, scene, places, colouring)
-    ends = np.column_stack(scene.links)
-    canvas.links(np.repeat(np.arange(len(ends)), 2), places[ends.ravel()], boldness=0.5)
-    canvas.nodes(boldness=1.2)
-    queues = wishes.queues(scene, places, label_weights(scene), highlighted, colouring.heads)
-    canvas.words(queues, captions.for_map(scene, colouring))
+    positions = tsne_places(scene, perplexity, seed)
+    colouring = colour_nodes(scene, positions, highlighted)
+
+    canvas = Canvas(ax, scene, positions, colouring)
+    ends = np.column_stack(scene.links).ravel()  # a link is a straight line, so it has two points
+    canvas.draw_links(links=np.arange(len(ends)) // 2, points=positions[ends], opacity=0.5)
+    canvas.draw_nodes(enlargement=1.2)
+
+    queues = label_request.queues(scene, positions, label_weights(scene), first=highlighted, heads=colouring.heads)
+    add_lettering(canvas, queues, tsne_caption(scene, colouring))
     return canvas.ax
 
 
-def tsne_places(scene: Scene, perplexity: float, seed: int) -> np.ndarray:
-    """A position for each node, filling the square from -1 to 1."""
+def tsne_places(scene: Scene, perplexity: float, seed: int) -> FloatArray:
+    """Return a position for each node, in the square from -1 to 1."""
     manifold = import_extra("sklearn.manifold", "plot")
+    threadpoolctl = import_extra("threadpoolctl", "plot")
     count = len(scene)
-    if count < _FEWEST_NODES:
-        raise ValueError(f"t-SNE needs at least {_FEWEST_NODES} nodes, not {count}")
-    perplexity = min(perplexity, (count - 1) / 3)
+    if count < _MIN_NODES:
+        raise ValueError(f"t-SNE needs at least {_MIN_NODES} nodes, not {count}")
     logger.info("mapping %d nodes by t-SNE", count)
-    # Starting from the main directions keeps branches whole; the noise parts points that start alike.
-    start = principal_plane(scene.kv.coordinates("tangent"))
-    start = start / (start.std() or 1) + np.random.default_rng(seed).normal(0, 0.01, start.shape)
-    effort = {"max_iter": 750} if count < _MANY_NODES else {"max_iter": 500, "angle": 0.8}
-    mapper = manifold.TSNE(perplexity=perplexity, metric="precomputed", init=1e-4 * start, **effort)
-    graph = _neighbour_graph(scene, min(count - 1, int(3 * perplexity + 1)))
-    # On few nodes, threads mostly wait for one another if the machine is at all busy.
-    with import_extra("threadpoolctl", "plot").threadpool_limits(1 if count < _MANY_NODES else None):
-        places = mapper.fit_transform(graph).astype(float)
-    _return_outliers(places, graph.indices.reshape(count, -1)[:, 1:])
-    places -= (places.min(axis=0) + places.max(axis=0)) / 2
-    return places / (np.abs(places).max() or 1)
+
+    # scikit-learn wants three neighbours for each unit of perplexity, and one more.
+    perplexity = min(perplexity, (count - 1) / 3)
+    graph = _neighbour_graph(scene, neighbour_count=min(count - 1, int(3 * perplexity + 1)))
+    mapper = manifold.TSNE(perplexity=perplexity, metric="precomputed", init=_initial_positions(scene, seed))
+    if count < _MANY_NODES:
+        mapper.set_params(max_iter=750)
+        thread_limit = 1  # on few nodes, threads mostly wait for one another if the machine is at all busy
+    else:
+        mapper.set_params(max_iter=500, angle=0.8)
+        thread_limit = None
+    with threadpoolctl.threadpool_limits(thread_limit):
+        positions = mapper.fit_transform(graph).astype(float)
+
+    neighbours = graph.indices.reshape(count, -1)[:, 1:]
+    _return_outliers(positions, neighbours)
+    positions -= (positions.min(axis=0) + positions.max(axis=0)) / 2
+    return positions / (np.abs(positions).max() or 1)
 
 
-def _return_outliers(places: np.ndarray, neighbours: np.ndarray) -> None:
+def _initial_positions(scene: Scene, seed: int) -> FloatArray:
+    """Start from the principal plane, which keeps branches whole, with noise to part equal points."""
+    plane = principal_plane(scene.kv.coordinates("tangent"))
+    noise = np.random.default_rng(seed).normal(0, 0.01, plane.shape)
+    return 1e-4 * (plane / (plane.std() or 1) + noise)  # as small as scikit-learn's own start
+
+
+def _neighbour_graph(scene: Scene, neighbour_count: int) -> csr_matrix:
+    """Return distances by row: to the node itself, as scikit-learn expects, then to its neighbours in order."""
+    count = len(scene)
+    nodes = np.arange(count)
+    index = scene.kv.search_index()
+    neighbours, distances = index.nearest(scene.kv.vectors, nodes, neighbour_count, worker_count(None))
+    columns = np.column_stack([nodes, neighbours])
+    values = np.column_stack([np.zeros(count), distances])
+    row_starts = np.arange(count + 1) * (neighbour_count + 1)
+    return csr_matrix((values.ravel(), columns.ravel(), row_starts), shape=(count, count))
+
+
+def _return_outliers(positions: FloatArray, neighbours: IntArray) -> None:
     """Put back among its neighbours any node that t-SNE flung off the map.
 
-    A high node is the neighbour of thousands, and their joint pull can make each of its steps overshoot.
+    A node near the root is the neighbour of thousands, whose joint pull can make its steps overshoot.
     """
-    radii = np.linalg.norm(places - np.median(places, axis=0), axis=1)
-    outliers = radii > _OUTLIER * np.quantile(radii, 0.995, method="higher")
-    places[outliers] = np.median(places[neighbours[outliers]], axis=1)
-
-
-def _neighbour_graph(scene: Scene, neighbours: int) -> csr_matrix:
-    """Each row holds the node itself, as scikit-learn expects, and then its neighbours from the nearest."""
-    nodes = np.arange(len(scene))
-    near, distances = scene.kv.search_index().nearest(scene.kv.vectors, nodes, neighbours, worker_count(None))
-    columns, values = np.column_stack([nodes, near]), np.column_stack([np.zeros(len(nodes)), distances])
-    starts = np.arange(len(nodes) + 1) * (neighbours + 1)
-    return csr_matrix((values.ravel(), columns.ravel(), starts), shape=(len(nodes),) * 2)
+    radii = np.linalg.norm(positions - np.median(positions, axis=0), axis=1)
+    is_outlier = radii > _OUTLIER_RADIUS * np.quantile(radii, 0.995, method="higher")
+    positions[is_outlier] = np.median(positions[neighbours[is_outlier]], axis=1)

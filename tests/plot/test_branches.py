@@ -5,7 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from gensim_hyperbolic import PoincareModel, plot, read_relations
-from gensim_hyperbolic.plot.naming import folded
+from gensim_hyperbolic.plot.captions import folded
 from gensim_hyperbolic.plot.palette import GREY, PALE, STRONG, contrasts, strong_colours
 
 from .looking import caption, dots, drawn, label_places, labels, legend, overlaps
@@ -66,12 +66,12 @@ def test_a_star_has_one_colour():
     assert len(dots(ax, STRONG[0])) == 51
 
 
-def test_a_long_trunk_is_labelled_at_its_ends_and_coloured_where_it_forks():
-    pairs = [(f"trunk {step + 1}", f"trunk {step}") for step in range(40)]
-    pairs += [(branch, "trunk 40") for branch in "abcd"]
+def test_a_long_chain_is_labelled_at_its_ends_and_coloured_where_it_forks():
+    pairs = [(f"chain {step + 1}", f"chain {step}") for step in range(40)]
+    pairs += [(branch, "chain 40") for branch in "abcd"]
     pairs += [(f"{branch}{leaf}", branch) for branch in "abcd" for leaf in range(20)]
     ax = drawn(plot.disk, PoincareModel(pairs, size=5).train(), labels=6)
-    assert set(label_places(ax)) == {"trunk 0", "trunk 40", *"abcd"}
+    assert set(label_places(ax)) == {"chain 0", "chain 40", *"abcd"}
     assert sorted(legend(ax)) == ["a (21)", "b (21)", "c (21)", "d (21)", "other (41)"]
 
 

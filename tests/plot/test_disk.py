@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, geometry, plot, read_relations
 from gensim_hyperbolic.keyedvectors import from_arrays
 from gensim_hyperbolic.plot import curves
-from gensim_hyperbolic.plot.projection import polar, spread_angles
+from gensim_hyperbolic.plot.projection import Polar, polar_coordinates, spread_angles
 from gensim_hyperbolic.plot.scene import Scene
 
 from .conftest import AWKWARD_NAMES
@@ -62,7 +62,9 @@ def test_only_direct_links_are_drawn_and_as_geodesics():
 
 
 def test_a_link_is_left_out_only_under_another_of_its_style():
-    inner, outer = np.array([[1, 2, 2, 2, 4], [0, 0, 0, 1, 0.0]]), np.array([[5, 3, 3, 3, 6], [0, 0, 0, 1, 0.0]])
+    angles = np.array([0, 0, 0, 1, 0.0])
+    inner = Polar(np.array([1, 2, 2, 2, 4.0]), angles)
+    outer = Polar(np.array([5, 3, 3, 3, 6.0]), angles)
     assert set(curves.spirals(inner, outer, styles=np.array([0, 0, 1, 0, 0])).links) == {0, 2, 3, 4}
 
 
@@ -124,7 +126,7 @@ def test_the_projection_keeps_radii_and_keeps_a_subtree_together(mammal_model, w
     assert np.sort(np.hypot(*dots(ax).T)) == pytest.approx(np.sort(kv.norms))
     assert "Flattened from 10 dimensions" in caption(ax)
     scene = Scene.of(kv, relations, True)
-    angles = polar(scene, None)[1][scene.nodes(mammal_model.hierarchy.subtree("dog.n.01"))]
+    angles = polar_coordinates(scene, None).angles[scene.nodes(mammal_model.hierarchy.subtree("dog.n.01"))]
     assert abs(np.exp(1j * angles).mean()) > 0.8
 
 

@@ -182,11 +182,11 @@ def test_hover_shows_parents_and_a_click_centres(page):
 
 
 def test_a_dragged_node_follows_the_pointer_to_the_middle(page):
-    middle, start, far = page.pixel("mammal.n.01"), page.pixel("rodent.n.01"), page.spot("rodent.n.01")["length"]
+    middle, start, far = page.pixel("mammal.n.01"), page.pixel("rodent.n.01"), page.spot("rodent.n.01")["distance"]
     halfway = (start + middle) / 2 + [10, -10]
     page.drag(start, halfway)
     assert page.pixel("rodent.n.01") == pytest.approx(halfway, abs=2)
-    assert 0 < page.spot("rodent.n.01")["length"] < far
+    assert 0 < page.spot("rodent.n.01")["distance"] < far
     page.drag(halfway, middle)
     assert page.spot("rodent.n.01")["radius"] == 0
     assert page.find("h2").text == "rodent.n.01"
@@ -195,7 +195,7 @@ def test_a_dragged_node_follows_the_pointer_to_the_middle(page):
 def test_dragging_from_the_middle_moves_away(page):
     middle = page.pixel("mammal.n.01")
     page.drag(middle, middle + np.array([120, 0]))
-    assert page.spot("mammal.n.01")["length"] > 0.1
+    assert page.spot("mammal.n.01")["distance"] > 0.1
 
 
 def test_scrolling_up_zooms_in(page):
@@ -326,7 +326,7 @@ def test_all_the_nouns_and_their_deepest_leaf(explore, tmp_path):
     assert geometry.radius(model.kv[leaf]) > 28
     page.search(leaf)
     assert page.spot(leaf)["radius"] == 0
-    assert page.spot(parent)["length"] == pytest.approx(model.kv.distance(leaf, parent), abs=0.1)
+    assert page.spot(parent)["distance"] == pytest.approx(model.kv.distance(leaf, parent), abs=0.1)
     assert math.dist(page.pixel(leaf), page.pixel(parent)) > 10
     assert_lists(page, model.kv.most_related(leaf, 5))
     page.drag(page.pixel(parent), page.pixel(leaf))

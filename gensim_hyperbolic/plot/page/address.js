@@ -1,17 +1,22 @@
-// Each node's URL. The fragment is its key, percent-encoded; a bare "#" is the overview.
+// Each node's URL. The fragment is its key, percent-encoded. A bare "#" is the overview.
+// Keys that are written alike, as 1 and "1" are, are told apart by "@2" and so on. The empty key is "@1".
 
-const wellFormed = text => text.replace(/\p{Surrogate}/gu, "\ufffd"); // encodeURIComponent refuses half a character
-const addressKeys = data.keys.map(wellFormed);
-const nodesWrittenAs = key => [...addressKeys.keys()].filter(node => addressKeys[node] === key);
+// encodeURIComponent refuses half of a surrogate pair.
+const addressKeys = data.keys.map(key => key.replace(/\p{Surrogate}/gu, "\ufffd"));
 
-/** Keys that are written alike, as 1 and "1" are, are told apart by "@2" and so on. The empty key is "@1". */
-function fragmentOf(node) {
-  if (node === TOP) return "#";
-  const key = addressKeys[node], turn = nodesWrittenAs(key).indexOf(node) + 1;
-  return `#${encodeURIComponent(key)}${turn > 1 || !key ? `@${turn}` : ""}`;
+function nodesWrittenAs(key) {
+  return allNodes.filter(node => addressKeys[node] === key);
 }
 
-function decoded(text) {
+function fragmentOf(node) {
+  if (node === TOP) return "#";
+  const key = addressKeys[node];
+  const occurrence = nodesWrittenAs(key).indexOf(node) + 1;
+  const suffix = occurrence > 1 || key === "" ? `@${occurrence}` : "";
+  return `#${encodeURIComponent(key)}${suffix}`;
+}
+
+function percentDecoded(text) {
   try {
     return decodeURIComponent(text);
   } catch {
@@ -21,28 +26,37 @@ function decoded(text) {
 
 /** The node that the URL names, or undefined if there is no such node. */
 function addressedNode() {
-  if (!location.hash) return location.href.endsWith("#") ? HOME : (data.start ?? HOME);
-  const [, key, turn = 1] = location.hash.match(/^#(.*?)(?:@(\d+))?$/s);
-  return nodesWrittenAs(decoded(key))[turn - 1];
+  if (location.hash === "") {
+    const asksForOverview = location.href.endsWith("#");
+    return asksForOverview ? HOME : (data.start ?? HOME);
+  }
+  const { key, occurrence = 1 } = location.hash.match(/^#(?<key>.*?)(?:@(?<occurrence>\d+))?$/s).groups;
+  return nodesWrittenAs(percentDecoded(key))[occurrence - 1];
 }
 
-function followAddress(view) {
-  const title = document.title, notice = document.getElementById("unknown");
-  const show = () => {
-    document.title = view.focus === HOME ? title : `${nameOf(view.focus)} – ${title}`;
+/** Keeps the URL, the title and the view in step. */
+function setUpAddress() {
+  const pageTitle = document.title;
+  const notice = document.getElementById("unknown");
+  let isFollowingUrl = false;
+
+  function showTitleAndNotice() {
+    document.title = view.focus === HOME ? pageTitle : `${nameOf(view.focus)} – ${pageTitle}`;
     notice.hidden = addressedNode() !== undefined;
-    notice.textContent = `No node has the key “${decoded(location.hash.slice(1))}”.`;
-  };
-  let isFollowing = false;
+    notice.textContent = `No node has the key “${percentDecoded(location.hash.slice(1))}”.`;
+  }
+
   view.addEventListener("focus", () => {
-    const isNew = !isFollowing && view.focus !== addressedNode();
-    if (isNew) history.pushState(null, "", location.href.split("#")[0] + fragmentOf(view.focus));
-    show();
+    if (!isFollowingUrl && view.focus !== addressedNode()) {
+      const pageUrl = location.href.split("#")[0];
+      history.pushState(null, "", pageUrl + fragmentOf(view.focus));
+    }
+    showTitleAndNotice();
   });
   addEventListener("hashchange", () => {
-    isFollowing = true;
+    isFollowingUrl = true;
     view.flyTo(addressedNode() ?? HOME);
-    isFollowing = false;
+    isFollowingUrl = false;
   });
-  show();
+  showTitleAndNotice();
 }

@@ -1,82 +1,121 @@
-// What matters around one node: it decides which nodes are shown, and how much of the circle each gets.
+// The degree of interest of each node, given the focus.
+// It decides which nodes are shown, how much of the circle each gets, and which are labelled first.
 
-const MOST_SHOWN = 3000; // about; a bigger hierarchy shows its detail only near the focus
-const someOf = nodes => (nodes.length > MOST_SHOWN ? biggestFirst(nodes).slice(0, MOST_SHOWN) : nodes);
-const sizeOf = node => (node === TOP ? count : node < 0 ? 0 : weights[node]);
+const MAX_SHOWN = 3000; // about; a bigger hierarchy shows its detail only near the focus
+const MIN_SHARE = 1e-7; // the least that a shown node has
+
+/** All the nodes or, if there are too many to show, the biggest. */
+function showable(nodes) {
+  return nodes.length > MAX_SHOWN ? biggestFirst(nodes).slice(0, MAX_SHOWN) : nodes;
+}
+
+/** The number of nodes in a subtree, less those under `skippedChild`, which may be null. */
+function subtreeSizeWithout(node, skippedChild) {
+  const size = node === TOP ? nodeCount : weights[node];
+  return skippedChild === null ? size : size - weights[skippedChild];
+}
 
 class Interest {
   constructor() {
-    this.shares = new Float32Array(count + 1); // of the attention, for a node with all that lies beyond it
-    this.widths = new Float32Array(count + 1); // of the circle, for the node alone
-    this.merits = new Float32Array(count + 1); // for a label: within one branch, as the sizes of the subtrees
+    this.shares = new Float32Array(nodeCount + 1); // of the attention, for a node with all that lies beyond it
+    this.widths = new Float32Array(nodeCount + 1); // of the circle, for the node alone
+    this.labelPriorities = new Float32Array(nodeCount + 1); // within one branch, they follow the subtrees' sizes
   }
 
   static around(focus) {
     const interest = new Interest();
-    if (data.isHierarchy) interest.followTree(focus);
-    else interest.followDistances(focus);
-    for (const node of focus === TOP ? [] : someOf(neighboursOf(focus))) interest.raise(node, 0.004, 0.001);
-    interest.shares[focus] = interest.merits[focus] = 1;
+    if (data.isHierarchy) {
+      interest.spreadThroughTree(focus);
+    } else {
+      interest.spreadByDistance(focus);
+    }
+    if (focus !== TOP) {
+      // Every link of the focus is shown, even one that is not in the spanning tree.
+      for (const node of showable(neighboursOf(focus))) {
+        interest.raise(node, 0.004, 0.001);
+      }
+    }
+    interest.shares[focus] = 1;
+    interest.labelPriorities[focus] = 1;
     return interest;
   }
 
-  static blend(from, to, share) {
-    if (share >= 1) return to;
+  /** The interest part of the way from one focus to another. `progress` runs from 0 to 1. */
+  static blend(from, to, progress) {
+    if (progress >= 1) return to;
     const blended = new Interest();
-    for (let node = 0; node < count; node++) {
-      const mixed = mix(from.shares[node], to.shares[node], share);
-      if (mixed <= 1e-7) continue;
-      const width = mix(from.widths[node], to.widths[node], share);
-      blended.raise(node, mixed, width, mix(from.merits[node], to.merits[node], share));
+    for (let node = 0; node < nodeCount; node++) {
+      const share = mix(from.shares[node], to.shares[node], progress);
+      if (share <= MIN_SHARE) continue;
+      const width = mix(from.widths[node], to.widths[node], progress);
+      const labelPriority = mix(from.labelPriorities[node], to.labelPriorities[node], progress);
+      blended.raise(node, share, width, labelPriority);
     }
     return blended;
   }
 
-  get nodes() {
+  shownNodes() {
     const nodes = [];
-    for (let node = 0; node < count; node++) if (this.shares[node] > 0) nodes.push(node);
+    for (let node = 0; node < nodeCount; node++) {
+      if (this.shares[node] > 0) nodes.push(node);
+    }
     return nodes;
   }
 
-  raise(node, share, width, merit = share) {
-    this.merits[node] = Math.max(this.merits[node], merit);
+  /** Gives a node at least these values. */
+  raise(node, share, width, labelPriority = share) {
     this.shares[node] = Math.max(this.shares[node], share);
     this.widths[node] = Math.max(this.widths[node], width);
+    this.labelPriorities[node] = Math.max(this.labelPriorities[node], labelPriority);
   }
 
   /** The focus and then each ancestor takes a part of the attention that is left, more if it has more to show. */
-  followTree(focus) {
-    let left = 1, below = -1;
-    for (const node of focus === TOP ? [TOP] : [focus, ...lineOf(focus), TOP]) {
-      const unseen = sizeOf(node) - sizeOf(below);
-      const share = left * (below < 0 ? 0.8 : 0.6) * (1 - Math.exp(-unseen / (below < 0 ? 6 : 25)));
-      this.handDown(node, share, below);
-      this.raise(node, 0.02 + left / 4, 0.004);
-      left -= share;
-      below = node;
+  spreadThroughTree(focus) {
+    const path = focus === TOP ? [TOP] : [focus, ...ancestorsOf(focus), TOP];
+    let remaining = 1;
+    let previous = null;
+    for (const node of path) {
+      const greatestPart = node === focus ? 0.8 : 0.6;
+      const typicalSize = node === focus ? 6 : 25; // with many more nodes than this, it takes its greatest part
+      const share = remaining * greatestPart * (1 - Math.exp(-subtreeSizeWithout(node, previous) / typicalSize));
+      this.spreadThroughSubtree(node, share, previous);
+      this.raise(node, 0.02 + remaining / 4, 0.004); // the way to the root always stands out
+      remaining -= share;
+      previous = node;
     }
   }
 
-  handDown(top, topShare, skipped) {
-    const claim = node => weights[node] ** 0.75, least = count > MOST_SHOWN ? 0.5 / MOST_SHOWN : 0;
-    const waiting = [[top, topShare]];
-    while (waiting.length) {
-      const [node, share] = waiting.pop();
-      const all = treeChildrenOf(node), isOpen = share > 0.01 || share >= least * all.length;
-      const children = isOpen ? someOf(all).filter(child => child !== skipped) : [];
-      const merit = node === top ? share : (topShare * labelWeights[node]) / (sizeOf(top) - sizeOf(skipped));
-      this.raise(node, Math.max(share, 1e-7), children.length ? Math.min(share / 4, 0.025) : share, merit);
-      const claims = children.reduce((sum, child) => sum + claim(child), 0);
-      for (const child of children) waiting.push([child, (share * claim(child)) / claims]);
+  /** Hands a share down from `head`, as far as there is enough of it for a node's children. */
+  spreadThroughSubtree(head, headShare, skippedChild) {
+    const size = subtreeSizeWithout(head, skippedChild);
+    const minSharePerChild = nodeCount > MAX_SHOWN ? 0.5 / MAX_SHOWN : 0;
+    const claimOf = node => weights[node] ** 0.75; // a power below 1 leaves room for small branches
+    const stack = [{ node: head, share: headShare }];
+    while (stack.length > 0) {
+      const { node, share } = stack.pop();
+      const allChildren = treeChildrenOf(node);
+      const showsChildren = share > 0.01 || share >= minSharePerChild * allChildren.length;
+      const children = showsChildren ? showable(allChildren).filter(child => child !== skippedChild) : [];
+
+      const width = children.length > 0 ? Math.min(share / 4, 0.025) : share;
+      const labelPriority = node === head ? share : (headShare * labelWeights[node]) / size;
+      this.raise(node, Math.max(share, MIN_SHARE), width, labelPriority);
+
+      const allClaims = children.reduce((sum, child) => sum + claimOf(child), 0);
+      for (const child of children) {
+        stack.push({ node: child, share: (share * claimOf(child)) / allClaims });
+      }
     }
   }
 
-  followDistances(focus) {
-    const eye = pointOf(focus), lengths = Float64Array.from(weights, (_, node) => distance(eye, pointOf(node)));
-    const nearest = weights.map((_, node) => node).sort((a, b) => lengths[a] - lengths[b]).subarray(0, MOST_SHOWN);
-    nearest.forEach((node, rank) => {
+  /** Without a hierarchy, the interest falls with a node's rank by distance, and rises with its degree. */
+  spreadByDistance(focus) {
+    const eye = pointOf(focus);
+    const distances = Float64Array.from(allNodes, node => distance(eye, pointOf(node)));
+    const nearestFirst = allNodes.slice().sort((a, b) => distances[a] - distances[b]);
+    for (const [rank, node] of nearestFirst.subarray(0, MAX_SHOWN).entries()) {
       const width = 0.5 / (rank + 20) ** 1.2;
       this.raise(node, width * Math.sqrt(weights[node]), width);
-    });
+    }
   }
 }

@@ -1,184 +1,213 @@
-// Draws the view on the canvas, and knows what lies where on it.
+// Draws the view on the canvas, and knows what lies where on it. Pixels are CSS pixels from the top left corner.
 
 const INK = "#1d2330";
-const MOST_LABELS = 110, LABELS_TRIED = 900, LONGEST_LABEL = 34, MOST_LINKS = 9000;
-const SURE_LABELS = 30; // so many of the biggest subtrees, and the heads of the colours, may be labelled on a line
-const LEADER_GAPS = [0, 16, -16, 34, -34, 56, -56, 84, 120, 165]; // pixels outward
+const PATH_INK = "#4a5364";
+const DISK_FILL = "#fafbfc";
+const RIM_COLOUR = "#aab1bc";
+const LABEL_HALO = "#ffffffe0";
+const DISK_MARGIN = 14; // pixels
+const MAX_LINKS = 9000;
+const MAX_CURVE_TURN = 1.3; // radians; a link that turns more is drawn as an arc, which cuts across the disk
+const MAX_ARC_DISTANCE = 200; // disk radii; an arc whose centre lies further off is as good as straight
 
 class Painter {
   constructor(canvas) {
     this.canvas = canvas;
     this.pen = canvas.getContext("2d");
-    this.labels = []; // {node, left, top, right, bottom}
-    this.hovered = null;
+    this.labels = []; // from `placeLabels`
+    this.hovered = null; // a node
     new ResizeObserver(() => this.paint()).observe(canvas);
     view.addEventListener("arrange", () => this.paint());
   }
 
-  /** In CSS pixels from the canvas's top left corner. */
   pixelAt(radius, angle) {
-    const reach = this.rim * radius;
-    return [this.width / 2 + reach * Math.cos(angle), this.height / 2 - reach * Math.sin(angle)];
+    const pixels = this.diskRadius * radius;
+    return { x: this.width / 2 + pixels * Math.cos(angle), y: this.height / 2 - pixels * Math.sin(angle) };
   }
 
   polarAt(x, y) {
-    const right = x - this.width / 2, up = this.height / 2 - y;
-    return { radius: Math.hypot(right, up) / this.rim, angle: Math.atan2(up, right) };
+    const right = x - this.width / 2;
+    const up = this.height / 2 - y;
+    return { radius: Math.hypot(right, up) / this.diskRadius, angle: Math.atan2(up, right) };
   }
 
-  /** The node whose label is at a pixel, or else the nearest within reach, or null. */
+  /** The node whose label is at a pixel, or else the nearest within `reach` pixels, or null. */
   nodeAt(x, y, reach = 9) {
     const label = this.labels.find(box => box.left <= x && x <= box.right && box.top <= y && y <= box.bottom);
     if (label) return label.node;
     let nearest = null;
+    let nearestGap = reach;
     for (const spot of view.spots.values()) {
       const gap = Math.hypot(spot.x - x, spot.y - y) - spot.size;
-      if (gap < reach) [nearest, reach] = [spot.node, gap];
+      if (gap < nearestGap) {
+        nearest = spot.node;
+        nearestGap = gap;
+      }
     }
     return nearest;
   }
 
   paint() {
-    const { canvas, pen } = this, spots = [...view.spots.values()];
-    [this.width, this.height] = [canvas.clientWidth, canvas.clientHeight];
-    this.rim = Math.max(1, Math.min(this.width, this.height) / 2 - 14);
-    [canvas.width, canvas.height] = [this.width * devicePixelRatio, this.height * devicePixelRatio];
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    this.resizeAndClear();
+    const spots = [...view.spots.values()];
     for (const spot of spots) {
-      [spot.x, spot.y] = this.pixelAt(spot.radius, spot.angle);
-      spot.size = clamp(1 + 13 * spot.share ** 0.4, 1, weights[spot.node] > 1 ? 6.5 : 4.5);
+      const pixel = this.pixelAt(spot.radius, spot.angle);
+      const maxSize = weights[spot.node] > 1 ? 6.5 : 4.5;
+      spot.x = pixel.x;
+      spot.y = pixel.y;
+      spot.size = clamp(1 + 13 * spot.share ** 0.4, 1, maxSize);
     }
-    pen.arc(this.width / 2, this.height / 2, this.rim, 0, TURN);
-    Object.assign(pen, { fillStyle: "#fafbfc", strokeStyle: "#aab1bc", lineJoin: "round" });
+    this.paintDisk();
+    this.paintLinks(spots);
+    if (view.focus !== TOP) this.paintPath(view.focus, 1.6);
+    if (this.hovered !== null) this.paintPath(this.hovered, 2.4);
+    this.paintNodes(spots);
+    this.labels = placeLabels(spots, this.pen, this.width, this.height);
+    this.paintLeaderLines();
+    this.paintLabels();
+  }
+
+  /** Setting a canvas's size also clears it, and resets its pen. */
+  resizeAndClear() {
+    this.width = this.canvas.clientWidth;
+    this.height = this.canvas.clientHeight;
+    this.diskRadius = Math.max(1, Math.min(this.width, this.height) / 2 - DISK_MARGIN);
+    this.canvas.width = this.width * devicePixelRatio;
+    this.canvas.height = this.height * devicePixelRatio;
+    this.pen.scale(devicePixelRatio, devicePixelRatio);
+    this.pen.lineJoin = "round";
+  }
+
+  paintDisk() {
+    const pen = this.pen;
+    pen.fillStyle = DISK_FILL;
+    pen.strokeStyle = RIM_COLOUR;
+    pen.arc(this.width / 2, this.height / 2, this.diskRadius, 0, FULL_TURN);
     pen.fill();
     pen.stroke();
-    this.paintLinks(spots);
-    this.paintLine(view.focus, 1.6);
-    if (this.hovered !== null) this.paintLine(this.hovered, 2.4);
-    this.paintNodes(spots);
-    this.paintLabels(spots);
   }
 
   paintLinks(spots) {
-    const { pen } = this;
-    let drawn = 0;
+    const pen = this.pen;
+    let linkCount = 0;
     for (const spot of spots) {
       for (const parent of parentsOf(spot.node)) {
-        const other = view.spots.get(parent);
-        if (!other || drawn++ > MOST_LINKS) continue;
-        const isMain = parent === treeParents[spot.node] || parent === view.focus || spot.node === view.focus;
-        const share = Math.min(spot.share, other.share);
+        const parentSpot = view.spots.get(parent);
+        if (!parentSpot || linkCount > MAX_LINKS) continue;
+        linkCount++;
+        const touchesFocus = parent === view.focus || spot.node === view.focus;
+        if (touchesFocus || parent === treeParents[spot.node]) {
+          const share = Math.min(spot.share, parentSpot.share);
+          pen.globalAlpha = clamp(3 * share ** 0.3, 0.15, 0.8);
+          pen.lineWidth = clamp(7 * share ** 0.45, 0.7, 2.4);
+        } else {
+          pen.globalAlpha = 0.12;
+          pen.lineWidth = 0.7;
+        }
         pen.strokeStyle = colourOf(spot.node);
-        pen.globalAlpha = isMain ? clamp(3 * share ** 0.3, 0.15, 0.8) : 0.12;
-        pen.lineWidth = isMain ? clamp(7 * share ** 0.45, 0.7, 2.4) : 0.7;
-        this.strokeLink(spot, other);
+        this.strokeLink(spot, parentSpot);
       }
     }
     pen.globalAlpha = 1;
   }
 
-  /** A node's links to its parents and on up to the root or, in a network, to its neighbours. */
-  paintLine(node, lineWidth) {
-    if (node === TOP) return;
-    const first = (data.isHierarchy ? [...parentsOf(node)] : neighboursOf(node)).map(other => [node, other]);
-    Object.assign(this.pen, { strokeStyle: "#4a5364", lineWidth });
-    for (const link of [...first, ...lineOf(node).map(above => [above, treeParents[above]])]) {
-      const [a, b] = link.map(end => view.spots.get(end));
-      if (a && b) this.strokeLink(a, b);
+  /** Marks a node's links to its parents and on up to the root or, in a network, to its neighbours. */
+  paintPath(node, lineWidth) {
+    const ownLinks = parentsOrNeighboursOf(node).map(other => [node, other]);
+    const linksAbove = ancestorsOf(node).map(ancestor => [ancestor, treeParents[ancestor]]);
+    this.pen.strokeStyle = PATH_INK;
+    this.pen.lineWidth = lineWidth;
+    for (const [from, to] of [...ownLinks, ...linksAbove]) {
+      if (view.spots.has(from) && view.spots.has(to)) {
+        this.strokeLink(view.spots.get(from), view.spots.get(to));
+      }
     }
   }
 
   strokeLink(a, b) {
-    const { pen } = this, [inner, outer] = a.radius < b.radius ? [a, b] : [b, a];
-    const turn = wrapped(outer.angle - inner.angle);
-    const bend = this.pixelAt(mix(inner.radius, outer.radius, 0.3), inner.angle + 0.8 * turn);
+    const pen = this.pen;
+    const inner = a.radius < b.radius ? a : b;
+    const outer = inner === a ? b : a;
+    const turn = wrapAngle(outer.angle - inner.angle);
+    const turnInPixels = Math.abs(turn) * inner.radius * this.diskRadius;
     pen.beginPath();
     pen.moveTo(inner.x, inner.y);
-    if (Math.abs(turn) * inner.radius * this.rim < 1) pen.lineTo(outer.x, outer.y);
-    else if (view.isTrueScale || Math.abs(turn) > 1.3) this.traceGeodesic(inner, outer, turn);
-    else pen.quadraticCurveTo(...bend, outer.x, outer.y);
+    if (turnInPixels < 1) {
+      pen.lineTo(outer.x, outer.y);
+    } else if (view.isTrueScale || Math.abs(turn) > MAX_CURVE_TURN) {
+      this.traceGeodesic(inner, outer, turn);
+    } else {
+      // This curve makes most of its turn near the inner end.
+      const control = this.pixelAt(mix(inner.radius, outer.radius, 0.3), inner.angle + 0.8 * turn);
+      pen.quadraticCurveTo(control.x, control.y, outer.x, outer.y);
+    }
     pen.stroke();
   }
 
-  /** An arc of the circle through both ends that meets the rim at right angles. */
+  /** Traces the arc of the circle through both spots that meets the rim at right angles. */
   traceGeodesic(a, b, turn) {
-    const [reachA, reachB] = [a, b].map(end => (end.radius + 1 / end.radius) / 2);
-    const aside = (reachB - reachA * Math.cos(turn)) / Math.sin(turn), reach = Math.hypot(reachA, aside);
-    if (!(reach < 200)) return this.pen.lineTo(b.x, b.y);
-    const [x, y] = this.pixelAt(reach, a.angle + Math.atan2(aside, reachA));
-    const [from, to] = [a, b].map(end => Math.atan2(end.y - y, end.x - x));
-    this.pen.arc(x, y, this.rim * Math.sqrt(Math.max(0, reach * reach - 1)), from, to, wrapped(to - from) < 0);
+    // Along the ray of each spot, the circle's centre lies midway between the spot and its mirror image in the rim.
+    const alongA = (a.radius + 1 / a.radius) / 2;
+    const alongB = (b.radius + 1 / b.radius) / 2;
+    const acrossA = (alongB - alongA * Math.cos(turn)) / Math.sin(turn);
+    const centreDistance = Math.hypot(alongA, acrossA);
+    if (!(centreDistance < MAX_ARC_DISTANCE)) {
+      this.pen.lineTo(b.x, b.y);
+      return;
+    }
+    const centre = this.pixelAt(centreDistance, a.angle + Math.atan2(acrossA, alongA));
+    const radius = this.diskRadius * Math.sqrt(Math.max(0, centreDistance * centreDistance - 1));
+    const startAngle = Math.atan2(a.y - centre.y, a.x - centre.x);
+    const endAngle = Math.atan2(b.y - centre.y, b.x - centre.x);
+    const isAnticlockwise = wrapAngle(endAngle - startAngle) < 0;
+    this.pen.arc(centre.x, centre.y, radius, startAngle, endAngle, isAnticlockwise);
   }
 
   paintNodes(spots) {
-    const { pen } = this;
-    for (const { node, x, y, size } of [...spots].reverse()) {
+    const pen = this.pen;
+    const leastFirst = [...spots].reverse();
+    for (const { node, x, y, size } of leastFirst) {
       const isMarked = node === view.focus || node === this.hovered;
       pen.fillStyle = colourOf(node);
       pen.beginPath();
-      pen.arc(x, y, size + isMarked, 0, TURN);
+      pen.arc(x, y, isMarked ? size + 1 : size, 0, FULL_TURN);
       pen.fill();
-      if (size < 3 && !isMarked) continue;
-      Object.assign(pen, isMarked ? { strokeStyle: INK, lineWidth: 2 } : { strokeStyle: "#fff", lineWidth: 0.8 });
-      pen.stroke();
+      if (isMarked) {
+        this.strokeWith(INK, 2);
+      } else if (size >= 3) {
+        this.strokeWith("#fff", 0.8);
+      }
     }
   }
 
-  paintLabels(spots) {
-    const { pen } = this, { merits } = view.interest, labelled = [], texts = [];
-    const ranked = [...spots].sort((a, b) => merits[b.node] - merits[a.node]);
-    const isHead = spot => view.focus === HOME && data.heads.includes(spot.node);
-    const sure = new Set(data.isHierarchy ? [...ranked.slice(0, SURE_LABELS), ...ranked.filter(isHead)] : []);
-    const covers = (box, { x, y }) => box.left - 2 < x && x < box.right + 2 && box.top - 2 < y && y < box.bottom + 2;
-    const isFree = box =>
-      !this.labels.some(other => overlap(box, other)) && ![...sure, ...labelled].some(other => covers(box, other));
-    this.labels = [];
-    for (const spot of new Set([...sure, ...ranked.slice(0, LABELS_TRIED)])) {
-      if (labelled.length === MOST_LABELS) break;
-      if (this.labels.some(box => covers(box, spot))) continue;
-      const letters = [...nameOf(spot.node)];
-      const text = letters.slice(0, LONGEST_LABEL).join("") + (letters.length > LONGEST_LABEL ? "…" : "");
-      const height = spot.node === view.focus ? 17 : merits[spot.node] > 0.03 ? 14 : 12;
-      const font = (pen.font = `${height > 12 || isHead(spot) ? 600 : 400} ${height}px system-ui, sans-serif`);
-      const width = pen.measureText(text).width, gaps = sure.has(spot) ? LEADER_GAPS : [0];
-      const box = gaps.flatMap(gap => this.boxesBeside(spot, width, height, gap)).find(isFree);
-      if (!box) continue;
-      if (box.gap) this.strokeLeader(spot, box);
-      this.labels.push(box);
-      labelled.push(spot);
-      texts.push({ text, font, x: box.left, y: box.top + height / 2 });
-    }
-    Object.assign(pen, { textBaseline: "middle", strokeStyle: "#ffffffe0", fillStyle: INK, lineWidth: 4 });
-    for (const { text, font, x, y } of texts) {
-      pen.font = font;
-      pen.strokeText(text, x, y);
-      pen.fillText(text, x, y);
+  paintLeaderLines() {
+    for (const label of this.labels) {
+      if (label.gap === 0) continue;
+      const { x, y } = view.spots.get(label.node);
+      this.pen.beginPath();
+      this.pen.moveTo(x, y);
+      this.pen.lineTo(clamp(x, label.left, label.right), clamp(y, label.top, label.bottom));
+      this.strokeWith(INK, 0.7);
     }
   }
 
-  strokeLeader({ x, y }, box) {
-    const { pen } = this;
-    Object.assign(pen, { strokeStyle: INK, lineWidth: 0.7 });
-    pen.beginPath();
-    pen.moveTo(x, y);
-    pen.lineTo(clamp(x, box.left, box.right), clamp(y, box.top, box.bottom));
-    pen.stroke();
+  paintLabels() {
+    const pen = this.pen;
+    pen.textBaseline = "middle";
+    pen.fillStyle = INK;
+    pen.strokeStyle = LABEL_HALO;
+    pen.lineWidth = 4;
+    for (const label of this.labels) {
+      const y = label.top + label.height / 2;
+      pen.font = label.font;
+      pen.strokeText(label.text, label.left, y);
+      pen.fillText(label.text, label.left, y);
+    }
   }
 
-  /** The places on the canvas for a node's label, outward first. One at a gap also moves along the node's ray. */
-  boxesBeside({ node, x, y, size, angle }, width, height, gap) {
-    const outwardness = ([right, down]) => 2 * right * Math.cos(angle) - down * Math.sin(angle);
-    return [[1, 0], [-1, 0], [0, 1], [0, -1]]
-      .sort((a, b) => outwardness(b) - outwardness(a))
-      .map(([right, down]) => {
-        const left = x + gap * Math.cos(angle) - width / 2 + right * (width / 2 + size + 4);
-        const top = y - gap * Math.sin(angle) - height / 2 + down * (height / 2 + size + 3);
-        return { node, gap, left, top, right: left + width, bottom: top + height };
-      })
-      .filter(box => box.left >= 0 && box.top >= 0 && box.right <= this.width && box.bottom <= this.height);
+  strokeWith(colour, lineWidth) {
+    this.pen.strokeStyle = colour;
+    this.pen.lineWidth = lineWidth;
+    this.pen.stroke();
   }
 }
-
-const overlap = (a, b) => a.left < b.right + 6 && b.left < a.right + 6 && a.top < b.bottom + 3 && b.top < a.bottom + 3;
-const painter = new Painter(document.getElementById("disk"));
-painter.paint();

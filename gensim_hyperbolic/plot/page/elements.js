@@ -1,0 +1,19 @@
+// Makes the elements of the side panel and the tooltip.
+
+/** An element whose strings are added as text, never as markup. */
+function element(tag, className, ...contents) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...contents);
+  return made;
+}
+
+/** A list item that centres the view on its node. */
+function nodeItem(node, remark) {
+  const swatch = element("span", "swatch");
+  swatch.style.background = colourOf(node);
+  const name = element("bdi", "name", nameOf(node));
+  const button = element("button", "", swatch, name, element("span", "aside", remark));
+  button.addEventListener("click", () => view.flyTo(node));
+  return element("li", "", button);
+}
