@@ -9,7 +9,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, read_relations
+from gensim_hyperbolic import (
+    HyperbolicWord2Vec,
+    PoincareKeyedVectors,
+    PoincareModel,
+    cooccurrence_relations,
+    read_relations,
+)
+from gensim_hyperbolic.cli import build_parser
 
 TABLE = "code,parent,label\n01,,Animals\n02,01,Dogs\n03,01,Cats\n04,02,Other\n05,03,Other\n05,03,Other\n"
 
@@ -162,6 +169,33 @@ def test_the_command_has_every_option_of_the_reader(command):
     usage = command("inspect", "--help")[1]
     options = list(inspect.signature(read_relations).parameters)[1:]
     assert [name for name in options if not re.search(rf"--{name.replace('relations', 'relation')}\b", usage)] == []
+
+
+def subcommands():
+    (commands,) = build_parser()._subparsers._group_actions
+    return commands.choices
+
+
+@pytest.mark.parametrize("name", subcommands())
+def test_every_argument_has_help(command, name):
+    assert [action.dest for action in subcommands()[name]._actions if not action.help] == []
+    assert command(name, "--help")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "function", "options"),
+    [
+        ("train", PoincareModel, "size workers seed geometry method alpha closure_limit"),
+        ("words", HyperbolicWord2Vec, "epochs alpha negative workers seed window min_count sample"),
+        ("words", cooccurrence_relations, "window min_count neighbours max_pairs"),
+    ],
+)
+def test_the_help_gives_the_defaults_of_the_library(name, function, options):
+    helps = {action.dest: action.help for action in subcommands()[name]._actions}
+    for option in options.split():
+        default = inspect.signature(function).parameters[option].default
+        shown = re.search(r"\(default: ([^,)]+)", helps[option])[1]
+        assert type(default)(shown) == default, option
 
 
 def test_the_flags_that_an_error_shows_read_the_file(command):

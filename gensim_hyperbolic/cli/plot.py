@@ -1,93 +1,163 @@
-"""`plot`."""
+"""The command `plot`."""
 
 import argparse
 import os
 import warnings
-from typing import Any
+from typing import TYPE_CHECKING
 
 from .. import plot
 from ..core.extras import import_extra
 from ..core.files import replacing
+from ..core.relations import Relations
 from ..core.spaces import BALL
+from ..keyedvectors import PoincareKeyedVectors
 from . import inputs
 from .console import print_facts
 from .outputs import check_output
+from .parsing import Commands, add_command, flag_of
 
-_PICTURES, _PAGES = ("png", "svg", "pdf", "jpg", "jpeg"), ("html", "htm")
-_DOTS_PER_INCH = 150
-_QUICK_TSNE = range(20, 10_001)  # nodes
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_PICTURE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
+_PAGE_FORMATS = ("html", "htm")
 _PICTURE_OPTIONS = ("disk", "tsne", "true_scale", "highlight", "labels", "label_node", "random_labels")
+_DISK_OPTIONS = ("center", "true_scale")
+_DOTS_PER_INCH = 150
+_NODES_FOR_TSNE = range(20, 10_001)  # with fewer it shows nothing, and with more it is slow
 
 
-def register(commands: Any) -> None:
-    parser = commands.add_parser("plot", help="draw a saved model, or write a page to explore it")
-    inputs.add_model_and_source(parser)
-    parser.add_argument(
-        "-o", "--output", type=inputs.output_path, required=True, metavar="FILE", help=".png, .svg, .pdf, .jpg or .html"
+def register(commands: Commands) -> None:
+    """Add `plot`."""
+    parser = add_command(
+        commands,
+        "plot",
+        _plot,
+        "draw a saved model, or write a page to explore it",
+        "The picture is the disk by default. It is a t-SNE map for Euclidean vectors, and for 20 to 10,000 nodes "
+        "in more than two dimensions with no hierarchy. A KEY may also be a label.",
     )
+    inputs.add_model(parser)
+    inputs.add_source(parser, "the relations whose nodes to draw", optional=True)
+    inputs.add_output(parser, "FILE", help="a picture ending in .png, .svg, .pdf or .jpg, or a page ending in .html")
+
     kind = parser.add_mutually_exclusive_group()
-    kind.add_argument("--disk", action="store_true", help="the disk, which is the default for a hierarchy")
-    kind.add_argument("--tsne", action="store_true", help="a t-SNE map")
-    parser.add_argument("--true-scale", action="store_true", help="the true disk, without rescaling the radius")
-    parser.add_argument("--center", metavar="KEY", help="the key or label of the node to put in the middle")
-    parser.add_argument("--highlight", metavar="KEY", action="append", help="colour this node's subtree; repeats")
+    kind.add_argument("--disk", action="store_true", help="draw the disk")
+    kind.add_argument("--tsne", action="store_true", help="draw a t-SNE map")
+    parser.add_argument("--true-scale", action="store_true", help="draw the true disk, without stretching its radius")
+    parser.add_argument(
+        "--center",
+        metavar="KEY",
+        help="the node to put in the middle (default: the origin, or the root for a page)",
+    )
+    parser.add_argument(
+        "--highlight",
+        metavar="KEY",
+        action="append",
+        help="colour this node's subtree; may be given up to 12 times",
+    )
+
     labels = parser.add_mutually_exclusive_group()
-    labels.add_argument("--labels", type=int, metavar="N", help="label at most this many of the biggest subtrees")
-    labels.add_argument("--label-node", metavar="KEY", action="append", help="label this node; repeats")
-    parser.add_argument("--random-labels", type=int, metavar="N", help="label this many nodes at random")
-    parser.add_argument("--seed", type=int, default=0, help="for t-SNE and random labels")
-    parser.add_argument("--undirected", dest="directed", action="store_false", help="the pairs are a network's edges")
-    inputs.add_reader_options(parser)
-    parser.set_defaults(run=_plot)
+    labels.add_argument(
+        "--labels",
+        type=int,
+        metavar="N",
+        help="label at most this many of the biggest subtrees (default: 60, or 50 for t-SNE, or 0 with random labels)",
+    )
+    labels.add_argument("--label-node", metavar="KEY", action="append", help="label this node; may be repeated")
+    parser.add_argument("--random-labels", type=int, metavar="N", help="label this many nodes at random (default: 0)")
+    parser.add_argument(
+        "--seed",
+        type=int,
+        default=0,
+        metavar="N",
+        help="the seed for t-SNE and random labels (default: 0)",
+    )
+    parser.add_argument(
+        "--undirected",
+        dest="directed",
+        action="store_false",
+        help="take the pairs as the edges of an undirected network (default: as the model did)",
+    )
 
 
 def _plot(arguments: argparse.Namespace) -> None:
-    format = os.path.splitext(arguments.output)[1][1:].lower()
-    if format not in _PICTURES + _PAGES:
+    format = os.path.splitext(arguments.output)[1].removeprefix(".").lower()
+    if format not in _PICTURE_FORMATS + _PAGE_FORMATS:
         raise ValueError(f"the output must end in .png, .svg, .pdf, .jpg or .html, which {arguments.output} does not")
     check_output(arguments.output, arguments.model, arguments.source)
-    kv, model = inputs.load_saved(arguments.model)
-    relations = inputs.read_source(arguments.source, arguments) if arguments.source else model and model.train_data
-    options: dict[str, Any] = {"directed": arguments.directed and (model is None or model.directed)}
+
+    kv, model = inputs.load_vectors_and_model(arguments.model)
+    relations = None
+    if arguments.source:
+        relations = inputs.read_source(arguments.source, arguments)
+    elif model is not None:
+        relations = model.train_data
+
+    options: inputs.Options = {"directed": arguments.directed}
+    if model is not None and not model.directed:
+        options["directed"] = False
     if arguments.center is not None:
         options["center"] = kv.resolve(arguments.center)
-    if format in _PAGES:
-        _refuse(arguments, "a page", *_PICTURE_OPTIONS)
+
+    if format in _PAGE_FORMATS:
+        _refuse_flags(arguments, _PICTURE_OPTIONS, "a page")
         title = os.path.splitext(os.path.basename(arguments.model))[0]
         plot.save_explorer(arguments.output, kv, relations, title=title, **options)
     else:
-        _save(_draw(arguments, kv, relations, options), arguments.output, format)
+        figure = _draw(arguments, kv, relations, options)
+        _save_figure(figure, arguments.output, format)
     print_facts({"saved": arguments.output})
 
 
-def _refuse(arguments: argparse.Namespace, what: str, *names: str) -> None:
+def _is_given(arguments: argparse.Namespace, name: str) -> bool:
+    value = getattr(arguments, name)
+    return value is not None and value is not False  # 0 counts as given
+
+
+def _refuse_flags(arguments: argparse.Namespace, names: tuple[str, ...], kind_of_output: str) -> None:
     for name in names:
-        if getattr(arguments, name) is not None and getattr(arguments, name) is not False:
-            raise ValueError(f"--{name.replace('_', '-')} does not apply to {what}")
+        if _is_given(arguments, name):
+            raise ValueError(f"{flag_of(name)} does not apply to {kind_of_output}")
 
 
-def _draw(arguments: argparse.Namespace, kv: Any, relations: Any, options: dict[str, Any]) -> Any:
-    figure = import_extra("matplotlib.figure", "plot").Figure()  # without pyplot, which would look for a screen
+def _draw(
+    arguments: argparse.Namespace,
+    kv: PoincareKeyedVectors,
+    relations: Relations | None,
+    options: inputs.Options,
+) -> "Figure":
+    figure = import_extra("matplotlib.figure", "plot").Figure()  # pyplot would look for a screen
     options = options | inputs.given(arguments, "labels", "random_labels", "seed")
-    for name, texts in (("highlight", arguments.highlight), ("labels", arguments.label_node)):
-        if texts:
-            options[name] = [kv.resolve(text) for text in texts]
-    wants_disk = arguments.disk or arguments.true_scale or arguments.center is not None
-    if arguments.tsne or not (wants_disk or _suits_disk(kv, has_hierarchy=bool(relations) and options["directed"])):
-        _refuse(arguments, "a t-SNE map", "center", "true_scale")
-        plot.tsne(kv, relations, ax=figure, **options)
-    else:
+    if arguments.highlight:
+        options["highlight"] = [kv.resolve(name) for name in arguments.highlight]
+    if arguments.label_node:
+        options["labels"] = [kv.resolve(name) for name in arguments.label_node]
+
+    has_hierarchy = bool(relations) and options["directed"]
+    if _wants_disk(arguments, kv, has_hierarchy):
         plot.disk(kv, relations, rescale=not arguments.true_scale, ax=figure, **options)
+    else:
+        _refuse_flags(arguments, _DISK_OPTIONS, "a t-SNE map")
+        plot.tsne(kv, relations, ax=figure, **options)
     return figure
 
 
-def _suits_disk(kv: Any, has_hierarchy: bool) -> bool:
-    """Without a hierarchy to follow, a projection shows less than t-SNE does, if that is quick."""
-    return kv.geometry == BALL.name and (has_hierarchy or kv.vector_size <= 2 or len(kv) not in _QUICK_TSNE)
+def _wants_disk(arguments: argparse.Namespace, kv: PoincareKeyedVectors, has_hierarchy: bool) -> bool:
+    """Choose between the disk and t-SNE: by the flags, or else by what suits the vectors."""
+    if arguments.tsne:
+        return False
+    if arguments.disk or any(_is_given(arguments, name) for name in _DISK_OPTIONS):
+        return True
+    if kv.geometry != BALL.name:
+        return False
+    # Without a hierarchy to follow, a projection on the disk shows less than t-SNE does.
+    return has_hierarchy or kv.vector_size <= 2 or len(kv) not in _NODES_FOR_TSNE
 
 
-def _save(figure: Any, path: str, format: str) -> None:
-    text_as_text = import_extra("matplotlib", "plot").rc_context({"svg.fonttype": "none"})
-    with text_as_text, warnings.catch_warnings(), replacing(path, "wb") as file:
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # said once already, for all characters
+def _save_figure(figure: "Figure", path: str, format: str) -> None:
+    matplotlib = import_extra("matplotlib", "plot")
+    keep_text_as_text = {"svg.fonttype": "none"}
+    with matplotlib.rc_context(keep_text_as_text), warnings.catch_warnings(), replacing(path, "wb") as file:
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # drawing gave one warning for them all
         figure.savefig(file, format=format, dpi=_DOTS_PER_INCH)

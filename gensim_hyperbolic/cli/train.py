@@ -1,24 +1,24 @@
-"""`train` and `inspect`."""
+"""The commands `train` and `inspect`."""
 
 import argparse
-import sys
 import time
-from typing import Any
 
 from ..core import summary
 from ..core.graph import Graph, build_graph
 from ..core.relations import Relations
 from ..core.spaces import SPACES
 from ..evaluation import DistortionEvaluation, ReconstructionEvaluation
+from ..keyedvectors import PoincareKeyedVectors
 from ..models.poincare import PoincareModel
 from ..training import METHODS
 from . import inputs
-from .console import ProgressBar, print_facts, printable
+from .console import print_facts, print_lines, progress_callbacks
 from .evaluate import print_distortion
-from .outputs import check_output, saved_after
+from .outputs import STOPPING_HELP, check_output, saved_after
+from .parsing import Commands, add_command
 
-_ALL_SCORED = 20_000  # nodes; a bigger graph is scored on a sample
-_SAMPLE = 5000  # enough for MAP to two or three digits
+_MOST_NODES_SCORED = 20_000  # a bigger graph is scored on a sample
+_SAMPLE = 5000  # enough nodes for MAP to two or three digits
 _MODEL_OPTIONS = (
     "size",
     "alpha",
@@ -34,64 +34,148 @@ _MODEL_OPTIONS = (
 )
 
 
-def register(commands: Any) -> None:
-    train = commands.add_parser("train", help="train a model on a hierarchy or a network")
-    train.add_argument("-o", "--output", type=inputs.output_path, metavar="MODEL", help="where to save the model")
-    train.add_argument("--size", type=int, help="dimensions (default: 50; 10 is enough for most hierarchies)")
-    train.add_argument("--epochs", type=int, help="by default chosen from the graph")
-    train.add_argument("--workers", type=int, help="threads (default: 1, which is repeatable)")
-    train.add_argument("--seed", type=int)
-    train.add_argument("--geometry", choices=SPACES)
-    train.add_argument("--method", choices=METHODS, help="distances: make the distances path lengths (default: tuned)")
-    train.add_argument("--init", choices=("layout", "random"))
-    train.add_argument("--alpha", type=float, help="the learning rate")
-    train.add_argument("--negative", type=int, help="negatives drawn at each step")
-    train.add_argument("--burn-in", type=int, metavar="EPOCHS")
-    train.add_argument("--epsilon", type=float, help="keep norms below 1 - this; 4e-3 suits tools that clip float32")
-    train.add_argument("--dtype", choices=("float64", "float32"))
-    train.set_defaults(run=_train)
+def register(commands: Commands) -> None:
+    """Add `train` and `inspect`."""
+    train = add_command(
+        commands,
+        "train",
+        _train,
+        "train a model on a hierarchy or a network",
+        "It prints what it read, trains and saves, and then prints MAP and mean rank. "
+        f"Above {_MOST_NODES_SCORED:,} nodes it scores a sample of {_SAMPLE:,}. {STOPPING_HELP}",
+    )
+    inputs.add_source(train)
+    inputs.add_output(train, "MODEL", help="where to save the model (default: it is not saved)", required=False)
+    _add_training_options(train)
+    inputs.add_graph_options(train)
 
-    inspect = commands.add_parser("inspect", help="say what a file holds and show its top, without training")
-    inspect.set_defaults(run=_inspect)
-    for parser in (train, inspect):
-        parser.add_argument("source", type=inputs.input_path, metavar="FILE", help=inputs.SOURCE_HELP)
-        inputs.add_reader_options(parser)
-        inputs.add_graph_options(parser)
+    inspect = add_command(
+        commands,
+        "inspect",
+        _inspect,
+        "say what a file holds, without training",
+        "It prints the nodes, pairs, size of the closure, roots, depth and what was dropped, "
+        "and then the top of the tree.",
+    )
+    inputs.add_source(inspect)
+    inputs.add_graph_options(inspect)
 
 
-def _describe(relations: Relations, graph: Graph) -> None:
-    facts: dict[str, Any] = summary.summarise(relations, graph)
-    dropped = relations.dropped | {reason: facts.pop(reason) for reason in ("repeats", "self-pairs")}
-    facts["dropped"] = ", ".join(f"{reason} ({count:,})" for reason, count in dropped.items() if count) or "nothing"
-    print_facts(facts)
+def _add_training_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--size",
+        type=int,
+        metavar="N",
+        help="the number of dimensions; 10 is enough for most hierarchies (default: 50)",
+    )
+    parser.add_argument(
+        "--epochs",
+        type=int,
+        metavar="N",
+        help="the number of epochs (default: chosen from the graph and the method)",
+    )
+    parser.add_argument(
+        "--workers",
+        type=int,
+        metavar="N",
+        help="the number of threads; with one, a seed always gives the same vectors (default: 1)",
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers (default: 0)")
+    parser.add_argument(
+        "--geometry",
+        choices=SPACES,
+        help="the space; euclidean is a flat baseline (default: poincare)",
+    )
+    parser.add_argument(
+        "--method",
+        choices=METHODS,
+        help="how to train: published follows Nickel and Kiela (2017); distances fits path lengths, "
+        "and prints the distortion in place of MAP (default: tuned)",
+    )
+    parser.add_argument(
+        "--init",
+        choices=("layout", "random"),
+        help="where the points start; networks and flat space always start at random "
+        "(default: layout, or random with the published method)",
+    )
+    parser.add_argument("--alpha", type=float, metavar="RATE", help="the learning rate (default: 0.1)")
+    parser.add_argument(
+        "--negative",
+        type=int,
+        metavar="N",
+        help="the negatives drawn for a node at each step "
+        "(default: 10, or 20 in a network, 30 in flat space, 50 with the published method, 8 with distances)",
+    )
+    parser.add_argument(
+        "--burn-in",
+        type=int,
+        metavar="EPOCHS",
+        help="epochs at a low rate before training (default: 0, or 30 with the published method)",
+    )
+    parser.add_argument(
+        "--epsilon",
+        type=float,
+        help="keep norms below 1 minus this; 4e-3 suits tools that clip float32 "
+        "(default: as small as the dtype allows)",
+    )
+    parser.add_argument(
+        "--dtype",
+        choices=("float64", "float32"),
+        help="the type of the vectors' numbers; float32 costs some quality (default: float64)",
+    )
 
 
 def _inspect(arguments: argparse.Namespace) -> None:
     relations = inputs.read_source(arguments.source, arguments)
     graph = build_graph(relations, arguments.closure, arguments.closure_limit, arguments.directed)
-    summary.report(relations, graph)
-    _describe(relations, graph)
-    print("", *map(printable, summary.top_of_tree(relations, graph)), sep="\n")
+    summary.report(relations, graph)  # gives the warnings that training would
+    _print_counts(relations, graph)
+    print_lines(["", *summary.top_of_tree(relations, graph)])
 
 
 def _train(arguments: argparse.Namespace) -> None:
     if arguments.output:
         check_output(arguments.output, arguments.source)
-    relations, graph_options = inputs.read_source(arguments.source, arguments), inputs.graph_options(arguments)
-    started = time.perf_counter()
-    model = PoincareModel(relations, **inputs.given(arguments, *_MODEL_OPTIONS), **graph_options)
-    graph, epochs = model.training_graph(), model.default_epochs()
-    _describe(relations, graph)
-    epochs = epochs if arguments.epochs is None else arguments.epochs
-    with saved_after(model, arguments.output):
-        model.train(epochs, callbacks=[ProgressBar(epochs)] if sys.stderr.isatty() else [])
-        print_facts({"trained": f"{epochs} epochs in {time.perf_counter() - started:.1f} s"})
+    relations = inputs.read_source(arguments.source, arguments)
+    graph_options = inputs.graph_options(arguments)
+    model_options = inputs.given(arguments, *_MODEL_OPTIONS)
 
-    if model.kv.scale is not None:
-        print_facts({"unit": "links; --length names a column of lengths" if relations.lengths is None else "as given"})
-        print_distortion(DistortionEvaluation(relations, model.kv, **graph_options), None)
-        return
-    sample = _SAMPLE if len(model.kv) > _ALL_SCORED else None
-    scores = ReconstructionEvaluation(relations, model.kv, **graph_options).evaluate(sample)
-    mark = f" (sampled: {sample:,} nodes)" if sample else ""
-    print_facts({"MAP": f"{scores['MAP']:.4f}{mark}", "mean rank": f"{scores['mean_rank']:.2f}{mark}"})
+    started = time.perf_counter()
+    model = PoincareModel(relations, **model_options, **graph_options)
+    _print_counts(relations, model.training_graph())
+    epochs = model.default_epochs() if arguments.epochs is None else arguments.epochs
+    with saved_after(model, arguments.output):
+        model.train(epochs, callbacks=progress_callbacks(epochs))
+        print_training_time(epochs, started)
+
+    if model.kv.scale is None:
+        _print_reconstruction(relations, model.kv, graph_options)
+    else:
+        unit = "links; --length names a column of lengths" if relations.lengths is None else "as given"
+        print_facts({"unit": unit})
+        print_distortion(DistortionEvaluation(relations, model.kv, **graph_options))
+
+
+def print_training_time(epochs: int, started: float) -> None:
+    """Print how long training took, given the `time.perf_counter` at its start."""
+    seconds = time.perf_counter() - started
+    print_facts({"trained": f"{epochs} epochs in {seconds:.1f} s"})
+
+
+def _print_counts(relations: Relations, graph: Graph) -> None:
+    """Print the graph's counts, with all that the reader and the graph dropped on one line."""
+    counts = summary.summarise(relations, graph)
+    dropped = dict(relations.dropped)
+    for reason in ("repeats", "self-pairs"):
+        dropped[reason] = counts.pop(reason)
+    reasons = [f"{reason} ({count:,})" for reason, count in dropped.items() if count]
+    print_facts(counts)
+    print_facts({"dropped": ", ".join(reasons) or "nothing"})
+
+
+def _print_reconstruction(relations: Relations, kv: PoincareKeyedVectors, graph_options: inputs.Options) -> None:
+    sample = _SAMPLE if len(kv) > _MOST_NODES_SCORED else None
+    scores = ReconstructionEvaluation(relations, kv, **graph_options).evaluate(sample)
+    remark = f" (sampled: {sample:,} nodes)" if sample else ""
+    print_facts({"MAP": f"{scores['MAP']:.4f}{remark}"})
+    print_facts({"mean rank": f"{scores['mean_rank']:.2f}{remark}"})

@@ -1,46 +1,55 @@
-"""`update`."""
+"""The command `update`."""
 
 import argparse
-from typing import Any
 
 from ..readers import read_relations
 from . import inputs
-from .console import print_facts, printable
+from .console import print_facts, print_lines
 from .outputs import check_output
+from .parsing import Commands, add_command
 
 
-def register(commands: Any) -> None:
-    parser = commands.add_parser("update", help="take a model to a new release, keeping the vectors that can stay")
-    parser.add_argument("model", type=inputs.input_path, metavar="MODEL")
-    parser.add_argument(
-        "source", type=inputs.input_path, metavar="FILE", help=f"the whole new release: {inputs.SOURCE_HELP}"
+def register(commands: Commands) -> None:
+    """Add `update`."""
+    parser = add_command(
+        commands,
+        "update",
+        _update,
+        "take a model to a new release of its hierarchy",
+        "It keeps the vectors that can stay, and prints what changed.",
     )
+    inputs.add_model(parser, help="a saved model of the old release")
+    inputs.add_source(parser, "the whole new release")
+    inputs.add_output(parser, "OUT", help="where to save the updated model")
     parser.add_argument(
-        "-o", "--output", type=inputs.output_path, required=True, metavar="OUT", help="where to save the model"
-    )
-    parser.add_argument(
-        "--changes", type=inputs.output_path, metavar="TABLE", help="also write the changes, a row for each key"
+        "--changes",
+        type=inputs.output_path,
+        metavar="TABLE",
+        help="also write the changes to this tab-separated table, with a row for each key",
     )
     parser.add_argument(
         "--renamed",
         type=inputs.input_path,
         metavar="TABLE",
-        help="rows of an old key and its new key, without a header",
+        help="a table with no header, in which each row has an old key and its new key",
     )
-    inputs.add_reader_options(parser)
-    parser.set_defaults(run=_update)
 
 
 def _update(arguments: argparse.Namespace) -> None:
-    given = arguments.model, arguments.source, arguments.renamed
-    check_output(arguments.output, *given)
+    input_files = [arguments.model, arguments.source, arguments.renamed]
+    check_output(arguments.output, *input_files)
     if arguments.changes:
-        check_output(arguments.changes, arguments.output, *given)
-    _, model = inputs.load_saved(arguments.model, needs_relations=True)
-    renamed = dict(read_relations(arguments.renamed, format="table", header=False)) if arguments.renamed else None
-    changes = model.update(inputs.read_source(arguments.source, arguments), renamed=renamed)
+        check_output(arguments.changes, arguments.output, *input_files)
+
+    model = inputs.load_model(arguments.model)
+    renamed = None
+    if arguments.renamed:
+        renamed = dict(read_relations(arguments.renamed, format="table", header=False))
+    release = inputs.read_source(arguments.source, arguments)
+    changes = model.update(release, renamed=renamed)
+
     model.save(arguments.output)
     if arguments.changes:
         changes.save_tsv(arguments.changes)
-    print(*map(printable, str(changes).splitlines()), sep="\n")
+    print_lines(str(changes).splitlines())
     print_facts({"saved": arguments.output})
