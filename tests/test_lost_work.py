@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from pathlib import Path
 
@@ -122,6 +123,23 @@ def test_a_run_whose_save_fails_is_kept_elsewhere(command):
     status, _, errors = command("train", "p.tsv", "-o", "/dev/full")
     assert (status, "is saved as rescued-1.model" in errors, "No space" in errors) == (1, True, True)
     assert PoincareModel.load("rescued-1.model").kv.is_a("dog", "mammal") > 0.5
+
+
+@pytest.mark.parametrize(("free_folders", "note"), [(["spare"], "spare/rescued-1.model"), ([], "could not be saved")])
+def test_a_full_disk_keeps_the_earlier_model_and_gets_no_empty_files(command, monkeypatch, free_folders, note):
+    def save_if_there_is_room(model, path):
+        if Path(path).parent.name not in free_folders:
+            raise OSError("No space left on device")
+        Path(path).write_text("trained")
+
+    Path("spare").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", "spare")
+    monkeypatch.setattr(PoincareModel, "save", save_if_there_is_room)
+    before = Path("m").read_bytes()
+    status, _, errors = command("train", "p.tsv", "-o", "m")
+    assert (status, note in errors, "No space" in errors) == (1, True, True)
+    assert Path("m").read_bytes() == before
+    assert [path.parent.name for path in Path().rglob("rescued-*")] == free_folders
 
 
 RDF_XML = "<?xml version='1.0'?>\n<rdf:RDF xmlns:rdf='http://www.w3.org/1999/02/22-rdf-syntax-ns#'>\n"
