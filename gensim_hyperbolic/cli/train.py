@@ -74,13 +74,7 @@ def _add_training_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="the number of epochs (default: chosen from the graph and the method)",
     )
-    parser.add_argument(
-        "--workers",
-        type=int,
-        metavar="N",
-        help="the number of threads; with one, a seed always gives the same vectors (default: 1)",
-    )
-    parser.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers (default: 0)")
+    add_workers_and_seed(parser)
     parser.add_argument(
         "--geometry",
         choices=SPACES,
@@ -123,6 +117,17 @@ def _add_training_options(parser: argparse.ArgumentParser) -> None:
         choices=("float64", "float32"),
         help="the type of the vectors' numbers; float32 costs some quality (default: float64)",
     )
+
+
+def add_workers_and_seed(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that every kind of training takes."""
+    parser.add_argument(
+        "--workers",
+        type=int,
+        metavar="N",
+        help="the number of threads; with one, a seed always gives the same vectors (default: 1)",
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers (default: 0)")
 
 
 def _inspect(arguments: argparse.Namespace) -> None:

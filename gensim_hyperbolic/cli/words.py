@@ -11,7 +11,7 @@ from . import inputs
 from .console import print_facts, progress_callbacks
 from .outputs import STOPPING_HELP, check_output, saved_after
 from .parsing import Commands, add_command, flag_of
-from .train import print_training_time
+from .train import add_workers_and_seed, print_training_time
 
 _SIZE = 20
 _EPOCHS = 5
@@ -80,13 +80,7 @@ def _add_training_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="the words drawn as noise for each pair (default: 5, or 1 for glove, 20 for relations)",
     )
-    parser.add_argument(
-        "--workers",
-        type=int,
-        metavar="N",
-        help="the number of threads; with one, a seed always gives the same vectors (default: 1)",
-    )
-    parser.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers (default: 0)")
+    add_workers_and_seed(parser)
     parser.add_argument(
         "--h",
         choices=H_FUNCTIONS,
