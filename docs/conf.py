@@ -13,15 +13,17 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 default_role = "code"
 myst_heading_anchors = 3
 
-autodoc_default_options = {"inherited-members": True}
+autodoc_default_options = {"members": True, "inherited-members": True}
 autodoc_inherit_docstrings = False
 autodoc_typehints = "none"
 napoleon_use_ivar = True
-add_module_names = False
+napoleon_attr_annotations = False
+napoleon_custom_sections = ["Returns"]  # as plain text, or all before a colon is taken for a type
 toc_object_entries_show_parents = "hide"
 
 html_show_copyright = False
-html_theme_options = {"page_width": "1200px", "sidebar_width": "280px"}
+html_theme_options = {"page_width": "1280px", "sidebar_width": "340px"}
+html_sidebars = {"**": ["about.html", "searchfield.html", "navigation.html", "localtoc.html"]}
 
 
 def skip_foreign(app: Sphinx, what: str, name: str, member: object, *_: object) -> bool | None:

@@ -113,22 +113,26 @@ def public_calls():
 
 
 def test_the_reference_covers_every_public_name():
-    for module in PUBLIC_MODULES:
-        assert f".. automodule:: {module.__name__}\n   :members:\n" in REFERENCE
+    shown = re.findall(r"^\.\. auto\w+:: ([\w.]+)", REFERENCE, re.MULTILINE)
+    for name in [*gensim_hyperbolic.__all__, "plot", "sklearn"]:
+        assert f"gensim_hyperbolic.{name}" in shown
     for kind in returned_classes():
-        assert re.search(rf"\.\. autoclass:: [\w.]+\.{kind.__name__}\b", REFERENCE)
+        assert kind.__name__ in [name.rpartition(".")[2] for name in shown]
 
 
 def test_every_public_call_has_a_docstring_that_names_its_arguments():
     returned = returned_classes()
     faults = []
-    for name, call in public_calls().items():
+    calls = public_calls()
+    for name, call in calls.items():
         if not call.__doc__:  # Sphinx leaves it out of the reference
             faults.append(f"{name} has no docstring")
             continue
         if ":meta private:" in call.__doc__ or call in returned:
             continue
         words = {"self", "args", "kwargs", *re.findall(r"\w+", call.__doc__)}
+        if name == "PoincareGloVe":  # it refers to this class for the arguments that they share
+            words.update(re.findall(r"\w+", calls["HyperbolicWord2Vec"].__doc__))
         unnamed = [argument for argument in inspect.signature(call).parameters if argument not in words]
         if unnamed:
             faults.append(f"{name} does not name {', '.join(unnamed)}")
