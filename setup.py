@@ -12,10 +12,14 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
 # Without -fno-math-errno gcc keeps sqrt scalar. -ffast-math would turn off denormals for the whole process.
-COMMON_FLAGS = {"msvc": ["/O2"], "unix": ["-O3", "-fno-math-errno", "-fno-trapping-math", "-Wno-psabi", "-g0"]}
+SPEED_FLAGS = ["-O3", "-fno-math-errno", "-fno-trapping-math"]
+# Checking the indentation of the generated C takes gcc about five seconds for each module.
+WARNING_FLAGS = ["-Wno-psabi", "-Wno-misleading-indentation"]
+COMMON_FLAGS = {"msvc": ["/O2"], "unix": [*SPEED_FLAGS, *WARNING_FLAGS, "-g0"]}
 AVX2_FLAGS = {"msvc": ["/arch:AVX2"], "unix": ["-mavx2", "-mfma"]}
 CHECKED = os.environ.get("GENSIM_HYPERBOLIC_CHECKED") == "1"
-SANITIZER_FLAGS = ["-fsanitize=address", "-fno-omit-frame-pointer", "-O1", "-g"]
+# With the sanitizer, -O1 and full debug information would make the build several times slower.
+SANITIZER_FLAGS = ["-fsanitize=address", "-fno-omit-frame-pointer", "-Og", "-g1"]
 
 
 class BuildKernels(build_ext):
