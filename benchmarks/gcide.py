@@ -16,26 +16,41 @@ _WORD = re.compile(r"[a-z]{2,}|\ba(?= )")  # other single letters are abbreviati
 
 
 def paragraphs(dictionary: Path = DICTIONARY) -> Iterator[list[str]]:
+    """Yield the words of each paragraph that has at least two."""
     if not dictionary.exists():
         raise SystemExit(f"{dictionary} is missing: install Debian's dict-gcide")
-    for paragraph in gzip.decompress(dictionary.read_bytes()).decode("latin-1").split("\n\n"):
-        text = _ACCENTED.sub(lambda match: match[1] or match[2], " ".join(paragraph.split()))
-        for noise in (_PRONUNCIATION, _BRACKETED, _BRACKETED, _AUTHOR):  # brackets may hold brackets
-            text = noise.sub(" ", text)
-        if len(words := _WORD.findall(text.lower())) > 1:
+    text = gzip.decompress(dictionary.read_bytes()).decode("latin-1")
+    for paragraph in text.split("\n\n"):
+        words = _words(paragraph)
+        if len(words) > 1:
             yield words
+
+
+def _words(paragraph: str) -> list[str]:
+    text = " ".join(paragraph.split())
+    text = _ACCENTED.sub(r"\1\2", text)  # the group that did not match is empty
+    text = _PRONUNCIATION.sub(" ", text)
+    for _ in range(2):  # brackets may hold brackets
+        text = _BRACKETED.sub(" ", text)
+    text = _AUTHOR.sub(" ", text)
+    return _WORD.findall(text.lower())
 
 
 def write_corpus(path: Path, dictionary: Path = DICTIONARY) -> int:
     """Write the corpus, and return its number of tokens."""
     sentences = list(paragraphs(dictionary))
     path.write_text("".join(" ".join(words) + "\n" for words in sentences), encoding="utf-8")
-    return sum(map(len, sentences))
+    return sum(len(words) for words in sentences)
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
     parser.add_argument("--dictionary", type=Path, default=DICTIONARY)
     arguments = parser.parse_args()
-    print(f"{write_corpus(arguments.output, arguments.dictionary):,} tokens")
+    tokens = write_corpus(arguments.output, arguments.dictionary)
+    print(f"{tokens:,} tokens")
+
+
+if __name__ == "__main__":
+    main()

@@ -15,30 +15,42 @@ import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from gensim_hyperbolic.readers import read_relations
 
-TARGET = 3
-# Name: delimiter, header, form of a row, rows for each key. Few keys make the bare loop's dict quickest.
-TABLES = {
-    "tree, tabs": ("\t", "", "n{0}\tn{1}\n", 1),
-    "closure, tabs": ("\t", "", "n{0}\tn{1}\n", 10),
-    "few keys, tabs": ("\t", "", "n{0}\tn{1}\n", 1000),
-    "closure, spaces": (" ", "", "{0} {1}\n", 10),
-    "closure, quoted": (",", '"child","parent"\n', '"n{0}","n{1}"\n', 10),
-    "closure, weights": (",", "id1,id2,weight\n", "n{0},n{1},0.5\n", 10),
-    "tree, labels": (",", "id,parent_id,name\n", "{0},{1},Café no. {0}\n", 1),
-}
+MAX_RATIO = 3
+Work = Callable[[], object]
 
 
-def write_table(path: Path, header: str, form: str, rows: int, rows_per_key: int) -> None:
-    children = np.arange(rows) // rows_per_key + 1
+class Table(NamedTuple):
+    name: str
+    delimiter: str
+    row_format: str  # {0} is the child's number, and {1} the parent's
+    rows_per_key: int  # few keys make the bare loop's dict quickest
+    header: str = ""
+
+
+TABLES = [
+    Table("tree, tabs", "\t", "n{0}\tn{1}\n", rows_per_key=1),
+    Table("closure, tabs", "\t", "n{0}\tn{1}\n", rows_per_key=10),
+    Table("few keys, tabs", "\t", "n{0}\tn{1}\n", rows_per_key=1000),
+    Table("closure, spaces", " ", "{0} {1}\n", rows_per_key=10),
+    Table("closure, quoted", ",", '"n{0}","n{1}"\n', rows_per_key=10, header='"child","parent"\n'),
+    Table("closure, weights", ",", "n{0},n{1},0.5\n", rows_per_key=10, header="id1,id2,weight\n"),
+    Table("tree, labels", ",", "{0},{1},Café no. {0}\n", rows_per_key=1, header="id,parent_id,name\n"),
+]
+
+
+def write_table(path: Path, table: Table, rows: int) -> None:
+    """Write random links. A parent has a lower number than its child, and mostly a much lower one."""
+    children = np.arange(rows) // table.rows_per_key + 1
     parents = (np.random.default_rng(0).random(rows) ** 4 * children).astype(np.int64)
     with open(path, "w", encoding="utf-8") as file:
-        file.write(header)
-        file.writelines(map(form.format, children.tolist(), parents.tolist()))
+        file.write(table.header)
+        file.writelines(map(table.row_format.format, children.tolist(), parents.tolist()))
 
 
 def bare_loop(path: Path, delimiter: str) -> dict[str, int]:
@@ -69,33 +81,52 @@ def bare_ncbi(path: Path, with_names: bool) -> dict[str, int]:
     return index
 
 
-def time_ncbi(path: Path, repeats: int) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        alone = Path(shutil.copy(path, folder))
-        for name, nodes in (("nodes.dmp", alone), ("with names.dmp", path)):
-            compare(name, partial(bare_ncbi, nodes, nodes == path), partial(read_relations, nodes), repeats, False)
-
-
-def compare(name: str, bare: Callable[[], object], ours: Callable[[], object], repeats: int, memory: bool) -> None:
-    least, our_least = np.min([[seconds(bare), seconds(ours)] for _ in range(repeats)], axis=0)
-    notes = "" if our_least <= TARGET * least else "  over the target"
-    if memory:
-        notes += f"  peak MB: bare {peak_megabytes(bare):.0f}, ours {peak_megabytes(ours):.0f}"
-    print(f"{name:18}{least:8.2f}{our_least:8.2f}{our_least / least:7.2f}{notes}", flush=True)
-
-
-def seconds(work: Callable[[], object]) -> float:
+def cpu_seconds(work: Work) -> float:
     start = time.process_time()
     work()
     return time.process_time() - start
 
 
-def peak_megabytes(work: Callable[[], object]) -> float:
+def traced_megabytes(work: Work) -> float:
+    """Return the peak of the memory that the work allocates."""
     tracemalloc.start()
     work()
-    peak = tracemalloc.get_traced_memory()[1]
+    _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     return peak / 1e6
+
+
+def compare(name: str, bare: Work, ours: Work, repeats: int, trace_memory: bool = False) -> None:
+    bare_times = []
+    our_times = []
+    for _ in range(repeats):  # the two take turns, so that a change in the machine's speed falls on both
+        bare_times.append(cpu_seconds(bare))
+        our_times.append(cpu_seconds(ours))
+    bare_seconds = np.min(bare_times)
+    our_seconds = np.min(our_times)
+    line = f"{name:18}{bare_seconds:8.2f}{our_seconds:8.2f}{our_seconds / bare_seconds:7.2f}"
+    if our_seconds > MAX_RATIO * bare_seconds:
+        line += "  over the target"
+    if trace_memory:
+        line += f"  peak MB: bare {traced_megabytes(bare):.0f}, ours {traced_megabytes(ours):.0f}"
+    print(line, flush=True)
+
+
+def measure_tables(rows: int, repeats: int, trace_memory: bool) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.txt")
+        for table in TABLES:
+            write_table(path, table, rows)
+            bare = partial(bare_loop, path, table.delimiter)
+            compare(table.name, bare, partial(read_relations, path), repeats, trace_memory)
+
+
+def measure_ncbi(path: Path, repeats: int) -> None:
+    """Time nodes.dmp in a folder of its own, and then beside names.dmp, which the reader finds by itself."""
+    with tempfile.TemporaryDirectory() as folder:
+        alone = Path(shutil.copy(path, folder))
+        compare("nodes.dmp", partial(bare_ncbi, alone, with_names=False), partial(read_relations, alone), repeats)
+    compare("with names.dmp", partial(bare_ncbi, path, with_names=True), partial(read_relations, path), repeats)
 
 
 def main() -> None:
@@ -105,16 +136,12 @@ def main() -> None:
     parser.add_argument("--memory", action="store_true", help="also trace peak memory, which is slow")
     parser.add_argument("--ncbi", type=Path, help="also time this nodes.dmp, as in Debian's emboss-data")
     arguments = parser.parse_args()
-    warnings.simplefilter("ignore", UserWarning)  # of a root named 0, and of nodes without names
-    print(f"{arguments.rows:,} rows\n{'table':18}{'bare s':>8}{'ours s':>8}{'ratio':>7}")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table.txt")
-        for name, (delimiter, header, form, rows_per_key) in TABLES.items():
-            write_table(path, header, form, arguments.rows, rows_per_key)
-            both = partial(bare_loop, path, delimiter), partial(read_relations, path)
-            compare(name, *both, arguments.repeats, arguments.memory)
+    warnings.simplefilter("ignore", UserWarning)  # the reader warns of a root named 0, and of nodes without names
+    print(f"{arguments.rows:,} rows")
+    print(f"{'table':18}{'bare s':>8}{'ours s':>8}{'ratio':>7}")
+    measure_tables(arguments.rows, arguments.repeats, trace_memory=arguments.memory)
     if arguments.ncbi:
-        time_ncbi(arguments.ncbi, arguments.repeats)
+        measure_ncbi(arguments.ncbi, arguments.repeats)
 
 
 if __name__ == "__main__":

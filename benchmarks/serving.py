@@ -1,4 +1,4 @@
-"""The nouns in a faiss HNSW index, and in float32 under geoopt. Needs faiss-cpu, torch and geoopt."""
+"""Measures the nouns in a faiss HNSW index, and in float32 under geoopt. Needs faiss-cpu, torch and geoopt."""
 
 import faiss
 import geoopt
@@ -6,54 +6,75 @@ import numpy as np
 import torch
 from common import parser, print_header, print_row, reconstruction, verdict
 
-from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, wordnet
+from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, Relations, wordnet
+from gensim_hyperbolic.core.aliases import FloatArray, IntArray
 
-QUERIES, FETCHED = 1000, 300
+QUERIES = 1000
+FETCHED = 300  # candidates for each query, from all shards together
+HNSW_LINKS = 16
+SAMPLED_NODES = 5000
+RANDOM_PAIRS = 10_000
 
 
-def recall(kv: PoincareKeyedVectors, measure: str) -> tuple[int, float]:
-    """The number of shards, and the share of the true ten that the re-ranked candidates hold."""
+def fetch_candidates(vectors: FloatArray, shards: IntArray, queries: FloatArray) -> IntArray:
+    """Return the rows that each query fetches, in equal numbers from an index of each shard."""
+    shard_numbers = np.unique(shards)
+    count = FETCHED // len(shard_numbers)
+    candidates = []
+    for shard in shard_numbers:
+        rows = np.flatnonzero(shards == shard)
+        index = faiss.IndexHNSWFlat(vectors.shape[1], HNSW_LINKS)
+        index.add(vectors[rows])
+        index.hnsw.efSearch = count
+        _, places = index.search(queries, count)
+        candidates.append(rows[places])
+    return np.hstack(candidates)
+
+
+def measure_recall(kv: PoincareKeyedVectors, measure: str, min_recall: float) -> None:
+    """Print the share of the true ten answers that remain when only the fetched candidates are ranked."""
     vectors, shards = kv.store_vectors(measure=measure)
     keys = np.random.default_rng(0).choice(kv.index_to_key, QUERIES).tolist()
-    queries, found = np.array([kv.query_vector(key, measure=measure) for key in keys]), []
-    for shard in np.unique(shards):
-        rows, index = np.flatnonzero(shards == shard), faiss.IndexHNSWFlat(kv.vector_size, 16)
-        index.add(vectors[rows])
-        index.hnsw.efSearch = each = FETCHED // len(np.unique(shards))
-        found.append(rows[index.search(queries, each)[1]])
+    queries = np.array([kv.query_vector(key, measure=measure) for key in keys])
     ask = kv.most_similar if measure == "distance" else kv.most_related
-    served = (
-        ask(key, among=[kv.index_to_key[row] for row in rows]) for key, rows in zip(keys, np.hstack(found), strict=True)
-    )
-    return len(found), np.mean(
-        [len(dict(answer).keys() & dict(ask(key))) / 10 for key, answer in zip(keys, served, strict=True)]
-    )
+    recalls = []
+    for key, rows in zip(keys, fetch_candidates(vectors, shards, queries), strict=True):
+        candidates = [kv.index_to_key[row] for row in rows]
+        served = {answer for answer, _ in ask(key, among=candidates)}
+        exact = {answer for answer, _ in ask(key)}
+        recalls.append(len(served & exact) / 10)
+    recall = np.mean(recalls)
+    print_row(measure, len(np.unique(shards)), f"{recall:.3f}", verdict(recall >= min_recall))
 
 
-def under_geoopt(kv: PoincareKeyedVectors) -> tuple[PoincareKeyedVectors, float]:
-    """The vectors as geoopt keeps them, and the most that its distances differ from ours on random pairs."""
+def measure_under_geoopt(name: str, kv: PoincareKeyedVectors, relations: Relations) -> None:
+    """Print MAP before and after geoopt clips the points, and how far its distances are from ours."""
     ball = geoopt.PoincareBall()
     points = ball.projx(torch.tensor(kv.vectors, dtype=torch.float32))
-    first, second = np.random.default_rng(0).integers(len(kv), size=(2, 10_000))
-    ours = [kv.distance(kv.vectors[u], kv.vectors[v]) for u, v in zip(first, second, strict=True)]
-    kept = kv.vectors_for_all(kv.index_to_key)
-    kept.vectors = points.detach().numpy()
-    return kept, np.abs(ball.dist(points[first], points[second]).detach().numpy() - ours).max()
+    first, second = np.random.default_rng(0).integers(len(kv), size=(2, RANDOM_PAIRS))
+    our_distances = [kv.distance(kv.vectors[u], kv.vectors[v]) for u, v in zip(first, second, strict=True)]
+    geoopt_distances = ball.dist(points[first], points[second]).detach().numpy()
+    max_error = np.abs(geoopt_distances - our_distances).max()
+
+    clipped = kv.vectors_for_all(kv.index_to_key)
+    clipped.vectors = points.detach().numpy()
+    _, map_before = reconstruction(relations, kv, SAMPLED_NODES)
+    _, map_after = reconstruction(relations, clipped, SAMPLED_NODES)
+    print_row(name, f"{map_before:.4f}", f"{map_after:.4f}", f"{max_error:.2g}")
 
 
 def main() -> None:
     parser(__doc__).parse_args()
     nouns = wordnet.relations()
-    usual = PoincareModel(nouns, size=10).train().kv
+    default_kv = PoincareModel(nouns, size=10).train().kv
     print_header("Measure", "Shards", f"Recall of ten, from {FETCHED}", "")
-    for measure, target in (("relatedness", 0.98), ("distance", 0.95)):
-        shards, share = recall(usual, measure)
-        print_row(measure, shards, f"{share:.3f}", verdict(share >= target))
-    small = PoincareModel(nouns, size=10, epsilon=4e-3, dtype=np.float32).train().kv
+    measure_recall(default_kv, "relatedness", min_recall=0.98)
+    measure_recall(default_kv, "distance", min_recall=0.95)
+
+    float32_kv = PoincareModel(nouns, size=10, epsilon=4e-3, dtype=np.float32).train().kv
     print_header("Trained with", "MAP", "After geoopt's clip", "Greatest error of its distance")
-    for name, kv in (("The defaults", usual), ("`epsilon=4e-3`, float32", small)):
-        clipped, error = under_geoopt(kv)
-        print_row(name, *(f"{reconstruction(nouns, one, 5000)[1]:.4f}" for one in (kv, clipped)), f"{error:.2g}")
+    measure_under_geoopt("The defaults", default_kv, nouns)
+    measure_under_geoopt("`epsilon=4e-3`, float32", float32_kv, nouns)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Word vectors from Debian's dict-gcide, beside gensim's skip-gram: similarity, generality, speed and memory.
+"""Compares word vectors from Debian's dict-gcide with gensim's skip-gram: similarity, generality, speed and memory.
 
 Settings were chosen on the even rows of WordSim-353 and SimLex-999, counting from 0. The odd rows are reported.
 """
@@ -7,15 +7,14 @@ import math
 import tempfile
 import tracemalloc
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
 from common import parser, print_header, print_row, timed, verdict
 from gcide import write_corpus
-from gensim.models import Word2Vec
+from gensim.models import KeyedVectors, Word2Vec
 from gensim.test.utils import datapath
 from scipy.stats import spearmanr
 
@@ -23,6 +22,7 @@ from gensim_hyperbolic import (
     HyperbolicWord2Vec,
     LexicalEntailmentEvaluation,
     PoincareGloVe,
+    PoincareKeyedVectors,
     PoincareModel,
     cooccurrence_relations,
     geometry,
@@ -32,133 +32,200 @@ from gensim_hyperbolic import (
 SHARED = {"window": 5, "min_count": 5, "epochs": 5}
 # Our skip-gram thins frequent words more than gensim's does by default, and always uses the whole window.
 MATCHED = {"sample": 1e-4, "shrink_windows": False}
-GENSIM, GENSIM_MATCHED = "gensim", "gensim, matched"
-PAIR_SETS = ("wordsim353.tsv", "simlex999.txt")
-Rating = tuple[str, str, float]
+GENSIM_MODELS = ["gensim", "gensim, matched"]
+OUR_MODELS = ["HyperbolicWord2Vec", "PoincareGloVe", "relations"]
 
 
-def skip_gram(corpus: Path, size: int, workers: int = 1, **options: Any) -> Word2Vec:
-    return Word2Vec(corpus_file=str(corpus), vector_size=size, sg=1, negative=5, workers=workers, **SHARED | options)
+class Rating(NamedTuple):
+    """A pair of words, and the score that people gave it."""
+
+    first: str
+    second: str
+    score: float
 
 
-def network(corpus: Path, size: int) -> PoincareModel:
+class Correlation(NamedTuple):
+    spearman: float
+    pair_count: int
+
+
+class Similarity(NamedTuple):
+    """A model's correlations on the two sets of ratings."""
+
+    wordsim: Correlation
+    simlex: Correlation
+
+
+def train_vectors(name: str, corpus: Path, size: int) -> KeyedVectors | PoincareKeyedVectors:
+    if name in GENSIM_MODELS:
+        options = SHARED if name == "gensim" else SHARED | MATCHED
+        return Word2Vec(corpus_file=str(corpus), vector_size=size, sg=1, negative=5, workers=1, **options).wv
+    if name == "HyperbolicWord2Vec":
+        return HyperbolicWord2Vec(corpus_file=corpus, vector_size=size, negative=5, **SHARED).wv
+    if name == "PoincareGloVe":
+        return PoincareGloVe(corpus_file=corpus, vector_size=size, **SHARED).wv
     relations = cooccurrence_relations(corpus_file=corpus, window=SHARED["window"], min_count=SHARED["min_count"])
     model = PoincareModel(relations, size, alpha=0.3, negative=20, burn_in=0, directed=False, method="published")
-    return model.train(50)  # passes over the pairs, not over the text
-
-
-MODELS: dict[str, Callable[[Path, int], Any]] = {
-    GENSIM: skip_gram,
-    GENSIM_MATCHED: partial(skip_gram, **MATCHED),
-    "HyperbolicWord2Vec": lambda corpus, size: HyperbolicWord2Vec(None, corpus, size, negative=5, **SHARED),
-    "PoincareGloVe": lambda corpus, size: PoincareGloVe(None, corpus, size, **SHARED),
-    "relations": network,
-}
+    return model.train(50).kv  # these are passes over the pairs, not over the text
 
 
 def reported_half(name: str) -> list[Rating]:
+    """Return the odd rows of a file of ratings that comes with gensim."""
     lines = Path(datapath(name)).read_text("utf-8").lower().splitlines()
     rows = [line.split("\t") for line in lines if not line.startswith("#")]
-    return [(first, second, float(score)) for first, second, score in rows[1::2]]
+    return [Rating(first, second, float(score)) for first, second, score in rows[1::2]]
 
 
-def correlation(ratings: list[Rating], score: Callable[[str, str], float], words: Any) -> tuple[float, int]:
-    """Spearman's, over the pairs with both words known, and their number."""
-    rows = [(rating, score(first, second)) for first, second, rating in ratings if first in words and second in words]
-    return spearmanr(rows).statistic, len(rows)
+def correlate(ratings: list[Rating], predict: Callable[[str, str], float], words: Container[str]) -> Correlation:
+    """Correlate the predictions with the ratings, over the pairs whose words are both known."""
+    known = [rating for rating in ratings if rating.first in words and rating.second in words]
+    scores = [rating.score for rating in known]
+    predictions = [predict(rating.first, rating.second) for rating in known]
+    return Correlation(spearmanr(scores, predictions).statistic, len(known))
 
 
-def generality(kv: Any, counts: Counter[str], hyperlex: LexicalEntailmentEvaluation) -> list[str]:
+def wordnet_depths(words: list[str]) -> dict[str, int]:
+    """Return the number of ancestors of each word's first sense, for the words that are nouns in WordNet."""
+    ancestor_counts = Counter(child for child, _ in wordnet.relations())
+    depths = {}
+    for word in words:
+        senses = wordnet.synsets(word)
+        if senses:
+            depths[word] = ancestor_counts[senses[0]]
+    return depths
+
+
+def generality_cells(
+    kv: PoincareKeyedVectors, counts: Counter[str], hyperlex: LexicalEntailmentEvaluation
+) -> list[str]:
+    """Score a word's radius as a sign of how specific it is, with its rarity in the text as the baseline."""
     radii = dict(zip(kv.index_to_key, geometry.radius(kv.vectors), strict=True))
-    rarities = {word: -math.log(counts[word]) for word in radii}
-    ratings = [(first.lower(), second.lower(), score) for (first, second), score in hyperlex.scores.items()]
-    ancestors = Counter(child for child, _ in wordnet.relations())
-    depths = {word: ancestors[senses[0]] for word in radii if (senses := wordnet.synsets(word))}
+    rarities = {word: -math.log(counts[word]) for word in kv.index_to_key}
+    ratings = [Rating(first.lower(), second.lower(), score) for (first, second), score in hyperlex.scores.items()]
+    depths = wordnet_depths(kv.index_to_key)
 
-    def on_hyperlex(measure: dict[str, float]) -> float:
-        return correlation(ratings, lambda first, second: measure[first] - measure[second], radii)[0]
+    def on_hyperlex(specificity: dict[str, float]) -> float:
+        return correlate(ratings, lambda first, second: specificity[first] - specificity[second], specificity).spearman
 
-    def on_depth(measure: dict[str, float]) -> float:
-        return spearmanr([(depth, measure[word]) for word, depth in depths.items()]).statistic
+    def on_depth(specificity: dict[str, float]) -> float:
+        return spearmanr(list(depths.values()), [specificity[word] for word in depths]).statistic
 
     scores = hyperlex.evaluate(kv)
-    figures = [scores["spearman"], on_hyperlex(radii), on_hyperlex(rarities), on_depth(radii), on_depth(rarities)]
-    return [f"{scores['coverage']:.0%}", *(f"{figure:.3f}" for figure in figures)]
+    return [
+        f"{scores['coverage']:.0%}",
+        f"{scores['spearman']:.3f}",
+        f"{on_hyperlex(radii):.3f}",
+        f"{on_hyperlex(rarities):.3f}",
+        f"{on_depth(radii):.3f}",
+        f"{on_depth(rarities):.3f}",
+    ]
 
 
 def measure_quality(corpus: Path, sizes: list[int], names: list[str], hyperlex_file: Path) -> None:
-    halves, counts = list(map(reported_half, PAIR_SETS)), Counter(corpus.read_text("utf-8").split())
-    hyperlex, scores, general = LexicalEntailmentEvaluation(hyperlex_file), {}, []
+    wordsim_ratings = reported_half("wordsim353.tsv")
+    simlex_ratings = reported_half("simlex999.txt")
+    counts = Counter(corpus.read_text("utf-8").split())
+    hyperlex = LexicalEntailmentEvaluation(hyperlex_file)
+    similarities: dict[int, dict[str, Similarity]] = {size: {} for size in sizes}
+    generality_rows = []
     print_header("Dimensions", "Model", "WordSim-353", "Pairs", "SimLex-999", "Pairs")
     for size in sizes:
         for name in names:
-            kv = MODELS[name](corpus, size).wv
-            found = [correlation(half, kv.similarity, kv) for half in halves]
-            scores[size, name] = np.array([score for score, _ in found])
-            print_row(size, name, *(cell for score, pairs in found for cell in (f"{score:.3f}", pairs)))
-            if not name.startswith(GENSIM):
-                general.append([size, name, *generality(kv, counts, hyperlex)])
+            kv = train_vectors(name, corpus, size)
+            wordsim = correlate(wordsim_ratings, kv.similarity, kv)
+            simlex = correlate(simlex_ratings, kv.similarity, kv)
+            similarities[size][name] = Similarity(wordsim, simlex)
+            print_row(
+                size, name, f"{wordsim.spearman:.3f}", wordsim.pair_count, f"{simlex.spearman:.3f}", simlex.pair_count
+            )
+            if name in OUR_MODELS:
+                generality_rows.append([size, name, *generality_cells(kv, counts, hyperlex)])
+
     print_header(
-        "Dimensions", "Model", "HyperLex coverage", "HyperLex: radius and distance", "HyperLex: radius",
-        "HyperLex: frequency", "Depth: radius", "Depth: frequency",
-    )  # fmt: skip
-    for row in general:
+        "Dimensions",
+        "Model",
+        "HyperLex coverage",
+        "HyperLex: radius and distance",
+        "HyperLex: radius",
+        "HyperLex: frequency",
+        "Depth: radius",
+        "Depth: frequency",
+    )
+    for row in generality_rows:
         print_row(*row)
-    print_leads(scores, sizes, names)
 
-
-def print_leads(scores: dict[tuple[int, str], np.ndarray], sizes: list[int], names: list[str]) -> None:
-    ours = [name for name in names if not name.startswith(GENSIM)]
     print_header("Dimensions", "Our best", "Against", "WordSim lead", "SimLex lead", "Target")
-    for size in sizes if ours else []:
-        best = max(ours, key=lambda name: scores[size, name][0])
-        for rival in (name for name in names if name not in ours):
-            wordsim, simlex = scores[size, best] - scores[size, rival]
-            is_met = wordsim >= 0.05 and simlex >= 0 if size <= 10 else wordsim >= -0.03
-            print_row(size, best, rival, f"{wordsim:+.3f}", f"{simlex:+.3f}", verdict(is_met))
+    for size in sizes:
+        print_leads(size, similarities[size])
+
+
+def print_leads(size: int, similarities: dict[str, Similarity]) -> None:
+    """Print by how much our best model on WordSim-353 leads each of gensim's."""
+    ours = [name for name in similarities if name in OUR_MODELS]
+    rivals = [name for name in similarities if name in GENSIM_MODELS]
+    if not ours:
+        return
+    best = max(ours, key=lambda name: similarities[name].wordsim.spearman)
+    for rival in rivals:
+        wordsim_lead = similarities[best].wordsim.spearman - similarities[rival].wordsim.spearman
+        simlex_lead = similarities[best].simlex.spearman - similarities[rival].simlex.spearman
+        is_ahead = wordsim_lead >= 0.05 and simlex_lead >= 0
+        keeps_up = wordsim_lead >= -0.03
+        is_met = is_ahead if size <= 10 else keeps_up
+        print_row(size, best, rival, f"{wordsim_lead:+.3f}", f"{simlex_lead:+.3f}", verdict(is_met))
+
+
+def words_per_second(model: Word2Vec | HyperbolicWord2Vec, corpus: Path, tokens: int) -> float:
+    model.build_vocab(corpus_file=str(corpus))
+    _, seconds = timed(lambda: model.train(corpus_file=str(corpus), total_words=tokens, epochs=1), repeats=3)
+    return tokens / seconds
 
 
 def measure_speed(corpus: Path, tokens: int) -> None:
-    """One epoch in 20 dimensions, vocabulary aside, with both libraries pairing the same words."""
+    """Time one epoch in 20 dimensions, without the vocabulary, with both libraries pairing the same words."""
     print_header("Threads", "gensim, words/s", "HyperbolicWord2Vec, words/s", "Ratio", "Target: 0.7")
     for workers in (1, 2):
-        shared = {"vector_size": 20, "negative": 5, "workers": workers, **SHARED}
-        rates = []
-        for model in (Word2Vec(sg=1, **shared, **MATCHED), HyperbolicWord2Vec(sample=MATCHED["sample"], **shared)):
-            model.build_vocab(corpus_file=str(corpus))
-            _, seconds = timed(partial(model.train, corpus_file=str(corpus), total_words=tokens, epochs=1), 3)
-            rates.append(tokens / seconds)
-        ratio = rates[1] / rates[0]
-        print_row(workers, *(f"{rate:,.0f}" for rate in rates), f"{ratio:.1f}", verdict(ratio >= 0.7))
+        options = {"vector_size": 20, "negative": 5, "workers": workers, **SHARED}
+        gensim_rate = words_per_second(Word2Vec(sg=1, **options, **MATCHED), corpus, tokens)
+        our_rate = words_per_second(HyperbolicWord2Vec(sample=MATCHED["sample"], **options), corpus, tokens)
+        ratio = our_rate / gensim_rate
+        print_row(workers, f"{gensim_rate:,.0f}", f"{our_rate:,.0f}", f"{ratio:.1f}", verdict(ratio >= 0.7))
 
 
 def measure_memory(corpus: Path) -> None:
-    """Repeating a text makes it longer, and adds no word or pair of words."""
-    text = "".join(corpus.read_text("utf-8").splitlines(keepends=True)[:10_000])
-    makers = {
+    """Check that memory does not grow with a repeated text, which adds no word and no pair of words.
+
+    This overwrites the corpus.
+    """
+    lines = corpus.read_text("utf-8").splitlines(keepends=True)
+    text = "".join(lines[:10_000])
+    calls = {
         "HyperbolicWord2Vec": partial(HyperbolicWord2Vec, epochs=1, sample=0),
         "PoincareGloVe": partial(PoincareGloVe, epochs=1, sample=0),
         "cooccurrence_relations": cooccurrence_relations,
     }
-    print_header("Tokens", *(f"{name}, peak MB" for name in makers))
+    titles = [f"{name}, peak MB" for name in calls]
+    print_header("Tokens", *titles)
     for repeats in (1, 10):
         corpus.write_text(text * repeats, "utf-8")
-        peaks = []
-        for make in makers.values():
+        cells = []
+        for call in calls.values():
             tracemalloc.start()
-            make(corpus_file=corpus, min_count=1)
-            peaks.append(f"{tracemalloc.get_traced_memory()[1] / 1e6:.0f}")
+            call(corpus_file=corpus, min_count=1)
+            _, peak = tracemalloc.get_traced_memory()
             tracemalloc.stop()
-        print_row(f"{len(text.split()) * repeats:,}", *peaks)
+            cells.append(f"{peak / 1e6:.0f}")
+        print_row(f"{len(text.split()) * repeats:,}", *cells)
 
 
 def main() -> None:
+    models = GENSIM_MODELS + OUR_MODELS
     options = parser(__doc__)
     only = options.add_mutually_exclusive_group()
     only.add_argument("--speed", action="store_true", help="measure only speed")
     only.add_argument("--memory", action="store_true", help="measure only memory")
     options.add_argument("--sizes", type=int, nargs="+", default=[5, 10, 20, 100])
-    options.add_argument("--models", nargs="+", choices=MODELS, default=list(MODELS))
+    options.add_argument("--models", nargs="+", choices=models, default=models)
     arguments = options.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder) / "gcide.txt"

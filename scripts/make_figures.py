@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib import rcParams
@@ -20,92 +21,143 @@ from matplotlib.patches import Circle
 from PIL import Image
 
 from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation, geometry, plot, wordnet
+from gensim_hyperbolic.core.aliases import FloatArray
 from gensim_hyperbolic.core.files import replacing
 
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
 MAMMAL = "mammal.n.01"
-SPACES = {"poincare": ("Poincaré ball", "#2f6fc1"), "euclidean": ("Euclidean space", "#ee7f1b")}
 SIZES = (2, 3, 5, 10, 25, 50, 100, 200)
 
 
+class Space(NamedTuple):
+    geometry: str
+    label: str
+    colour: str
+
+
+BALL = Space("poincare", "Poincaré ball", "#2f6fc1")
+FLAT = Space("euclidean", "Euclidean space", "#ee7f1b")
+SPACES = (BALL, FLAT)
+
+
 @cache
-def trained(root: str | None, size: int, space: str = "poincare") -> PoincareModel:
-    """A model with default settings, whose labels are plain words."""
-    model = PoincareModel(wordnet.relations(root), size=size, geometry=space).train()
-    model.kv.labels = {key: key.rsplit(".", 2)[0].replace("_", " ") for key in model.kv.index_to_key}
+def trained(root: str | None, size: int, space: Space = BALL) -> PoincareModel:
+    """Return a model of the nouns under `root`, or of all nouns, with default settings and plain words as labels."""
+    model = PoincareModel(wordnet.relations(root), size=size, geometry=space.geometry).train()
+    model.kv.labels = {key: plain_word(key) for key in model.kv.index_to_key}
     return model
 
 
-def draw(
-    picture: Callable[..., Axes], root: str | None, size: int, ax: Axes | None = None, **options: object
-) -> Figure:
-    model = trained(root, size)
-    return picture(model.kv, model.train_data, ax=ax or Figure(), **options).figure
+def plain_word(synset: str) -> str:
+    """Turn a name such as "hunting_dog.n.01" into "hunting dog"."""
+    lemma, _, _ = synset.rsplit(".", 2)
+    return lemma.replace("_", " ")
+
+
+def add_hero_disk(figure: Figure, left: float, model: PoincareModel, name: str, labels: int) -> None:
+    ax = figure.add_axes((left, 0.075, 0.5, 0.88))
+    plot.disk(model.kv, model.train_data, ax=ax, labels=labels)
+    ax.get_legend().remove()
+    ax.set_title(f"WordNet's {len(model.kv):,} {name}", size=16, pad=0)
 
 
 def hero() -> Figure:
+    """Draw the nouns and the mammals side by side, for the top of the README."""
     figure = Figure((15, 8.2), dpi=120)
-    for place, (root, name, labels) in enumerate([(None, "nouns", 55), (MAMMAL, "mammals", 70)]):
-        ax = figure.add_axes((place / 2, 0.075, 0.5, 0.88))
-        draw(plot.disk, root, 10, ax, labels=labels)
-        ax.get_legend().remove()
-        ax.set_title(f"WordNet's {len(trained(root, 10).kv):,} {name}", size=16, pad=0)
+    add_hero_disk(figure, left=0, model=trained(None, 10), name="nouns", labels=55)
+    add_hero_disk(figure, left=0.5, model=trained(MAMMAL, 10), name="mammals", labels=70)
     return figure
 
 
-def mammal_map(**options: object) -> Figure:
-    return draw(plot.tsne, MAMMAL, 25, **options)
+def mammal_disk(size: int, **options: object) -> Figure:
+    model = trained(MAMMAL, size)
+    return plot.disk(model.kv, model.train_data, ax=Figure(), **options).figure
 
 
-def charts(count: int) -> tuple[Figure, list[Axes]]:
-    figure = Figure((5.2 * count, 4), layout="constrained")
-    return figure, list(figure.subplots(1, count, squeeze=False)[0])
+def mammal_tsne(**options: object) -> Figure:
+    model = trained(MAMMAL, 25)
+    return plot.tsne(model.kv, model.train_data, ax=Figure(), **options).figure
+
+
+def chart_figure(chart_count: int = 1) -> Figure:
+    """Return an empty figure with room for so many charts in a row."""
+    return Figure((5.2 * chart_count, 4), layout="constrained")
+
+
+def geodesic(start: FloatArray, end: FloatArray) -> FloatArray:
+    """Return 50 points along the shortest path in the ball."""
+    tangent = geometry.log0(geometry.mobius_add(-start, end))
+    shares = np.linspace(0, 1, 50)[:, None]
+    return geometry.mobius_add(start, geometry.exp0(shares * tangent))
+
+
+def draw_line(ax: Axes, points: FloatArray, style: str = "-", **options: object) -> None:
+    ax.plot(points[:, 0], points[:, 1], style, **options)
+
+
+def draw_shortest_paths(ax: Axes, x_direction: FloatArray, y_direction: FloatArray) -> None:
+    ax.add_patch(Circle((0, 0), 1, fill=False, color="grey"))
+    draw_line(ax, np.array([x_direction, [0, 0], y_direction]), ":", color="grey")
+    for norm in (0.3, 0.55, 0.75, 0.95):
+        x = norm * x_direction
+        y = norm * y_direction
+        draw_line(ax, geodesic(x, y), color=BALL.colour)
+        draw_line(ax, np.array([x, y]), "o--", color=FLAT.colour, markerfacecolor="black", markeredgewidth=0)
+    places = {"x": 1.09 * x_direction, "y": 1.09 * y_direction, "O": (0, -0.09)}
+    for name, place in places.items():
+        ax.text(place[0], place[1], name, ha="center", va="center")
+    ax.set(aspect="equal", xlim=(-1.05, 1.05), ylim=(-0.25, 1.1))
+    ax.set_title("Pairs moving outward, and their shortest paths")
+    ax.set_axis_off()
+
+
+def draw_distance_ratios(ax: Axes, x_direction: FloatArray, y_direction: FloatArray) -> None:
+    norms = 1 - np.geomspace(0.999, 1e-15, 600)
+    x = np.outer(norms, x_direction)
+    y = np.outer(norms, y_direction)
+    for space in SPACES:
+        ratios = geometry.distance_ratio(x, y, geometry=space.geometry)
+        ax.plot(norms, ratios, color=space.colour, label=space.label)
+    ax.set(xlabel="norm of x and y", ylabel="d(x, y) / (d(x, O) + d(y, O))", ylim=(0.4, 1.02))
+    ax.set_title("The direct way against the way through O")
+    ax.legend(loc="upper left")
 
 
 def distance_ratio() -> Figure:
-    figure, (disk, chart) = charts(2)
-    directions = np.array([[-0.5, 0.75**0.5], [0.5, 0.75**0.5]])
-    disk.add_patch(Circle((0, 0), 1, fill=False, color="grey"))
-    disk.plot(*np.array([directions[0], [0, 0], directions[1]]).T, ":", color="grey")
-    for norm in (0.3, 0.55, 0.75, 0.95):
-        x, y = norm * directions
-        steps = np.linspace(0, 1, 50)[:, None] * geometry.log0(geometry.mobius_add(-x, y))
-        disk.plot(*geometry.mobius_add(x, geometry.exp0(steps)).T, color=SPACES["poincare"][1])
-        disk.plot(*np.array([x, y]).T, "o--", color=SPACES["euclidean"][1], markerfacecolor="black", markeredgewidth=0)
-    for name, place in {"x": 1.09 * directions[0], "y": 1.09 * directions[1], "O": (0, -0.09)}.items():
-        disk.text(*place, name, ha="center", va="center")
-    disk.set(
-        aspect="equal", xlim=(-1.05, 1.05), ylim=(-0.25, 1.1), title="Pairs moving outward, and their shortest paths"
-    )
-    disk.set_axis_off()
-
-    norms = 1 - np.geomspace(0.999, 1e-15, 600)
-    for space, (name, colour) in SPACES.items():
-        ratios = geometry.distance_ratio(*(norms[:, None] * direction for direction in directions), geometry=space)
-        chart.plot(norms, ratios, color=colour, label=name)
-    chart.set(xlabel="norm of x and y", ylabel="d(x, y) / (d(x, O) + d(y, O))", ylim=(0.4, 1.02))
-    chart.set_title("The direct way against the way through O")
-    chart.legend(loc="upper left")
+    """Show that the shortest path of two far points passes near the origin, as in a tree."""
+    figure = chart_figure(2)
+    left, right = figure.subplots(1, 2)
+    x_direction = np.array([-0.5, 0.75**0.5])  # the two are 60 degrees apart
+    y_direction = np.array([0.5, 0.75**0.5])
+    draw_shortest_paths(left, x_direction, y_direction)
+    draw_distance_ratios(right, x_direction, y_direction)
     return figure
 
 
-def growth() -> Figure:
-    figure, axes = charts(2)
+def draw_growth(ax: Axes, title: str, formula: Callable[..., FloatArray]) -> None:
     radii = np.linspace(0, 5, 200)
-    for ax, (title, formula) in zip(
-        axes, {"Length of a circle": geometry.circle_length, "Area of a disc": geometry.disc_area}.items(), strict=True
-    ):
-        for space, (name, colour) in SPACES.items():
-            ax.plot(radii, formula(radii, geometry=space), color=colour, label=name)
-        ax.set(xlabel="radius", title=title)
-        ax.legend()
+    for space in SPACES:
+        ax.plot(radii, formula(radii, geometry=space.geometry), color=space.colour, label=space.label)
+    ax.set(xlabel="radius", title=title)
+    ax.legend()
+
+
+def growth() -> Figure:
+    """Show that room in the ball grows exponentially with the radius."""
+    figure = chart_figure(2)
+    left, right = figure.subplots(1, 2)
+    draw_growth(left, "Length of a circle", geometry.circle_length)
+    draw_growth(right, "Area of a disc", geometry.disc_area)
     return figure
 
 
 def loss() -> Figure:
-    figure, (ax,) = charts(1)
-    for space, (name, colour) in SPACES.items():
+    figure = chart_figure()
+    ax = figure.subplots()
+    for space in SPACES:
         losses = trained(MAMMAL, 25, space).losses
-        ax.plot(np.arange(1, len(losses) + 1), losses, color=colour, label=name)
+        epochs = np.arange(1, len(losses) + 1)
+        ax.plot(epochs, losses, color=space.colour, label=space.label)
     ax.set(xlabel="epoch", ylabel="mean loss of a pair", title="Loss: the mammals in 25 dimensions", yscale="log")
     ax.locator_params("x", integer=True)
     ax.legend()
@@ -113,41 +165,52 @@ def loss() -> Figure:
 
 
 def map_by_dimension() -> Figure:
-    figure, (ax,) = charts(1)
-    for space, (name, colour) in SPACES.items():
+    figure = chart_figure()
+    ax = figure.subplots()
+    for space in SPACES:
         models = [trained(MAMMAL, size, space) for size in SIZES]
         scores = [ReconstructionEvaluation(model.train_data, model.kv).evaluate()["MAP"] for model in models]
-        ax.plot(SIZES, scores, "o-", color=colour, label=name)
+        ax.plot(SIZES, scores, "o-", color=space.colour, label=space.label)
     ax.set(xscale="log", xlabel="dimensions", ylabel="MAP", ylim=(0, 1.04), title="Reconstruction of the mammals")
-    ax.set_xticks(SIZES, map(str, SIZES))
+    ax.set_xticks(SIZES, [str(size) for size in SIZES])
     ax.minorticks_off()
     ax.legend(loc="lower right")
     return figure
 
 
 def explorer() -> bytes | None:
+    """Return a screenshot of the nouns' explorer as PNG, or None if there is no Chromium."""
     browser = shutil.which("chromium") or shutil.which("chromium-browser")
     if browser is None:
         return None
     model = trained(None, 2)
     with tempfile.TemporaryDirectory() as folder:
-        page, shot = Path(folder, "nouns.html"), Path(folder, "shot.png")
+        page = Path(folder, "nouns.html")
+        screenshot = Path(folder, "shot.png")
         plot.save_explorer(page, model.kv, model.train_data, title="WordNet nouns")
-        options = ["--headless", "--no-sandbox", "--disable-background-networking", "--window-size=1300,900"]
-        options += [f"--user-data-dir={folder}", f"--screenshot={shot}"]
-        subprocess.run([browser, *options, page.as_uri()], check=True, capture_output=True, timeout=120)
-        return shot.read_bytes()
+        command = [
+            browser,
+            "--headless",
+            "--no-sandbox",
+            "--disable-background-networking",
+            "--window-size=1300,900",
+            f"--user-data-dir={folder}",
+            f"--screenshot={screenshot}",
+            page.as_uri(),
+        ]
+        subprocess.run(command, check=True, capture_output=True, timeout=120)
+        return screenshot.read_bytes()
 
 
 FIGURES: dict[str, Callable[[], Figure | bytes | None]] = {
     "hero": hero,
-    "disk": lambda: draw(plot.disk, MAMMAL, 2),
-    "centred": lambda: draw(plot.disk, MAMMAL, 2, center="dog.n.01"),
-    "projection": lambda: draw(plot.disk, MAMMAL, 10),
+    "disk": lambda: mammal_disk(size=2),
+    "centred": lambda: mammal_disk(size=2, center="dog.n.01"),
+    "projection": lambda: mammal_disk(size=10),
     "explorer": explorer,
-    "tsne-dog": lambda: mammal_map(highlight="dog.n.01", labels=20),
-    "tsne-cat": lambda: mammal_map(highlight="cat.n.01", labels=20),
-    "tsne-random": lambda: mammal_map(random_labels=45),
+    "tsne-dog": lambda: mammal_tsne(highlight="dog.n.01", labels=20),
+    "tsne-cat": lambda: mammal_tsne(highlight="cat.n.01", labels=20),
+    "tsne-random": lambda: mammal_tsne(random_labels=45),
     "distance-ratio": distance_ratio,
     "growth": growth,
     "loss": loss,
@@ -156,28 +219,35 @@ FIGURES: dict[str, Callable[[], Figure | bytes | None]] = {
 
 
 def save(picture: Figure | bytes, path: Path) -> None:
-    """With a palette, which makes the file about a third of the size."""
-    drawn = io.BytesIO(b"" if isinstance(picture, Figure) else picture)
+    """Save a figure or a PNG image with a palette of 256 colours, which cuts the file to about a third."""
     if isinstance(picture, Figure):
-        picture.savefig(drawn, format="png")
+        png = io.BytesIO()
+        picture.savefig(png, format="png")
+    else:
+        png = io.BytesIO(picture)
+    image = Image.open(png).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
     with replacing(path, "wb") as file:
-        Image.open(drawn).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(file, "png", optimize=True)
+        image.save(file, "png", optimize=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"by default all: {', '.join(FIGURES)}")
-    parser.add_argument("-o", "--output", type=Path, default=Path(__file__).parents[1] / "docs" / "images")
+    parser.add_argument("-o", "--output", type=Path, default=IMAGES)
     arguments = parser.parse_args()
-    if unknown := set(arguments.names) - set(FIGURES):
+    unknown = set(arguments.names) - set(FIGURES)
+    if unknown:
         parser.error(f"no figure is called {', '.join(sorted(unknown))}")
     arguments.output.mkdir(parents=True, exist_ok=True)
     rcParams.update({"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False})
     for name in arguments.names or FIGURES:
-        picture, path = FIGURES[name](), arguments.output / f"{name}.png"
-        if picture is not None:
+        path = arguments.output / f"{name}.png"
+        picture = FIGURES[name]()
+        if picture is None:
+            print(f"{path}: skipped, for want of Chromium", flush=True)
+        else:
             save(picture, path)
-        print(f"{path}: {'skipped, for want of Chromium' if picture is None else 'saved'}", flush=True)
+            print(f"{path}: saved", flush=True)
 
 
 if __name__ == "__main__":
