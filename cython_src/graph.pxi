@@ -1,30 +1,44 @@
-# Loops over graphs. A graph is in CSR form: targets[starts[u]:starts[u + 1]] is the row of node u.
+# Loops over graphs.
+#
+# A graph is in CSR form: targets[starts[u]:starts[u + 1]] is the row of node u, and a place in `targets` is an entry.
+# In a hierarchy a row holds the node's parents, and in its closure all the node's ancestors.
+#
+# An array such as `seen_by` marks nodes with the number of the node in hand, so it never needs to be cleared.
+
+cdef enum:
+    ENTRIES_BETWEEN_SIGNAL_CHECKS = 10_000_000  # so that Ctrl-C stops a long loop
+
 
 def index_pairs(rows, dict index, list keys, int32_t[:, ::1] out, as_pair):
-    """Fill `out` from the iterator `rows`, numbering new keys as they come, and return how many rows were read.
+    """Fill `out` with the numbers of the keys in the iterator `rows`, and return how many rows were read.
 
-    `as_pair(row, position)` is asked about every row that is not a plain pair.
+    A new key is added to `index` and `keys`. `as_pair(row, position)` gets every row that is not a plain pair of
+    hashable keys, and either returns a pair or raises an error that explains.
     """
-    cdef Py_ssize_t count = 0, side
-    child = None
+    cdef Py_ssize_t side
+    cdef Py_ssize_t count = 0
+    previous_child = None
     for row in rows:
         if (type(row) is not tuple and type(row) is not list) or len(row) != 2:
             row = as_pair(row, count)
         for side in range(2):
             key = row[side]
-            if side == 0 and count and key is child:  # a closure lists a child's pairs together
-                out[count, 0] = out[count - 1, 0]
-                continue
+            if side == 0:
+                # A closure lists a child's pairs together, so this saves nearly half of the look-ups.
+                if count > 0 and key is previous_child:
+                    out[count, 0] = out[count - 1, 0]
+                    continue
+                previous_child = key
             try:
                 number = index.get(key)
             except TypeError:
                 as_pair(row, count)
                 raise
             if number is None:
-                number = index[key] = len(keys)
+                number = len(keys)
+                index[key] = number
                 keys.append(key)
             out[count, side] = number
-            child = child if side else key
         count += 1
         if count == out.shape[0]:
             break
@@ -32,176 +46,223 @@ def index_pairs(rows, dict index, list keys, int32_t[:, ::1] out, as_pair):
 
 
 def longest_paths(const int64_t[::1] starts, const int32_t[::1] targets):
-    """Return each node's distance from a root along its longest path, or None if there is a cycle."""
-    cdef Py_ssize_t n = starts.shape[0] - 1, done = 0, queued = 0, i, j
-    cdef int32_t u, v
-    depths = np.zeros(n, np.int32)
-    cdef int32_t[::1] depth = depths, waiting = np.zeros(n, np.int32), queue = np.empty(n, np.int32)
+    """Return the length of each node's longest path to a root, or None if there is a cycle."""
+    cdef Py_ssize_t i, entry
+    cdef int32_t node, parent
+    cdef Py_ssize_t node_count = starts.shape[0] - 1
+    cdef Py_ssize_t queued = 0
+    cdef Py_ssize_t done = 0
+    depth_array = np.zeros(node_count, np.int32)
+    cdef int32_t[::1] depths = depth_array
+    cdef int32_t[::1] children_left = np.zeros(node_count, np.int32)
+    cdef int32_t[::1] queue = np.empty(node_count, np.int32)
     with nogil:
-        for j in range(targets.shape[0]):
-            waiting[targets[j]] += 1
-        for u in range(n):
-            if waiting[u] == 0:
-                queue[queued] = u
+        # Kahn's topological sort queues each node after its children, and never queues a node on a cycle.
+        for entry in range(targets.shape[0]):
+            children_left[targets[entry]] += 1
+        for node in range(node_count):
+            if children_left[node] == 0:
+                queue[queued] = node
                 queued += 1
         while done < queued:
-            u = queue[done]
+            node = queue[done]
             done += 1
-            for j in range(starts[u], starts[u + 1]):
-                v = targets[j]
-                waiting[v] -= 1
-                if waiting[v] == 0:
-                    queue[queued] = v
+            for entry in range(starts[node], starts[node + 1]):
+                parent = targets[entry]
+                children_left[parent] -= 1
+                if children_left[parent] == 0:
+                    queue[queued] = parent
                     queued += 1
+
         for i in range(done - 1, -1, -1):
-            u = queue[i]
-            for j in range(starts[u], starts[u + 1]):
-                depth[u] = max(depth[u], depth[targets[j]] + 1)
-    return depths if done == n else None
+            node = queue[i]
+            for entry in range(starts[node], starts[node + 1]):
+                depths[node] = max(depths[node], depths[targets[entry]] + 1)
+    if done < node_count:
+        return None
+    return depth_array
 
 
 def close_rows(const int64_t[::1] starts, const int32_t[::1] targets, const int32_t[::1] order, int64_t limit):
-    """Return (first, lengths, ancestors) of an acyclic graph's closure, or None if it has more than `limit` pairs.
+    """Return the transitive closure of an acyclic graph, or None if it has more than `limit` pairs.
 
-    `order` lists parents before children. Rows given deepest first are the quickest: most of a row is then seen.
+    The closure is (firsts, lengths, ancestors): node u has `lengths[u]` ancestors, from `ancestors[firsts[u]]` on.
+    `order` lists parents before children. Rows that give the deepest parent first are the quickest, because the other
+    parents are then often among its ancestors, and are skipped.
     """
-    cdef Py_ssize_t n = order.shape[0], used = 0, work = 0, i, j, k
-    cdef int32_t u, parent, v
-    firsts, lengths = np.zeros(n, np.int64), np.zeros(n, np.int64)
-    found = np.empty(targets.shape[0] + n, np.int32)
-    cdef int64_t[::1] first = firsts, length = lengths
-    cdef int32_t[::1] out = found, seen_by = np.full(n, -1, np.int32)
-    for i in range(n):
-        if used + n > out.shape[0]:
-            grown = np.empty(min(2 * used, limit) + n, np.int32)
-            grown[:used] = found[:used]
-            out = found = grown
-        u = order[i]
-        first[u] = used
-        for j in range(starts[u], starts[u + 1]):
-            parent = targets[j]
-            if seen_by[parent] == u:
+    cdef Py_ssize_t i, entry, k
+    cdef int32_t node, parent, ancestor
+    cdef Py_ssize_t node_count = order.shape[0]
+    cdef Py_ssize_t used = 0
+    cdef Py_ssize_t work = 0
+    first_array = np.zeros(node_count, np.int64)
+    length_array = np.zeros(node_count, np.int64)
+    ancestor_array = np.empty(targets.shape[0] + node_count, np.int32)
+    cdef int64_t[::1] firsts = first_array
+    cdef int64_t[::1] lengths = length_array
+    cdef int32_t[::1] ancestors = ancestor_array
+    cdef int32_t[::1] seen_by = np.full(node_count, -1, np.int32)
+    for i in range(node_count):
+        if used + node_count > ancestors.shape[0]:  # the next row might not fit
+            grown = np.empty(min(2 * used, limit) + node_count, np.int32)
+            grown[:used] = ancestor_array[:used]
+            ancestor_array = grown
+            ancestors = grown
+
+        node = order[i]
+        firsts[node] = used
+        for entry in range(starts[node], starts[node + 1]):
+            parent = targets[entry]
+            if seen_by[parent] == node:
                 continue
-            seen_by[parent] = u
-            out[used] = parent
+            seen_by[parent] = node
+            ancestors[used] = parent
             used += 1
-            work += length[parent]
-            for k in range(first[parent], first[parent] + length[parent]):
-                v = out[k]
-                if seen_by[v] != u:
-                    seen_by[v] = u
-                    out[used] = v
+            work += lengths[parent]
+            for k in range(firsts[parent], firsts[parent] + lengths[parent]):
+                ancestor = ancestors[k]
+                if seen_by[ancestor] != node:
+                    seen_by[ancestor] = node
+                    ancestors[used] = ancestor
                     used += 1
-        length[u] = used - first[u]
+        lengths[node] = used - firsts[node]
+
         if used > limit:
             return None
-        if work > 10_000_000:
+        if work > ENTRIES_BETWEEN_SIGNAL_CHECKS:
             work = 0
             PyErr_CheckSignals()
-    return firsts, lengths, found[:used]
+    return first_array, length_array, ancestor_array[:used]
 
 
-def mark_direct(const int64_t[::1] starts, const int32_t[::1] targets,
-                const int64_t[::1] full_starts, const int32_t[::1] full_targets, uint8_t[::1] direct):
-    """Flag each entry of the full rows that is a given pair, and in the full row of no deeper given parent.
+def mark_direct(
+    const int64_t[::1] starts, const int32_t[::1] targets,
+    const int64_t[::1] closure_starts, const int32_t[::1] closure_targets,
+    uint8_t[::1] direct,
+):
+    """Set `direct` for each entry of the closure that is a given parent, and no ancestor of another given parent.
 
-    The given rows come deepest first.
+    Each given row must list its deepest parent first.
     """
-    cdef Py_ssize_t n = starts.shape[0] - 1, work = 0, j, k
-    cdef int32_t u, parent
-    cdef int32_t[::1] implied_for = np.full(n, -1, np.int32), direct_for = np.full(n, -1, np.int32)
-    for u in range(n):
-        for j in range(starts[u], starts[u + 1]):
-            parent = targets[j]
-            if implied_for[parent] != u:
-                direct_for[parent] = u
-                if j + 1 < starts[u + 1]:
-                    work += full_starts[parent + 1] - full_starts[parent]
-                    for k in range(full_starts[parent], full_starts[parent + 1]):
-                        implied_for[full_targets[k]] = u
-        for j in range(full_starts[u], full_starts[u + 1]):
-            direct[j] = direct_for[full_targets[j]] == u
-        if work > 10_000_000:
+    cdef Py_ssize_t entry, k
+    cdef int32_t node, parent
+    cdef Py_ssize_t node_count = starts.shape[0] - 1
+    cdef Py_ssize_t work = 0
+    cdef int32_t[::1] implied_for = np.full(node_count, -1, np.int32)
+    cdef int32_t[::1] direct_for = np.full(node_count, -1, np.int32)
+    for node in range(node_count):
+        for entry in range(starts[node], starts[node + 1]):
+            parent = targets[entry]
+            if implied_for[parent] == node:
+                continue
+            direct_for[parent] = node
+            if entry + 1 < starts[node + 1]:  # after the last parent, nothing is left to rule out
+                work += closure_starts[parent + 1] - closure_starts[parent]
+                for k in range(closure_starts[parent], closure_starts[parent + 1]):
+                    implied_for[closure_targets[k]] = node
+        for entry in range(closure_starts[node], closure_starts[node + 1]):
+            direct[entry] = direct_for[closure_targets[entry]] == node
+        if work > ENTRIES_BETWEEN_SIGNAL_CHECKS:
             work = 0
             PyErr_CheckSignals()
 
 
-def widen_paths(const int64_t[::1] starts, const int32_t[::1] targets, const double[::1] weights,
-                const int64_t[::1] full_starts, const int32_t[::1] full_targets, const int32_t[::1] order,
-                double[::1] widths):
-    """Raise the width of each entry of the closure to the least weight on its strongest path found so far.
+def widen_paths(
+    const int64_t[::1] starts, const int32_t[::1] targets, const double[::1] weights,
+    const int64_t[::1] closure_starts, const int32_t[::1] closure_targets,
+    const int32_t[::1] order, double[::1] widths,
+):
+    """Do one round of the widest path problem for each entry of the closure, and return whether any width rose.
 
-    Returns whether any rose. Without cycles, one call with parents first finds them all.
+    The width of a path is the least weight on it. `widths` holds that of the widest path found so far. Without cycles,
+    one round finds them all if `order` lists parents first.
     """
-    cdef Py_ssize_t i, j, k
-    cdef int32_t u, parent
-    cdef bint rose = False
-    cdef double[::1] best = np.zeros(order.shape[0])
+    cdef Py_ssize_t i, entry, k
+    cdef int32_t node, parent, ancestor
+    cdef bint has_risen = False
+    cdef double[::1] width_to = np.zeros(order.shape[0])  # from the node in hand
     for i in range(order.shape[0]):
-        u = order[i]
-        for j in range(full_starts[u], full_starts[u + 1]):
-            best[full_targets[j]] = widths[j]
-        for j in range(starts[u], starts[u + 1]):
-            parent = targets[j]
-            best[parent] = max(best[parent], weights[j])
-            for k in range(full_starts[parent], full_starts[parent + 1]):
-                best[full_targets[k]] = max(best[full_targets[k]], min(weights[j], widths[k]))
-        for j in range(full_starts[u], full_starts[u + 1]):
-            rose |= best[full_targets[j]] > widths[j]
-            widths[j] = best[full_targets[j]]
+        node = order[i]
+        for entry in range(closure_starts[node], closure_starts[node + 1]):
+            width_to[closure_targets[entry]] = widths[entry]
+        for entry in range(starts[node], starts[node + 1]):
+            parent = targets[entry]
+            width_to[parent] = max(width_to[parent], weights[entry])
+            for k in range(closure_starts[parent], closure_starts[parent + 1]):
+                ancestor = closure_targets[k]
+                width_to[ancestor] = max(width_to[ancestor], min(weights[entry], widths[k]))
+        for entry in range(closure_starts[node], closure_starts[node + 1]):
+            ancestor = closure_targets[entry]
+            has_risen |= width_to[ancestor] > widths[entry]
+            widths[entry] = width_to[ancestor]
         PyErr_CheckSignals()
-    return rose
+    return has_risen
 
 
-def find_entries(const int64_t[::1] starts, const int32_t[::1] targets, const int32_t[::1] owners,
-                 const int32_t[::1] wanted, const int64_t[::1] order, int64_t[::1] entries):
-    """Find the entry of each pair (owner, wanted), or -1. `order` lists the pairs owner by owner."""
-    cdef Py_ssize_t i, j, pair
-    cdef int32_t u = -1
+def find_entries(
+    const int64_t[::1] starts, const int32_t[::1] targets,
+    const int32_t[::1] pair_sources, const int32_t[::1] pair_targets,
+    const int64_t[::1] order, int64_t[::1] entries,
+):
+    """Fill `entries` with the entry of each pair, or with -1 if the graph lacks it. `order` sorts pairs by source."""
+    cdef Py_ssize_t i, entry, pair
+    cdef int32_t source = -1
     cdef int64_t[::1] entry_of = np.full(starts.shape[0] - 1, -1, np.int64)
     with nogil:
         for i in range(order.shape[0]):
             pair = order[i]
-            if owners[pair] != u:
-                u = owners[pair]
-                for j in range(starts[u], starts[u + 1]):
-                    entry_of[targets[j]] = j
-            j = entry_of[wanted[pair]]
-            entries[pair] = j if starts[u] <= j < starts[u + 1] else -1
+            if pair_sources[pair] != source:
+                source = pair_sources[pair]
+                for entry in range(starts[source], starts[source + 1]):
+                    entry_of[targets[entry]] = entry
+            entry = entry_of[pair_targets[pair]]  # which may be left over from an earlier row
+            entries[pair] = entry if starts[source] <= entry < starts[source + 1] else -1
 
 
-def gather_rows(const int64_t[::1] first, const int64_t[::1] starts, const uint8_t[::1] source, uint8_t[::1] out,
-                Py_ssize_t item_size):
-    """Copy the items of `source` from first[u] on into row u of `out`."""
-    cdef Py_ssize_t u
+def gather_rows(
+    const int64_t[::1] firsts, const int64_t[::1] starts, const uint8_t[::1] source, uint8_t[::1] out,
+    Py_ssize_t item_size,
+):
+    """Fill each row u of `out` with the items of `source` from `firsts[u]` on. Both arrays are given as bytes."""
+    cdef Py_ssize_t row, length
     with nogil:
-        for u in range(first.shape[0]):
-            if starts[u + 1] > starts[u]:
-                memcpy(&out[starts[u] * item_size], &source[first[u] * item_size],
-                       (starts[u + 1] - starts[u]) * item_size)
+        for row in range(firsts.shape[0]):
+            length = starts[row + 1] - starts[row]
+            if length > 0:
+                memcpy(&out[starts[row] * item_size], &source[firsts[row] * item_size], length * item_size)
 
 
-def measure_tree(const int32_t[::1] parent, const int32_t[::1] order):
-    """Return each node's subtree size, height and place in depth-first order. `order` lists parents first."""
-    cdef Py_ssize_t n = order.shape[0], i
-    cdef int32_t u, above, next_root = 0
-    sizes, heights, places = np.ones(n, np.int32), np.zeros(n, np.int32), np.empty(n, np.int32)
-    cdef int32_t[::1] size = sizes, height = heights, place = places, next_child = np.empty(n, np.int32)
+def measure_tree(const int32_t[::1] parents, const int32_t[::1] order):
+    """Return each node's subtree size, height and position in depth-first order.
+
+    A root has a negative parent. `order` lists parents first.
+    """
+    cdef Py_ssize_t i
+    cdef int32_t node, parent
+    cdef Py_ssize_t node_count = order.shape[0]
+    size_array = np.ones(node_count, np.int32)
+    height_array = np.zeros(node_count, np.int32)
+    position_array = np.empty(node_count, np.int32)
+    cdef int32_t[::1] sizes = size_array
+    cdef int32_t[::1] heights = height_array
+    cdef int32_t[::1] positions = position_array
+    cdef int32_t[::1] next_child_position = np.empty(node_count, np.int32)
+    cdef int32_t next_root_position = 0
     with nogil:
-        for i in range(n - 1, -1, -1):
-            u = order[i]
-            above = parent[u]
-            if above >= 0:
-                size[above] += size[u]
-                height[above] = max(height[above], height[u] + 1)
-        for i in range(n):
-            u = order[i]
-            above = parent[u]
-            if above < 0:
-                place[u] = next_root
-                next_root += size[u]
+        for i in range(node_count - 1, -1, -1):
+            node = order[i]
+            parent = parents[node]
+            if parent >= 0:
+                sizes[parent] += sizes[node]
+                heights[parent] = max(heights[parent], heights[node] + 1)
+        for i in range(node_count):
+            node = order[i]
+            parent = parents[node]
+            if parent < 0:
+                positions[node] = next_root_position
+                next_root_position += sizes[node]
             else:
-                place[u] = next_child[above]
-                next_child[above] += size[u]
-            next_child[u] = place[u] + 1
-    return sizes, heights, places
+                positions[node] = next_child_position[parent]
+                next_child_position[parent] += sizes[node]
+            next_child_position[node] = positions[node] + 1
+    return size_array, height_array, position_array

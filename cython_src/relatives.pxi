@@ -1,50 +1,69 @@
-# A node's kin: the nodes near it in the graph, but for its ancestors, that share the most ancestors with it.
+# Finds a node's relatives: the nodes near it in the graph that share the most ancestors with it, but are not its
+# ancestors.
 
+def find_relatives(
+    const int64_t[::1] starts, const int32_t[::1] ancestors,
+    const int64_t[::1] link_starts, const int32_t[::1] links,
+    const int32_t[::1] nodes, const int32_t[::1] budgets, Py_ssize_t max_links,
+    int32_t[::1] seen_by, int32_t[:, ::1] relatives,
+):
+    """Fill the column of `relatives` for each of `nodes`, best first. Places left over stay as they are.
 
-def find_relatives(const int64_t[::1] starts, const int32_t[::1] ancestors, const int64_t[::1] link_starts,
-             const int32_t[::1] links, const int32_t[::1] nodes, const int32_t[::1] budgets, Py_ssize_t widest,
-             int32_t[::1] marks, int32_t[:, ::1] kin):
-    """Fill each node's column of `kin`, best first by the Jaccard index of the ancestors; places left over stay.
-
-    A breadth-first search over `links`, which run both ways, meets as many candidates as the node's budget. It follows
-    at most `widest` links of any node, from a place that differs between searches. `marks` starts as -1.
+    Candidates rank by the Jaccard index of the two sets of ancestors, each with its own node. They come from a
+    breadth-first search over `links`, which run both ways, and it ends once it has met the node's budget of them.
+    It follows at most `max_links` links of any node, from a place that differs between searches. `seen_by` is
+    scratch space for each node of the graph, and starts as -1.
     """
-    cdef Py_ssize_t i, j, k, done, queued, met, degree, shared, count = kin.shape[0], longest = 0
-    cdef int32_t u, v, near
-    for i in range(nodes.shape[0]):
-        longest = max(longest, starts[nodes[i] + 1] - starts[nodes[i]] + budgets[i])
-    cdef int32_t[::1] queue = np.empty(longest + widest + 1, np.int32)
-    cdef int32_t[::1] above = np.full(marks.shape[0], -1, np.int32)
-    cdef double[::1] keys = np.empty(count)
-    cdef int64_t[::1] best = np.empty(count, np.int64)
+    cdef Py_ssize_t i, j, entry, done, queued, candidate_count, degree, offset, shared, sizes
+    cdef int32_t node, current, candidate
     cdef double key
+    cdef Py_ssize_t count = relatives.shape[0]
+    cdef Py_ssize_t longest_search = 0
+    for i in range(nodes.shape[0]):
+        node = nodes[i]
+        longest_search = max(longest_search, starts[node + 1] - starts[node] + budgets[i])
+    cdef int32_t[::1] queue = np.empty(longest_search + max_links + 1, np.int32)
+    cdef int32_t[::1] ancestor_of = np.full(seen_by.shape[0], -1, np.int32)
+    cdef double[::1] heap_keys = np.empty(count)
+    cdef int64_t[::1] heap_rows = np.empty(count, np.int64)
     with nogil:
         for i in range(nodes.shape[0]):
-            u = queue[0] = nodes[i]
-            marks[u] = above[u] = u
-            for j in range(starts[u], starts[u + 1]):
-                above[ancestors[j]] = u
-            clear_heap(&keys[0], &best[0], count)
-            done, queued, met = 0, 1, 0
-            while done < queued and met < budgets[i]:
-                near = queue[done]
+            node = nodes[i]
+            ancestor_of[node] = node
+            for entry in range(starts[node], starts[node + 1]):
+                ancestor_of[ancestors[entry]] = node
+            clear_heap(&heap_keys[0], &heap_rows[0], count)
+
+            seen_by[node] = node
+            queue[0] = node
+            queued = 1
+            done = 0
+            candidate_count = 0
+            while done < queued and candidate_count < budgets[i]:
+                current = queue[done]
                 done += 1
-                degree = link_starts[near + 1] - link_starts[near]
-                for j in range(min(degree, widest)):
-                    v = links[link_starts[near] + (j if degree <= widest else (j + u) % degree)]
-                    if marks[v] == u:
+                degree = link_starts[current + 1] - link_starts[current]
+                for j in range(min(degree, max_links)):
+                    offset = j if degree <= max_links else (j + node) % degree
+                    candidate = links[link_starts[current] + offset]
+                    if seen_by[candidate] == node:
                         continue
-                    marks[v], queue[queued] = u, v
+                    seen_by[candidate] = node
+                    queue[queued] = candidate
                     queued += 1
-                    if above[v] == u:
+                    if ancestor_of[candidate] == node:
                         continue
-                    met, shared = met + 1, 0
-                    for k in range(starts[v], starts[v + 1]):
-                        shared += above[ancestors[k]] == u
-                    key = -shared / <double>(starts[u + 1] - starts[u] + starts[v + 1] - starts[v] + 2 - shared)
-                    if key < keys[0] and shared:
-                        replace_farthest(&keys[0], &best[0], count, key, v)
-            sort_heap(&keys[0], &best[0], count)
+
+                    candidate_count += 1
+                    shared = 0
+                    for entry in range(starts[candidate], starts[candidate + 1]):
+                        shared += ancestor_of[ancestors[entry]] == node
+                    sizes = starts[node + 1] - starts[node] + starts[candidate + 1] - starts[candidate] + 2
+                    key = -shared / <double>(sizes - shared)
+                    if key < heap_keys[0] and shared > 0:
+                        replace_worst(&heap_keys[0], &heap_rows[0], count, key, candidate)
+
+            sort_heap(&heap_keys[0], &heap_rows[0], count)
             for j in range(count):
-                if best[j] >= 0:
-                    kin[j, u] = best[j]
+                if heap_rows[j] >= 0:
+                    relatives[j, node] = heap_rows[j]
