@@ -7,7 +7,7 @@
    that `wording` finds or by one of the `encoders`.
 2. `shortlist` picks a few dozen candidate parents by a rough score.
 3. `features` describes each candidate by a row of numbers.
-4. `ranker` turns those rows into probabilities.
+4. `ranker` turns those rows into probabilities, with a `network` that scikit-learn fits.
 
 For the command, `review` makes and reads the tables of names and suggestions, and `sheets` handles their files.
 

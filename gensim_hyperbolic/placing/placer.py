@@ -20,6 +20,7 @@ from .candidates import CandidateFinder
 from .catalogue import MIN_LEAVES, Catalogue, catalogue_of
 from .cleaning import checked_definition, checked_name
 from .encoders import Encoder, EncoderLike
+from .network import Examples
 from .ranker import Ranker, fit_ranker
 from .similarities import Queries
 
@@ -240,7 +241,7 @@ class TextPlacer(Saveable):
         nodes, features, is_allowed = self._all_candidates(self._queries_of_leaves(leaves, with_definitions))
         links = self._catalogue.parents.find(np.repeat(leaves, nodes.shape[1]), nodes.ravel())
         is_parent = (links >= 0).reshape(nodes.shape) & is_allowed
-        return fit_ranker(features, is_allowed, is_parent)
+        return fit_ranker(Examples(features, is_allowed, is_parent))
 
     def _all_candidates(self, queries: Queries) -> tuple[IntArray, FloatArray, BoolArray]:
         """Join the blocks' nodes, features and `is_allowed`. Their rough scores are too big to keep."""

@@ -1,117 +1,117 @@
-"""Turns the features of a name's candidates into probabilities, with a few small networks.
+"""Turns the features of a name's candidates into calibrated probabilities.
 
-Each is a linear model plus one hidden layer, under a softmax over the candidates and "none of these". scikit-learn has
-no such loss. Each network leaves out a fold of the examples, and the probabilities are calibrated on those folds.
+They are a softmax over the candidates' scores and one more score, for "none of these". A ranker is plain arrays, so
+a saved one does not depend on the version of scikit-learn that fitted it.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
+from ..core.aliases import BoolArray, FloatArray
+from ..core.extras import import_extra
+from .network import Examples, Network, fit_network, mean_network
+
 _FOLDS = 4  # each network sees three quarters of the examples
-_HIDDEN = 32  # on small hierarchies the layer adds a point of accuracy to the linear model
-_STEPS, _BATCH, _RATE = 160, 48, 0.015  # five passes over the most examples, in a third of the time of a fit
-_DECAY, _LINEAR_DECAY = 15, 60  # over all examples, so few are held in more; alone, 60 beats 20 and 200
-_SPREAD = 0.02  # added to a feature's deviation, so that a rare one is not blown up
+_DEVIATION_SAMPLE = 500  # names; enough for a scale, and it spares a copy of all features in float64
+_MIN_DEVIATION = 0.02  # added to a feature's deviation, so that a rare one is not blown up
+_USUAL_LEAD = 2  # of a first answer's score over "none of these", before calibration
+
+
+class Calibration(NamedTuple):
+    sharpness: float  # 1 / temperature
+    none: float  # the score of "none of these", after sharpening
+
+    def probabilities(self, scores: FloatArray, is_allowed: BoolArray) -> FloatArray:
+        logits = np.where(is_allowed, self.sharpness * scores.astype(float), -np.inf)
+        with_none = np.column_stack([logits, np.full(len(logits), self.none)])
+        return softmax(with_none, axis=1)[:, :-1]
 
 
 @dataclass
 class Ranker:
-    """The weights have a first axis for the networks. The names of the fields are those in saved files."""
+    """The names of the fields are those in saved files.
 
-    mean: np.ndarray
-    deviation: np.ndarray
-    linear: np.ndarray
-    hidden: np.ndarray
-    bias: np.ndarray
-    output: np.ndarray
-    sharpness: float  # 1 / temperature
-    none: float  # the score of "none of these"
+    The weights of a `Network` have one more axis in front, for several networks whose probabilities are averaged.
+    A new ranker has one network, and one that release 0.2.0 saved has four.
+    """
 
-    def probabilities(self, features: np.ndarray, is_allowed: np.ndarray) -> np.ndarray:
-        """For each name and candidate. What a row lacks to 1 belongs to the other nodes."""
-        scaled, networks = (features - self.mean) / self.deviation, (self.linear, self.hidden, self.bias, self.output)
-        scores = [_scores(scaled, *weights)[0] for weights in zip(*networks, strict=True)]
-        return np.mean([_calibrated(one, is_allowed, self.sharpness, self.none) for one in scores], axis=0)
+    mean: FloatArray  # of each feature
+    deviation: FloatArray
+    linear: FloatArray
+    hidden: FloatArray
+    bias: FloatArray
+    output: FloatArray
+    sharpness: float
+    none: float
 
-
-def fit_ranker(features: np.ndarray, is_allowed: np.ndarray, is_parent: np.ndarray) -> Ranker:
-    """From examples in a random order."""
-    mean, deviation = features.mean(axis=(0, 1), dtype=float), features[:500].std(axis=(0, 1), dtype=float) + _SPREAD
-    mean, deviation = mean.astype(np.float32), deviation.astype(np.float32)
-    scaled, folds, random = (features - mean) / deviation, np.arange(len(features)) % _FOLDS, np.random.default_rng(0)
-    networks, held_out = [], np.empty(is_parent.shape)
-    for fold in range(_FOLDS):
-        networks.append(_train(scaled, is_allowed, is_parent, np.flatnonzero(folds != fold), random))
-        held_out[folds == fold] = _scores(scaled[folds == fold], *networks[-1])[0]
-    linear, hidden, bias, output = map(np.stack, zip(*networks, strict=True))
-    return Ranker(mean, deviation, linear, hidden, bias, output, *_calibrate(held_out, is_allowed, is_parent))
+    def probabilities(self, features: FloatArray, is_allowed: BoolArray) -> FloatArray:
+        """Return a probability for each name and candidate. What a row lacks of 1 belongs to the other nodes."""
+        standardised = (features - self.mean) / self.deviation
+        calibration = Calibration(self.sharpness, self.none)
+        probabilities = []
+        for network in map(Network, self.linear, self.hidden, self.bias, self.output):
+            probabilities.append(calibration.probabilities(network.scores(standardised), is_allowed))
+        return np.mean(probabilities, axis=0)
 
 
-def _scores(
-    features: np.ndarray, linear: np.ndarray, hidden: np.ndarray, bias: np.ndarray, output: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """And the hidden layer, with a row for each candidate."""
-    rows = features.reshape(-1, len(linear))
-    layer = rows @ hidden
-    layer += bias
-    np.maximum(layer, 0, out=layer)
-    return (rows @ linear + layer @ output).reshape(features.shape[:2]), layer
+def fit_ranker(examples: Examples) -> Ranker:
+    """Fit a ranker to names in a random order.
+
+    It is the mean of several networks. Each leaves out a fold of the names, and its scores for those calibrate it.
+    """
+    features = examples.features
+    mean = features.mean(axis=(0, 1), dtype=float).astype(np.float32)
+    deviation = (features[:_DEVIATION_SAMPLE].std(axis=(0, 1), dtype=float) + _MIN_DEVIATION).astype(np.float32)
+    examples = examples._replace(features=(features - mean) / deviation)
+
+    random = np.random.default_rng(0)
+    networks = []
+    held_out_scores = np.empty(examples.is_parent.shape)
+    # The matrices are too small to gain from threads, and those of NumPy and SciPy would wait for each other.
+    with import_extra("threadpoolctl", "sklearn").threadpool_limits(1, user_api="blas"):
+        for fold in range(_FOLDS):
+            is_held_out = np.arange(len(features)) % _FOLDS == fold
+            network = fit_network(examples.select(~is_held_out), random)
+            held_out_scores[is_held_out] = network.scores(examples.features[is_held_out])
+            networks.append(network)
+
+    network = mean_network(networks)
+    calibration = _calibrate(held_out_scores, examples)
+    return Ranker(
+        mean=mean,
+        deviation=deviation,
+        linear=network.linear[np.newaxis],
+        hidden=network.hidden[np.newaxis],
+        bias=network.bias[np.newaxis],
+        output=network.output[np.newaxis],
+        sharpness=calibration.sharpness,
+        none=calibration.none,
+    )
 
 
-def _calibrated(scores: np.ndarray, is_allowed: np.ndarray, sharpness: float, none: float) -> np.ndarray:
-    scores = np.where(is_allowed, sharpness * scores.astype(float), -np.inf)
-    return softmax(np.column_stack([scores, np.full(len(scores), none)]), axis=1)[:, :-1]
+def _calibrate(scores: FloatArray, examples: Examples) -> Calibration:
+    """Minimise the log loss of the first answers, which are the ones that users accept or review."""
+    names = np.arange(len(scores))
+    firsts = np.where(examples.is_allowed, scores, -np.inf).argmax(axis=1)
+    is_right = examples.is_parent[names, firsts]
+    # Training fixes only the differences between scores, so "none of these" is placed beside their usual level.
+    level = float(np.median(scores[names, firsts])) - _USUAL_LEAD
 
+    def calibration_at(point: FloatArray) -> Calibration:
+        log_sharpness, offset = point.tolist()
+        sharpness = float(np.exp(log_sharpness))
+        return Calibration(sharpness, none=sharpness * level + offset)
 
-def _train(
-    features: np.ndarray,
-    is_allowed: np.ndarray,
-    is_parent: np.ndarray,
-    examples: np.ndarray,
-    random: np.random.Generator,
-) -> list[np.ndarray]:
-    """Adam, on minus the log of the probability of any right answer."""
-    width = features.shape[2]
-    start = np.zeros(width), random.normal(0, width**-0.5, (width, _HIDDEN)), np.zeros(_HIDDEN), np.zeros(_HIDDEN)
-    weights = [one.astype(np.float32) for one in start]
-    moments = [np.zeros((2, *one.shape), np.float32) for one in weights]
-    decays = [decay / len(examples) for decay in (_LINEAR_DECAY, _DECAY, 0, _DECAY)]
-    for step, batch in enumerate(np.resize(random.permutation(examples), (_STEPS, _BATCH)), 1):
-        gradients = _gradients(features[batch], is_allowed[batch], is_parent[batch], weights)
-        rate = _RATE * (1 - (step - 1) / _STEPS) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-        for weight, gradient, (mean, square), decay in zip(weights, gradients, moments, decays, strict=True):
-            gradient += decay * weight
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            weight -= rate * mean / (np.sqrt(square) + 1e-8)
-    return weights
+    def loss(point: FloatArray) -> float:
+        confidence = calibration_at(point).probabilities(scores, examples.is_allowed)[names, firsts]
+        likelihoods = np.where(is_right, confidence, 1 - confidence)
+        log_sharpness, offset = point
+        prior = 2 * log_sharpness**2 + 0.1 * offset**2  # a weak one, for a few names that are all right or all wrong
+        return prior - np.log(likelihoods + 1e-9).sum()
 
-
-def _gradients(
-    features: np.ndarray, is_allowed: np.ndarray, is_parent: np.ndarray, weights: list[np.ndarray]
-) -> list[np.ndarray]:
-    scores, layer = _scores(features, *weights)
-    top = np.maximum(scores.max(axis=1, keepdims=True), 0)  # "none of these" scores 0
-    odds = np.exp(np.maximum(scores - top, -30)) * is_allowed
-    right = odds * is_parent
-    slopes = odds / (odds.sum(axis=1, keepdims=True) + np.exp(-top))
-    slopes -= right / (right.sum(axis=1, keepdims=True) + 1e-30)
-    slopes, rows = slopes.ravel() / len(features), features.reshape(len(layer), -1)
-    through = (layer > 0) * slopes[:, None]
-    return [slopes @ rows, (rows.T @ through) * weights[3], through.sum(axis=0) * weights[3], slopes @ layer]
-
-
-def _calibrate(scores: np.ndarray, is_allowed: np.ndarray, is_parent: np.ndarray) -> tuple[float, float]:
-    """By the log loss of the first answers, which are the ones that users accept or review."""
-    first = np.arange(len(scores)), np.where(is_allowed, scores, -np.inf).argmax(axis=1)
-
-    def loss(point: np.ndarray) -> float:
-        chances = _calibrated(scores, is_allowed, np.exp(point[0]), point[1])[first]
-        # The last term is a weak prior, for a few examples that are all right or all wrong.
-        return -np.log(np.where(is_parent[first], chances, 1 - chances) + 1e-9).sum() + point @ (point * (2, 0.1))
-
-    log_sharpness, none = minimize(loss, np.zeros(2), method="L-BFGS-B", bounds=[(-3, 3), (-30, 30)]).x
-    return float(np.exp(log_sharpness)), float(none)
+    result = minimize(loss, x0=np.zeros(2), method="L-BFGS-B", bounds=[(-3, 3), (-30, 30)])
+    return calibration_at(result.x)

@@ -19,4 +19,4 @@ def full():
 @pytest.fixture
 def hasty(monkeypatch):
     """Shorter training, for the tests that must fit a placer of their own."""
-    monkeypatch.setattr("gensim_hyperbolic.placing.ranker._STEPS", 20)
+    monkeypatch.setattr("gensim_hyperbolic.placing.network._STEPS", 20)
