@@ -9,38 +9,36 @@ from ..placing import TextPlacer, review, sheets
 from . import inputs
 from .console import print_facts, printable, say
 from .outputs import check_output
+from .parsing import Commands, add_command
 
-_PLACE_DESCRIPTION = """
-Suggest parents for names that the hierarchy has never seen. The result is a table with a row for each suggestion.
-Mark its right rows with x in the column 'accept', and give it to the command 'add'.
+_PLACE_DETAILS = """
+The result is a table with a row for each suggestion. Mark its right rows with x in the column
+'accept', and give it to the command 'add'.
 """
-_NAMES_DESCRIPTION = """
+_NAMES_DETAILS = """
 The file has a name on each line. Or it is a table or workbook with a column headed 'name', and maybe 'definition' and
 'key'; the headings 'label', 'term', 'title', 'description', 'id' and 'code' are understood too. The delimiter, the
 headings' letter case, empty rows and titles above the header make no difference. Of a workbook the first sheet is read.
 """
-_ADD_DESCRIPTION = """
-Add the accepted rows of a table from 'place' to a model. Old nodes keep their vectors, and links that the model has
-are skipped. Any faulty row stops the command before anything is written.
+_ADD_DETAILS = """
+Old nodes keep their vectors, and links that the model has are skipped. Any faulty row stops the
+command before anything is written.
 """
-_TABLE_DESCRIPTION = """
+_TABLE_DETAILS = """
 A row counts if it has x or yes under 'accept'; in a table of just 'name' and 'parent', every row does. Several rows
 give a name several parents. To choose another parent, type its key, label or synonym under 'parent' and empty
 'parent_label'; it may be a new name of the same table. A column 'key' gives a node a key other than its name.
 """
 
 
-def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def register(commands: Commands) -> None:
     _register_place(commands)
     _register_add(commands)
 
 
-def _register_place(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    parser = commands.add_parser(
-        "place",
-        help="suggest parents for names that the hierarchy has never seen",
-        description=_PLACE_DESCRIPTION,
-    )
+def _register_place(commands: Commands) -> None:
+    summary = "suggest parents for names that the hierarchy has never seen"
+    parser = add_command(commands, "place", _place, summary, _PLACE_DETAILS)
     parser.add_argument("model", type=inputs.input_path, metavar="MODEL", help="a saved model, or a saved placer")
     parser.add_argument("name", metavar="NAME", nargs="*", help="a name to place")
     parser.add_argument("--names", type=inputs.input_path, metavar="FILE", help="read the names from a list or table")
@@ -69,25 +67,20 @@ def _register_place(commands: "argparse._SubParsersAction[argparse.ArgumentParse
         help="save the placer; give it as MODEL next time, to skip the fit",
     )
     group = inputs.add_text_options(parser, "reading the file of names", "sheet", "delimiter", "encoding", "header")
-    group.description = _NAMES_DESCRIPTION
+    group.description = _NAMES_DETAILS
     group.add_argument("--column", metavar="HEADING", help="the column of the names, if it is not headed 'name'")
-    parser.set_defaults(run=_place)
 
 
-def _register_add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    parser = commands.add_parser(
-        "add",
-        help="add the accepted rows of a table from 'place' to a model",
-        description=_ADD_DESCRIPTION,
-    )
+def _register_add(commands: Commands) -> None:
+    summary = "add the accepted rows of a table from 'place' to a model"
+    parser = add_command(commands, "add", _add, summary, _ADD_DETAILS)
     parser.add_argument("model", type=inputs.input_path, metavar="MODEL", help="a saved model")
     parser.add_argument("table", type=inputs.input_path, metavar="TABLE", help="the edited table")
     parser.add_argument(
         "-o", "--output", type=inputs.output_path, required=True, metavar="OUT", help="where to save the new model"
     )
     group = inputs.add_text_options(parser, "reading the table", "sheet", "delimiter", "encoding")
-    group.description = _TABLE_DESCRIPTION
-    parser.set_defaults(run=_add)
+    group.description = _TABLE_DETAILS
 
 
 def _place(arguments: argparse.Namespace) -> None:
@@ -144,17 +137,16 @@ def _entries(arguments: argparse.Namespace) -> list[review.Entry]:
 
 def _placer(path: str, encoder: str | None) -> TextPlacer:
     """Open a saved placer, or fit one to a saved model."""
-    saved = inputs.load_found(path)
+    saved = inputs.load_object(path)
     if isinstance(saved, TextPlacer):
         saved.attach_encoder(encoder)
         return saved
-    _, model = inputs.parts_of(saved, path, needs_relations=True)
-    return TextPlacer(model, encoder=encoder)
+    return TextPlacer(inputs.as_model(saved, path), encoder=encoder)
 
 
 def _add(arguments: argparse.Namespace) -> None:
     check_output(arguments.output, arguments.model, arguments.table)
-    _, model = inputs.load_saved(arguments.model, needs_relations=True)
+    model = inputs.load_model(arguments.model)
     options = sheets.ReadOptions(**inputs.given(arguments, "sheet", "delimiter", "encoding"))
     links, left_out = review.read_accepted(arguments.table, model, options)
     changes = model.update(joined(model.train_data, links))
