@@ -18,7 +18,7 @@ from common import parent_share, parser, print_header, print_row, reconstruction
 
 from gensim_hyperbolic import LinkPredictionEvaluation, PoincareModel, read_relations, wordnet
 from gensim_hyperbolic.core import tree_layout
-from gensim_hyperbolic.training.ranking import descent, recipe, two_hop
+from gensim_hyperbolic.methods.tuned import recipe, subtree_adam, tuned_method, two_hop
 
 PARENT_SAMPLE = 2000
 UNIFORM = "ANY_NODE ITSELF"
@@ -55,7 +55,7 @@ SHARED = [
     ("**The defaults**", Change()),
     ("Seed 1", Change(arguments={"seed": 1})),
     *map(halved, ("epochs", "angular_rate", "radial_rate")),
-    ("No momentum", Change(constant=(descent, "ADAM", descent.ADAM * [0, 1, 1]))),
+    ("No momentum", Change(constant=(subtree_adam, "ADAM", subtree_adam.ADAM * [0, 1, 1]))),
     ("`inverse_temperatures` halved", Change({"inverse_temperatures": lambda values: tuple(v // 2 for v in values)})),
     set_to("rank_weight", (0, 0)),
     set_to("degree_power", 0),
@@ -68,7 +68,7 @@ FOR_HIERARCHIES = [
     set_to("parent_weight", 0),
     set_to("relative_weight", 0),
     set_to("offset_weight", 0),
-    set_to("twig_power", 0),
+    set_to("low_power", 0),
     ("A random start", Change(arguments={"init": "random"})),
     constant(tree_layout, "LEAF_MARGIN", tree_layout.LEAF_MARGIN / 2),
     constant(tree_layout, "INWARD", 0),
@@ -84,7 +84,7 @@ def trained(relations: Any, options: dict[str, Any], change: Change) -> Poincare
         return replace(usual, **{name: alter(getattr(usual, name)) for name, alter in change.fields.items()})
 
     patched = mock.patch.object(*change.constant) if change.constant else contextlib.nullcontext()
-    with patched, mock.patch.object(descent, "recipe_for", changed_recipe):
+    with patched, mock.patch.object(tuned_method, "recipe_for", changed_recipe):
         return PoincareModel(relations, **{"size": 10} | options | change.arguments).train()
 
 

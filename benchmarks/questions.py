@@ -17,7 +17,7 @@ from gensim_hyperbolic import (
     read_relations,
     wordnet,
 )
-from gensim_hyperbolic.training.calibrate import draw_pairs
+from gensim_hyperbolic.methods.calibrate import draw_pairs
 
 SEEDS = (0, 1, 2)
 TRUE_PAIRS = 20_000

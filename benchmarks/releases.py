@@ -16,74 +16,85 @@ def fresh(relations: object) -> PoincareModel:
 
 def measure_pair(name: str, old: Relations, new: Relations) -> None:
     trained = fresh(old)
-    (afresh, slow), copies = timed(partial(fresh, new), 3), [copy.deepcopy(trained) for _ in range(3)]
+    afresh, fresh_seconds = timed(partial(fresh, new), 3)
+    copies = [copy.deepcopy(trained) for _ in range(3)]
     model = copies[0]
-    changes, fast = timed(lambda: copies.pop().update(new), 3)
-    tree = model.hierarchy
-    moved = [(key, above) for key in changes.moved for above in tree.ancestors(key)]
+    changes, update_seconds = timed(lambda: copies.pop().update(new), 3)
+
     # A node's rivals are all other nodes, so the pairs of the moved ones are scored among the rest.
-    of_moved = Relations(new.nodes, [[model.kv.get_index(key) for key in pair] for pair in moved])
-    believed = model.kv.is_a(*zip(*(set(new) - set(old)), strict=True)) > 0.5
-    scores = (
-        reconstruction(new, afresh.kv)[1],
-        reconstruction(new, model.kv)[1],
-        reconstruction(of_moved, model.kv, closure=False)[1],
-    )
-    counts = f"{len(changes.added):,} / {len(changes.moved):,}", f"{changes.kept:,}"
+    moved_pairs = [(key, ancestor) for key in changes.moved for ancestor in model.hierarchy.ancestors(key)]
+    of_moved = Relations(new.nodes, [model.kv.rows_of(pair) for pair in moved_pairs])
+    children, parents = zip(*(set(new) - set(old)), strict=True)
+    is_believed = model.kv.is_a(children, parents) > 0.5
     print_row(
         name,
-        *counts,
-        *(f"{one:.4f}" for one in scores),
-        f"{believed.mean():.1%}",
-        f"{fast:.2f} / {slow:.2f} = {fast / slow:.2f}",
+        f"{len(changes.added):,} / {len(changes.moved):,}",
+        f"{changes.kept:,}",
+        f"{reconstruction(new, afresh.kv)[1]:.4f}",
+        f"{reconstruction(new, model.kv)[1]:.4f}",
+        f"{reconstruction(of_moved, model.kv, closure=False)[1]:.4f}",
+        f"{is_believed.mean():.1%}",
+        f"{update_seconds:.2f} / {fresh_seconds:.2f} = {update_seconds / fresh_seconds:.2f}",
     )
 
 
 def next_release(parents: dict[str, list[str]], number: int) -> dict[str, list[str]]:
-    """Changes 1% of the nodes: six in ten are new leaves, two are removed, and two move with their subtrees."""
-    draw, keys = random.Random(number), list(parents)
-    parents, count = dict(parents), len(keys) // 500
+    """Change 1% of the nodes: six in ten are new leaves, two are removed, and two move with their subtrees."""
+    draw = random.Random(number)
+    keys = list(parents)
+    parents = dict(parents)
+    count = len(keys) // 500
 
-    def ancestors(key: str) -> set[str]:
-        return {key}.union(*map(ancestors, parents[key]))
+    def lineage(key: str) -> set[str]:
+        return {key}.union(*map(lineage, parents[key]))
 
     for key in draw.sample(keys[1:], count):
-        if key not in ancestors(target := draw.choice(keys)) and parents[key]:
+        target = draw.choice(keys)
+        if key not in lineage(target) and parents[key]:
             parents[key] = [target]
     for key in draw.sample([key for key in keys if parents[key]], count):
-        above = parents.pop(key)
-        parents |= {one: sorted({*its, *above} - {key}) for one, its in parents.items() if key in its}
+        grandparents = parents.pop(key)
+        for child, old_parents in parents.items():
+            if key in old_parents:
+                parents[child] = sorted({*old_parents, *grandparents} - {key})
     keys = list(parents)
-    return parents | {f"new {number}.{one}": [draw.choice(keys)] for one in range(3 * count)}
+    for leaf in range(3 * count):
+        parents[f"new {number}.{leaf}"] = [draw.choice(keys)]
+    return parents
 
 
-def measure_nouns() -> None:
-    model, slow = timed(partial(fresh, wordnet.relations()), 3)
-    tree, draw = model.hierarchy, random.Random(0)
-    leaves, keys = tree.leaves(), model.kv.index_to_key
-    parents = {key: tree.parents(key) for key in keys}
-    asked = [parents[key] for key in draw.sample(leaves, 200)]
+def measure_small_edits(model: PoincareModel, fresh_seconds: float) -> None:
+    def print_time(name: str, seconds: float) -> None:
+        print_row(name, f"{1e3 * seconds:.1f}", f"1/{fresh_seconds / seconds:.0f}")
+
+    draw = random.Random(0)
+    leaves = model.hierarchy.leaves()
     print_header("The nouns", "Time, ms", "Of fresh training")
-    inferring = timed(lambda: list(map(model.infer_vector, asked)))[1] / len(asked)
+    asked = [model.hierarchy.parents(key) for key in draw.sample(leaves, 200)]
+    _, seconds = timed(lambda: list(map(model.infer_vector, asked)))
+    print_time("`infer_vector`", seconds / len(asked))
+
     copies = [copy.deepcopy(model) for _ in range(10)]
-    for one in copies:
-        one.hierarchy.roots()  # as in a model that has just been trained
+    for twin in copies:
+        twin.hierarchy.roots()  # as in a model that has just been trained
     release = copy.deepcopy(model)
     release.move(leaves[0], "dog.n.01")
-    moving = timed(lambda: copies.pop().move(draw.choice(leaves), "dog.n.01"), 5)[1]
-    updating = timed(lambda: copies.pop().update(release.train_data), 5)[1]
-    for name, seconds in (
-        ("`infer_vector`", inferring),
-        ("`move` of a leaf", moving),
-        ("`update` that moves a leaf", updating),
-    ):
-        print_row(name, f"{1e3 * seconds:.1f}", f"1/{slow / seconds:.0f}")
+    _, seconds = timed(lambda: copies.pop().move(draw.choice(leaves), "dog.n.01"), 5)
+    print_time("`move` of a leaf", seconds)
+    _, seconds = timed(lambda: copies.pop().update(release.train_data), 5)
+    print_time("`update` that moves a leaf", seconds)
+
+
+def measure_simulated_releases(model: PoincareModel) -> None:
+    parents = {key: model.hierarchy.parents(key) for key in model.kv.index_to_key}
     print_header("Simulated releases", "MAP", "Of fresh training", "Vectors kept by the last")
     for number in range(1, 21):
-        changes = model.update(parents := next_release(parents, number))
+        parents = next_release(parents, number)
+        changes = model.update(parents)
         if number in (1, 10, 20):
-            scores = (reconstruction(parents, one.kv)[1] for one in (model, fresh(parents)))
-            print_row(number, *(f"{one:.4f}" for one in scores), f"{changes.kept / len(model.kv):.1%}")
+            _, updated_map = reconstruction(parents, model.kv)
+            _, fresh_map = reconstruction(parents, fresh(parents).kv)
+            print_row(number, f"{updated_map:.4f}", f"{fresh_map:.4f}", f"{changes.kept / len(model.kv):.1%}")
 
 
 def main() -> None:
@@ -94,7 +105,9 @@ def main() -> None:
     )
     measure_pair("HPO, 2023 to 2025", *map(read_relations, (files["HPO 2023"], files["HPO"])))
     measure_pair("SO, 2012 to today", *map(read_relations, (files["SO 2012"], arguments.data / "so.obo")))
-    measure_nouns()
+    nouns, fresh_seconds = timed(partial(fresh, wordnet.relations()), 3)
+    measure_small_edits(nouns, fresh_seconds)
+    measure_simulated_releases(nouns)
 
 
 if __name__ == "__main__":

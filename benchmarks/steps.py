@@ -17,8 +17,14 @@ from common import parser, print_header, print_row, timed, verdict
 
 from gensim_hyperbolic import PoincareModel, wordnet
 from gensim_hyperbolic.core import kernels
+from gensim_hyperbolic.core.aliases import IntArray
+from gensim_hyperbolic.methods.published import SgdTrainer
+from gensim_hyperbolic.methods.tuned.descent import AdamTrainer
+from gensim_hyperbolic.models.model_settings import method_for
 
+Step = Callable[[IntArray], None]
 EPOCHS = 20
+REPEATS = 9
 
 
 def published(pairs: peers.Pairs, size: int) -> PoincareModel:
@@ -36,48 +42,91 @@ def measure_rates(pairs: peers.Pairs, binary: Path | None) -> None:
 
 
 def compile_touch(folder: str) -> Callable[..., None]:
-    library, source = Path(folder, "touch_rows.so"), Path(__file__).with_name("touch_rows.c")
+    library = Path(folder, "touch_rows.so")
+    source = Path(__file__).with_name("touch_rows.c")
     flags = ["-mavx2", "-mfma"] if kernels.active.__name__.endswith("avx2") else []
     subprocess.run(["cc", "-O3", *flags, "-shared", "-fPIC", "-o", library, source], check=True)
-    touch, array = ctypes.CDLL(str(library)).touch_rows, np.ctypeslib.ndpointer(flags="C")
+    touch = ctypes.CDLL(str(library)).touch_rows
+    array = np.ctypeslib.ndpointer(flags="C")
     touch.argtypes = array, array, ctypes.c_int64, array, ctypes.c_int64
     return touch
 
 
+def published_step(trainer: SgdTrainer) -> Step:
+    settings = trainer.settings
+
+    def step(nodes: IntArray) -> None:
+        kernels.active.sgd_steps(
+            trainer.batches[0], trainer.points, nodes, 0, settings.negative, settings.alpha, settings.max_norm, 0
+        )
+
+    return step
+
+
+def default_step(trainer: AdamTrainer) -> Step:
+    trainer.set_loss(time=0.5, sums_loss=False)
+    plan = trainer.low_pass
+    weights = np.ones(len(trainer.ordering.queries))
+    draws = trainer.draws()
+
+    def step(nodes: IntArray) -> None:
+        kernels.active.add_gradients(
+            trainer.batches[0],
+            nodes,
+            weights,
+            trainer.gradients[0],
+            plan.children.starts,
+            plan.children.targets,
+            plan.inner_children.starts,
+            plan.inner_children.targets,
+            trainer.hard_negatives,
+            trainer.relatives[0],
+            first_moved=0,
+            candidates=len(trainer.points),
+            draws=draws,
+            seed=0,
+        )
+
+    return step
+
+
 def compare_step(name: str, model: PoincareModel, touch: Callable[..., None]) -> None:
     """Time the kernel on every node of a trained model, record the rows that it meets, and time those alone."""
-    method = model._method()(model._state, model._graph(model.train_data), model._settings())
-    (batch,), points, nodes = method.batches, method.points, method.ordering.queries
-    if model.method == "published":
-        nodes, written = np.random.default_rng(0).permutation(nodes), points
-
-        def step(some: np.ndarray) -> None:
-            kernels.active.sgd_steps(batch, points, some, 0, model.negative, model.alpha, method.settings.max_norm, 0)
+    trainer = method_for(model).trainer(model._state, model.training_graph())
+    nodes = trainer.ordering.queries
+    if isinstance(trainer, SgdTrainer):
+        nodes = np.random.default_rng(0).permutation(nodes)
+        step = published_step(trainer)
+        written = trainer.points
     else:
-        method.set_loss(0.5)
-        written, weights, plan, draws = method.gradients[0], np.ones(len(nodes)), method.twig_pass, method.draws()
-        children = plan.children.starts, plan.children.targets, plan.inner.starts, plan.inner.targets
-        negatives = method.hard_negatives, method.kin[0], 0, len(points), draws
+        step = default_step(trainer)
+        written = trainer.gradients[0]
+    _, step_seconds = timed(partial(step, nodes), REPEATS)
 
-        def step(some: np.ndarray) -> None:
-            kernels.active.add_gradients(batch, some, weights, written, *children, *negatives, 0)
-
-    _, stepping = timed(partial(step, nodes), 9)
-    met = []
+    rows_met = []
     for node in nodes[:, None]:
         step(node)
-        met += node, batch.last_members()
-    rows = np.concatenate(met)
-    _, touching = timed(partial(touch, points, written, points.shape[1], rows, len(rows)), 9)
-    each = (f"{1e9 * seconds / len(nodes):.0f}" for seconds in (stepping, touching))
-    print_row(name, model.size, f"{len(rows) / len(nodes):.0f}", *each, f"{stepping / touching:.1f}")
+        rows_met.append(node)
+        rows_met.append(trainer.batches[0].last_members())
+    rows = np.concatenate(rows_met)
+    width = trainer.points.shape[1]
+    _, touch_seconds = timed(partial(touch, trainer.points, written, width, rows, len(rows)), REPEATS)
+    print_row(
+        name,
+        model.size,
+        f"{len(rows) / len(nodes):.0f}",
+        f"{1e9 * step_seconds / len(nodes):.0f}",
+        f"{1e9 * touch_seconds / len(nodes):.0f}",
+        f"{step_seconds / touch_seconds:.1f}",
+    )
 
 
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--peer", type=Path, help="the C++ peer's built binary")
     options.add_argument("--limit", action="store_true", help="measure only the steps against the limit")
-    arguments, pairs = options.parse_args(), list(wordnet.relations())
+    arguments = options.parse_args()
+    pairs = list(wordnet.relations())
     if not arguments.limit:
         measure_rates(pairs, arguments.peer)
     print_header("Step", "Dimensions", "Rows", "The step, ns", "Reading and writing its rows, ns", "Ratio")

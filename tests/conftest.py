@@ -11,6 +11,11 @@ from hypothesis import HealthCheck, Phase, settings
 from gensim_hyperbolic import PoincareModel, wordnet
 from gensim_hyperbolic.cli import main
 from gensim_hyperbolic.core import kernels as builds
+from gensim_hyperbolic.methods import METHODS
+
+from .models.toy_method import ToyMethod
+
+METHODS["toy"] = ToyMethod  # so every test that goes through the table of methods tries this one too
 
 settings.register_profile(
     "quick",

@@ -62,7 +62,7 @@ def scores(vectors, targets, known=None, flat=False):
 def node_loss(
     away, roles, weights, inverse_temperature=1, rank_weight=0, parent_weight=0, chain_weight=0, relative_weight=0
 ):
-    """One node's loss, from the distances to its row's entries and then to its negatives, of which the first is kin."""
+    """One node's loss, from the distances to its row's entries and then to its negatives. The first is a relative."""
     scores, row = np.exp(-inverse_temperature * away), len(roles)
     true_ones = np.count_nonzero(roles < 4)
     loss = relative_weight * np.log1p(scores[row + 1 :].sum() / scores[row])

@@ -26,10 +26,11 @@ def test_no_module_imports_a_private_name():
         assert [one.name for node in imports for one in node.names if re.match("_[^_]", one.name)] == [], name
 
 
-def test_the_reference_lists_exactly_the_public_names():
-    page = (Path(__file__).parents[1] / "docs" / "reference.md").read_text("utf-8")
-    listed = re.findall(r"^\| `(\w+)", page.split("\n## ")[1], re.MULTILINE)
-    assert sorted(listed) == sorted(gensim_hyperbolic.__all__)
+def test_callers_know_the_methods_only_by_their_table():
+    for name, source in SOURCES.items():
+        imported = re.findall(r"from \.+(methods\S*) import (.*)", source)
+        assert imported in ([], [("methods", "METHODS")]), name
+        assert not re.search(r"\bmethod (==|!=|is|in) [\"(A-Z]|isinstance\(\w*(method|graph)\b", source), name
 
 
 def test_extras_are_not_imported_until_used():

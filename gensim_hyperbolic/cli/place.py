@@ -149,7 +149,7 @@ def _add(arguments: argparse.Namespace) -> None:
     model = inputs.load_model(arguments.model)
     options = sheets.ReadOptions(**inputs.given(arguments, "sheet", "delimiter", "encoding"))
     links, left_out = review.read_accepted(arguments.table, model, options)
-    changes = model.update(joined(model.train_data, links))
+    changes = model.update(joined(model.training_relations(), links))
     model.save(arguments.output)
     if left_out:
         say("note", f"names with no accepted row were left out: {len(left_out):,}, such as {brief(left_out[0])}")

@@ -9,8 +9,8 @@ from ..core.relations import Relations
 from ..core.spaces import SPACES
 from ..evaluation import DistortionEvaluation, ReconstructionEvaluation
 from ..keyedvectors import PoincareKeyedVectors
+from ..methods import METHODS
 from ..models.poincare import PoincareModel
-from ..training import METHODS
 from . import inputs
 from .console import print_facts, print_lines, progress_callbacks
 from .evaluate import print_distortion

@@ -1,6 +1,7 @@
 """The graph that some relations form: its closure, its direct links and a spanning tree."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -69,7 +70,11 @@ class Graph:
         return self.ancestors.where(self.direct)
 
     def measure_tree(self) -> TreeMeasures:
-        """Measure the spanning tree."""
+        """Measure the spanning tree, once."""
+        return self._tree
+
+    @cached_property
+    def _tree(self) -> TreeMeasures:
         return measure_tree(self.parent, _sorted_nodes(self.depth))
 
 

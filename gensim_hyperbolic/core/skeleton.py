@@ -1,6 +1,6 @@
 """A spanning tree of shortest paths, which makes path lengths quick to find."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
@@ -74,7 +74,7 @@ class Skeleton:
         self.downward = tree.positions[breadth_first]
         self.parent = np.append(np.int32(0), tree.positions[parent_of_node[self.nodes]])
         self.ends = np.arange(len(self), dtype=np.int32) + tree.sizes[depth_first]
-        self.parts = np.append(-1, part_of_node[self.nodes]).astype(np.int32)
+        self.parts = np.append(np.int32(-1), part_of_node[self.nodes]).astype(np.int32)
 
         listed = _list_links(links, self.positions)
         self.links = Links.between(len(self), listed.later, listed.earlier, listed.lengths)
@@ -120,7 +120,7 @@ class Skeleton:
 
     def first_below(self, positions: IntArray) -> IntArray:
         """Return for every subtree the first of these positions that it holds, or 0 if it holds none."""
-        ascending = np.append(np.sort(positions), len(self))
+        ascending = np.append(np.sort(positions), np.int64(len(self)))
         following = ascending[np.searchsorted(ascending, np.arange(len(self)))]
         return np.where(following < self.ends, following, 0)
 
@@ -218,7 +218,7 @@ def _shortest_path_tree(links: Links, tops: IntArray) -> IntArray:
     matrix = Links(links.rows, links.lengths * tie_breaker).matrix()
     _, predecessors, _ = dijkstra(matrix, indices=tops, min_only=True, return_predecessors=True)
     hidden_root = len(predecessors)
-    parent = np.append(predecessors, -1).astype(np.int32)
+    parent = np.append(predecessors, np.int32(-1)).astype(np.int32)
     parent[tops] = hidden_root
     return parent
 
@@ -266,7 +266,8 @@ def measured(relations: Relations, closure: bool, limit: int, directed: bool) ->
         else:
             is_too_deep = True
     links = links_of(relations, graph)
-    return MeasuredGraph(**vars(graph), links=links, skeleton=Skeleton(graph, links), is_too_deep=is_too_deep)
+    inherited = {field.name: getattr(graph, field.name) for field in fields(graph)}
+    return MeasuredGraph(**inherited, links=links, skeleton=Skeleton(graph, links), is_too_deep=is_too_deep)
 
 
 def _has_link_past_a_level(graph: Graph) -> bool:

@@ -1,5 +1,5 @@
-"""Thin gensim-style classes. They check arguments and hold a state; the work is done in `training`.
+"""The gensim-style classes. They check arguments and hold a state; `methods`, `updating` and `training` do the work.
 
-`poincare` and `word_models` build on `base`. `hierarchy`, `link_hints` and `fit_check` set the vectors beside the
-given pairs, and `sweeps` trains many models.
+`poincare` and `word_models` build on `base`, and `model_settings` checks the first one's arguments. `hierarchy` answers
+from the given pairs, `link_hints` sets the vectors against them, and `sweeps` trains many models.
 """

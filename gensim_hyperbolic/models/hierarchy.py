@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from ..core.adjacency import Adjacency
-from ..core.aliases import BoolArray, IntArray
+from ..core.aliases import IntArray
 from ..core.graph import Graph
 from ..core.keys import Key
 from ..keyedvectors.names import UnknownKeyError
@@ -129,22 +129,6 @@ class Hierarchy:
     @cached_property
     def _descendants(self) -> Adjacency:
         return self._graph.ancestors.transposed()
-
-    @cached_property
-    def _sizes(self) -> IntArray:
-        return self._graph.measure_tree().sizes
-
-    def _above_a_child_of(self, keys: list[Key]) -> tuple[list[Key], BoolArray, int]:
-        """Return a new child's ancestors, deepest first; which are direct; and the first one's subtree size."""
-        graph = self._graph
-        parents = {self._node(key) for key in keys}
-        above: set[int] = set()
-        if graph.is_closed:
-            for parent in parents:
-                above.update(graph.ancestors[parent].tolist())
-        nodes = sorted(parents | above, key=lambda node: (-graph.depth[node], node))
-        is_direct = np.array([node not in above or node == nodes[0] for node in nodes])
-        return [self._keys[node] for node in nodes], is_direct, int(self._sizes[nodes[0]])
 
     def _node(self, key: Key) -> int:
         if key not in self._node_of:

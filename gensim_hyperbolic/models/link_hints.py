@@ -19,16 +19,16 @@ _FEWEST_VOTERS = 20  # with fewer, a vote would suggest the same few parents for
 _FLAT_STEEPNESS = 8  # in flat space votes must fall steeply, or the many far nodes would outvote the near ones
 
 
-class Links(NamedTuple):
+class ScoredLinks(NamedTuple):
     """Pairs of nodes, each with a score from 0 to 1."""
 
     children: IntArray
     parents: IntArray
     scores: FloatArray
 
-    def select(self, kept: IntArray | BoolArray) -> "Links":
+    def select(self, kept: IntArray | BoolArray) -> "ScoredLinks":
         """Return the pairs at these positions, or those with these flags."""
-        return Links(self.children[kept], self.parents[kept], self.scores[kept])
+        return ScoredLinks(self.children[kept], self.parents[kept], self.scores[kept])
 
 
 class LinkJudge:
@@ -46,7 +46,7 @@ class LinkJudge:
         self._space = space
         self._direct_links = graph.direct_links()
 
-    def doubtful(self, node: int | None, count: int) -> Links:
+    def doubtful(self, node: int | None, count: int) -> ScoredLinks:
         """Return the `count` least probable direct links, of one child or of all."""
         children = self._direct_links.sources
         parents = self._direct_links.targets
@@ -55,19 +55,19 @@ class LinkJudge:
             children = children[children == node]
         return self._top(self._score_by_probability(children, parents), count, highest=False)
 
-    def missing(self, node: int | None, count: int, workers: int) -> Links:
+    def missing(self, node: int | None, count: int, workers: int) -> ScoredLinks:
         """Return the `count` best pairs that the graph lacks, of one child or of all."""
         if node is None:
             return self._missing_of_all(count, workers)
         return self._missing_of_one(node, count)
 
-    def _missing_of_one(self, node: int, count: int) -> Links:
+    def _missing_of_one(self, node: int, count: int) -> ScoredLinks:
         """Consult every other node."""
         others = np.delete(np.arange(len(self._points)), node)
         distances = self._space.distances(self._points[[node]], self._points)[others]
         return self._suggest(np.array([node]), others[None], distances[None], count)
 
-    def _missing_of_all(self, count: int, workers: int) -> Links:
+    def _missing_of_all(self, count: int, workers: int) -> ScoredLinks:
         """Consult only the nearest points of each node, so that the time grows in step with the nodes."""
         node_count = len(self._points)
         usual_ancestors = int(np.median(self._graph.ancestors.lengths))
@@ -78,14 +78,14 @@ class LinkJudge:
             nodes = np.arange(start, min(node_count, start + _BLOCK))
             neighbours, distances = index.nearest(self._points[nodes], nodes, neighbour_count, workers, _WIDEST_SCAN)
             blocks.append(self._suggest(nodes, neighbours, distances, count))
-        best_of_blocks = Links(
+        best_of_blocks = ScoredLinks(
             children=np.concatenate([block.children for block in blocks]),
             parents=np.concatenate([block.parents for block in blocks]),
             scores=np.concatenate([block.scores for block in blocks]),
         )
         return self._top(best_of_blocks, count, highest=True)
 
-    def _suggest(self, nodes: IntArray, neighbours: IntArray, distances: FloatArray, count: int) -> Links:
+    def _suggest(self, nodes: IntArray, neighbours: IntArray, distances: FloatArray, count: int) -> ScoredLinks:
         """Return the best missing links of some nodes. Each has a row of `neighbours`, at these `distances`."""
         if self._ballots is None:
             links = self._score_by_probability(np.repeat(nodes, neighbours.shape[1]), neighbours.ravel())
@@ -97,18 +97,18 @@ class LinkJudge:
         is_missing &= ~ancestors.contains(links.parents, links.children)
         return self._top(links.select(is_missing), count, highest=True)
 
-    def _score_by_probability(self, children: IntArray, parents: IntArray) -> Links:
+    def _score_by_probability(self, children: IntArray, parents: IntArray) -> ScoredLinks:
         scores = self._calibration.probabilities(self._points[children], self._points[parents], self._space)
-        return Links(children, parents, scores)
+        return ScoredLinks(children, parents, scores)
 
-    def _score_by_vote(self, nodes: IntArray, neighbours: IntArray, distances: FloatArray) -> Links:
+    def _score_by_vote(self, nodes: IntArray, neighbours: IntArray, distances: FloatArray) -> ScoredLinks:
         """Score each parent by the weighted share of a node's neighbours that have it beside another parent."""
         weights = self._vote_weights(nodes, neighbours, distances)
         row_starts = neighbours.shape[1] * np.arange(len(nodes) + 1)
         voters = csr_array((weights.ravel(), neighbours.ravel(), row_starts), shape=(len(nodes), len(self._points)))
         shares = voters @ self._ballots
         children = np.repeat(nodes, np.diff(shares.indptr))
-        return Links(children, parents=shares.indices, scores=shares.data)
+        return ScoredLinks(children, parents=shares.indices, scores=shares.data)
 
     def _vote_weights(self, nodes: IntArray, neighbours: IntArray, distances: FloatArray) -> FloatArray:
         """Return the share that each neighbour has in its node's vote."""
@@ -144,7 +144,7 @@ class LinkJudge:
             return None
         return links.where(is_voter[links.sources]).matrix()
 
-    def _top(self, links: Links, count: int, *, highest: bool) -> Links:
+    def _top(self, links: ScoredLinks, count: int, *, highest: bool) -> ScoredLinks:
         """Return the `count` links with the highest scores, or with the lowest, in that order."""
         if not self._calibration.directed:  # list each edge in one direction only
             edges = np.sort([links.children, links.parents], axis=0)

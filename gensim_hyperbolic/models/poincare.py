@@ -1,70 +1,95 @@
 """The model for hierarchies and networks."""
 
+import functools
 import logging
 import warnings
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ..core import summary
-from ..core.checks import brief, one_of, whole_number
+from ..core.aliases import FloatArray, IntArray
+from ..core.checks import whole_number
 from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
 from ..core.keys import Key
 from ..core.relations import NAMES, Relations, from_pairs, joined
-from ..core.skeleton import MeasuredGraph, measured
 from ..keyedvectors import as_vectors, from_arrays
+from ..keyedvectors.names import UnknownKeyError
 from ..readers import read_addition, read_relations
-from ..training import METHODS
-from ..training.arguments import Settings
-from ..training.distances import new_row
-from ..training.distances.stress import Stress
-from ..training.ranking import one_row
+from ..training.graph_method import GraphMethod, Leaf, MethodsGraph
+from ..training.progress import Callbacks
 from ..training.state import State
+from ..updating import Changes, edits
+from ..updating.algorithm import Update
+from ..updating.growth import grown
 from .base import Model, explaining_memory
-from .changes import Changes
-from .edits import direct_parents, edited
-from .fit_check import poor_fit
 from .hierarchy import Hierarchy
-from .link_hints import LinkJudge, Links
-from .updating import updated
+from .link_hints import LinkJudge, ScoredLinks
+from .model_settings import method_for
+
+Keys = Key | Iterable[Key]  # one key, or several
 
 logger = logging.getLogger(__name__)
-_MOSTLY_FROZEN = 0.8  # past this a run is too quick to pay for a check, and calibration waits until it is needed
 _DEFAULT_SIZE = 50  # gensim's
-_GENSIM_ARGUMENTS = "size negative workers epsilon burn_in burn_in_alpha init_range dtype seed"
+_MOSTLY_FROZEN = 0.8  # past this share a run is too quick to pay for a check, and calibration waits until it is needed
 
 
 class PoincareModel(Model):
     """Embeds a hierarchy or a network in the Poincaré ball. The defaults need no tuning.
 
+    The arguments down to `seed` are gensim's, in gensim's order. All are attributes, which you may change between
+    calls, except that `size`, `dtype` and `geometry` must stay those of the vectors. Threads that change one model
+    take turns.
+
     Args:
-        train_data: (child, parent) pairs, or anything else that `read_relations` takes.
-        size: the number of dimensions, from 2; 10 is enough for most hierarchies. `vector_size` is an alias.
-        alpha: the learning rate.
-        negative: new negatives drawn for a node at each step: 10; 20 in a network, 30 in flat space, 50 if published.
-            With method="distances", the sources that each node is measured against at each step: 8.
-        workers: threads. With one, a seed always gives the same vectors.
-        epsilon: norms stay below 1 - epsilon. By default as small as `dtype` allows.
-        regularization_coeff: has no effect.
-        burn_in: epochs at `burn_in_alpha` before the first training: 0, or 30 with the published method.
-        init_range: the range of each coordinate in a random start.
-        dtype: numpy.float64, or numpy.float32 at some cost in quality.
-        closure: train on every (node, ancestor) pair that the pairs imply. False uses them as given.
-        closure_limit: refuse a closure with more pairs than this.
+        train_data: (child, parent) pairs, a path, a DataFrame, or anything else that `read_relations` takes.
+        size: The number of dimensions, from 2 to 10,000. Ten are enough for most hierarchies. Give 50 to a large
+            ontology whose terms have several parents.
+        alpha: The learning rate.
+        negative: The new negatives that a node meets at each step. The default is 10, or 20 in a network, 30 in flat
+            space and 50 with the published method. With `method="distances"` it is the number of sources that each
+            node is measured against at each step, and the default is 8.
+        workers: The number of threads. With one, a seed always gives the same vectors on the same machine.
+        epsilon: Norms stay below 1 - `epsilon`. The default is 1e-12, or 1e-14 in two dimensions and with
+            `method="distances"`, and 1e-5 with the published method. In float32 it is at least 1e-5.
+        regularization_coeff: Has no effect.
+        burn_in: The number of short epochs before the first training. The default is 0, or 30 with the published
+            method.
+        burn_in_alpha: The learning rate of those epochs.
+        init_range: The range of each coordinate in a random start. It must lie inside the ball.
+        dtype: `numpy.float64` or `numpy.float32`. The second keeps points far from the rim, which costs much quality
+            in few dimensions.
+        seed: The seed of all random draws. None picks one.
+        vector_size: Another name for `size`.
+        closure: Whether to train on every (node, ancestor) pair that the pairs imply. False uses them as given.
+        closure_limit: A closure with more pairs than this is refused, before the memory is spent.
         directed: False takes the pairs as the edges of an undirected network.
         geometry: "poincare", or "euclidean" for a flat baseline.
-        method: "tuned"; "distances", whose distances are path lengths; or "published", of Nickel and Kiela (2017).
-        init: "layout" or "random". By default the first, and the second with the published method.
-        callbacks: gensim `CallbackAny2Vec` objects. They are not saved.
+        method: "tuned" puts a node's ancestors nearest to it. "distances" makes distances stand for path lengths.
+            "published" is the method of Nickel and Kiela (2017).
+        init: "layout" starts from a layout of a spanning tree, and "random" from `init_range`. The default is the
+            first, or the second with the published method. Networks and flat space always start at random,
+            except with `method="distances"`.
+        callbacks: gensim's `CallbackAny2Vec` objects. They are not saved.
+
+    Raises:
+        ValueError: An argument is not valid, there are no pairs, or their closure is past the limit.
+
+    Example:
+        >>> from gensim_hyperbolic import PoincareModel
+        >>> pairs = [("pug", "dog"), ("dog", "mammal"), ("cat", "mammal"), ("mammal", "animal")]
+        >>> model = PoincareModel(pairs, size=10).train()
+        >>> model.kv.closest_parent("pug")
+        'dog'
     """
 
     def __init__(
         self,
-        train_data: Any,
+        train_data: object,
         size: int = _DEFAULT_SIZE,
         alpha: float = 0.1,
         negative: int | None = None,
@@ -84,38 +109,297 @@ class PoincareModel(Model):
         geometry: str = "poincare",
         method: str = "tuned",
         init: str | None = None,
-        callbacks: Sequence[Any] = (),
+        callbacks: Callbacks = (),
     ) -> None:
         if vector_size is not None and size not in (_DEFAULT_SIZE, vector_size):
             raise ValueError(f"size={size!r} and vector_size={vector_size!r} disagree; give one of them")
         self.size = size if vector_size is None else vector_size
-        self.alpha, self.negative, self.workers, self.epsilon = alpha, negative, workers, epsilon
-        self.regularization_coeff, self.burn_in, self.burn_in_alpha = regularization_coeff, burn_in, burn_in_alpha
-        self.closure, self.closure_limit, self.directed = closure, closure_limit, directed
-        self.init_range, self.dtype, self.geometry, self.method, self.init = init_range, dtype, geometry, method, init
+        self.alpha = alpha
+        self.negative = negative
+        self.workers = workers
+        self.epsilon = epsilon
+        self.regularization_coeff = regularization_coeff
+        self.burn_in = burn_in
+        self.burn_in_alpha = burn_in_alpha
+        self.closure = closure
+        self.closure_limit = closure_limit
+        self.directed = directed
+        self.init_range = init_range
+        self.dtype = dtype
+        self.geometry = geometry
+        self.method = method
+        self.init = init
         super().__init__(seed, callbacks)
-        settings = Settings(self, self._method().defaults)
-        self.negative, self.epsilon, self.burn_in = settings.negative, settings.epsilon, settings.burn_in
-        self.init, links = settings.init, joined(read_relations(train_data))
-        self._take_up(links, settings, update=False)
+
+        # Users can read back the defaults that the method chose.
+        graph_method = method_for(self)
+        self.negative = graph_method.settings.negative
+        self.epsilon = graph_method.settings.epsilon
+        self.burn_in = graph_method.settings.burn_in
+        self.init = graph_method.settings.init
+        self._take_links(_own_copy(train_data), graph_method, keeps_vectors=False)
+
+    # Training
+
+    def train(
+        self,
+        epochs: int | None = None,
+        batch_size: int = 10,
+        print_every: int = 1000,
+        check_gradients_every: int | None = None,
+        *,
+        callbacks: Callbacks | None = None,
+    ) -> "PoincareModel":
+        """Train the vectors, and return the model.
+
+        A second call continues at a low learning rate. Progress goes to `logging` at the level INFO. Ctrl-C stops the
+        run and leaves a usable model. After a full run of the default method in the ball, a sample of the nodes is
+        scored, and a poor fit gives a warning.
+
+        Args:
+            epochs: The number of epochs. By default the method picks it. "tuned" takes 5 to 12, by the graph's size
+                and shape, or 24 in a network or in flat space. "distances" takes 20, and "published" 300.
+            batch_size: Has no effect.
+            print_every: Has no effect.
+            check_gradients_every: Has no effect.
+            callbacks: Callbacks for this call, in place of the model's.
+
+        Returns:
+            The model itself.
+
+        Raises:
+            MemoryError: Memory ran out. The message says about how much the run needs.
+        """
+        with self._lock:
+            method = self._checked_method()
+            default_epochs = method.default_epochs(self._graph(method))
+            epochs = default_epochs if epochs is None else whole_number("epochs", epochs, 0)
+            free_count = np.count_nonzero(~self._state.frozen)
+            if not free_count:
+                warnings.warn(
+                    "all vectors are frozen, so there is nothing to train; add nodes, or unfreeze", stacklevel=2
+                )
+                return self
+
+            logger.info("training %d nodes in %d dimensions for %d epochs", free_count, self.size, epochs)
+            memory_help = explaining_memory(len(self.kv), self.size, method.settings.workers)
+            with memory_help, self._reporting(callbacks) as progress:
+                method.train(self._state, self._graph(method), epochs, progress)
+            if self._state.frozen.mean() > _MOSTLY_FROZEN:
+                return self
+
+            self.kv.fit_calibration()  # now, before the user can change the vectors
+            if epochs >= default_epochs:
+                self._state.trained_fit = {}
+                warning = method.training_warning(self._state, self._graph(method))
+                if warning:
+                    warnings.warn(warning, stacklevel=2)
+        return self
+
+    def build_vocab(self, relations: object, update: bool = False) -> None:
+        """Add pairs to the model, without training. To take links away too, use `update`.
+
+        Args:
+            relations: The pairs to add, in anything that `read_relations` takes.
+            update: Whether to keep the present vectors. A new node then starts above its children or, if it has none,
+                below its parent. Otherwise every vector starts again, as in gensim, with a warning if it was trained.
+
+        Example:
+            >>> from gensim_hyperbolic import PoincareModel, wordnet
+            >>> model = PoincareModel(wordnet.relations("canine.n.02"), size=10).train().freeze()
+            >>> model.build_vocab([("labradoodle", "dog.n.01")], update=True)
+            >>> model.train().kv.closest_parent("labradoodle")
+            'dog.n.01'
+        """
+        with self._lock:
+            links = joined(self.training_relations(), read_addition(relations))
+            method = self._checked_method()
+            if self.losses and not update:
+                warnings.warn("build_vocab resets all trained vectors; to keep them, pass update=True", stacklevel=2)
+            self._take_links(links, method, keeps_vectors=update)
+
+    def freeze(self, keys: Keys | None = None) -> "PoincareModel":
+        """Fix some vectors bit for bit, through training and updates. Nodes that are added later still train.
+
+        Args:
+            keys: A key or several. By default all the present nodes are frozen.
+
+        Returns:
+            The model itself.
+        """
+        with self._lock:
+            frozen = self._state.frozen.copy()
+            if keys is None:
+                frozen[:] = True
+            else:
+                frozen[self._nodes(keys)] = True
+            self._state.frozen = frozen
+        return self
+
+    def unfreeze(self) -> "PoincareModel":
+        """Let all vectors train again, and return the model."""
+        with self._lock:
+            self._state.frozen = np.zeros(len(self._state.frozen), bool)
+            self._state.epochs = len(self.losses)  # the old vectors must not meet the full learning rate again
+        return self
+
+    # Updating
+
+    def update(self, relations: object, *, renamed: Mapping[Key, Key] | None = None) -> Changes:
+        """Take the model to a whole new release, and train only the nodes that must change.
+
+        A node keeps its vector bit for bit if its ancestors are the same or, in a network, if its neighbours are. With
+        `method="distances"`, the lengths of its links and of its way to the top must be the same too. A failed or
+        interrupted update changes nothing. No callbacks are called.
+
+        Args:
+            relations: All the pairs of the new release, in anything that `read_relations` takes.
+            renamed: The new key of each old key that was renamed. Where keys are paths, those below follow.
+
+        Returns:
+            A report of what changed.
+
+        Example:
+            >>> from gensim_hyperbolic import PoincareModel
+            >>> model = PoincareModel([("pug", "dog"), ("dog", "pet"), ("cat", "pet")], size=5).train()
+            >>> changes = model.update([("pug", "dog"), ("dog", "pet"), ("rabbit", "pet")])
+            >>> changes.added, changes.removed, changes.kept
+            (['rabbit'], ['cat'], 3)
+        """
+        return self._update(_own_copy(relations), {} if renamed is None else renamed)
+
+    def move(self, key: Key, parents: Keys) -> Changes:
+        """Give a node other parents, and update the model. The node's subtree comes along.
+
+        Args:
+            key: The node to move. With `method="distances"` it keeps the length of its link.
+            parents: Its new parent, or several, in place of those that it has.
+
+        Returns:
+            A report of what changed.
+
+        Raises:
+            ValueError: A new parent is the node itself, or lies below it.
+
+        Example:
+            >>> from gensim_hyperbolic import PoincareModel, wordnet
+            >>> model = PoincareModel(wordnet.relations("canine.n.02"), size=10).train()
+            >>> model.move("coyote.n.01", "dog.n.01").moved
+            ['coyote.n.01']
+        """
+        with self._lock:
+            (node,) = self._nodes([key])
+            links = edits.moved(self.training_relations(), self._closed_graph(), node, self._nodes(parents))
+            return self._update(links, renamed={})
+
+    def remove(self, keys: Keys = (), *, links: Iterable[tuple[Key, Key]] = ()) -> Changes:
+        """Remove nodes or links, and update the model.
+
+        Args:
+            keys: A node to remove, or several. In a hierarchy its children pass to its parents, and the lengths of
+                the joined links add up.
+            links: The direct (child, parent) links to remove.
+
+        Returns:
+            A report of what changed.
+
+        Raises:
+            ValueError: One of the links is not a direct link of the model.
+        """
+        with self._lock:
+            cut = [edits.Link(*self._nodes([child, parent])) for child, parent in from_pairs(links)]
+            remaining = edits.without(self.training_relations(), self.training_graph(), self._nodes(keys), cut)
+            return self._update(remaining, renamed={})
+
+    def infer_vector(self, parents: Keys, epochs: int | None = None) -> FloatArray:
+        """Return the point that a new leaf with these parents would get. The model does not change.
+
+        Args:
+            parents: A key or several; in a network, the neighbours. With `method="distances"` the new links have the
+                median length.
+            epochs: The epochs for which the leaf is trained. By default the method picks a few.
+
+        Returns:
+            A point, which the queries of `kv` take in place of a key.
+
+        Example:
+            >>> from gensim_hyperbolic import PoincareModel, wordnet
+            >>> model = PoincareModel(wordnet.relations("canine.n.02"), size=10).train()
+            >>> model.kv.closest_parent(model.infer_vector("wolf.n.01"))
+            'wolf.n.01'
+        """
+        nodes = self._nodes(parents)
+        if not nodes:
+            raise ValueError("infer_vector needs at least one parent")
+        if epochs is not None:
+            epochs = whole_number("epochs", epochs, 0)
+        # The checks of the pairs and of the vectors would take longer than the inference itself.
+        method = method_for(self)
+        graph = self._cached("graph for inference", self._graph_sources(), self.training_graph)
+        return method.infer_row(self._state, graph, Leaf(parents=np.array(nodes)), epochs)
+
+    # Questions about the links
 
     @property
-    def train_data(self) -> Any:
-        """The pairs as given, as `Relations`. Their labels and other names are those of `kv`."""
-        if self._state.links is not None:
-            vars(self._state.links).update({name: getattr(self.kv, name, {}) for name in NAMES})
-        return self._state.links
+    def hierarchy(self) -> Hierarchy:
+        """Exact answers from the pairs, such as `parents`, `children`, `ancestors` and `subtree`."""
+        return self._cached(
+            "hierarchy", self._graph_sources(), lambda: Hierarchy(self._state.nodes, self._closed_graph())
+        )
+
+    def missing_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
+        """Suggest links that the pairs do not imply. They are hints for a person to check.
+
+        Where 20 or more nodes have several parents, a score is the share of the child's relatives that have this
+        parent beside another one. Use it to rank, as it is no probability. Elsewhere it is the probability of `is_a`.
+
+        Args:
+            key: The child, for which every node is tried. By default, a few dozen nodes near each child are tried.
+            topn: The number of links to return.
+
+        Returns:
+            The (child, parent, score) of each link, best first. Scores lie between 0 and 1.
+        """
+        judge = self._link_judge()
+        node = None if key is None else self._nodes([key])[0]
+        workers = self._checked_method().settings.workers
+        return self._with_keys(judge.missing(node, whole_number("topn", topn, 0), workers))
+
+    def doubtful_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
+        """List the direct links that the vectors believe least. They are hints for a person to check.
+
+        Args:
+            key: The child whose links are judged. By default all links are.
+            topn: The number of links to return.
+
+        Returns:
+            The (child, parent, probability) of each link, least probable first.
+        """
+        judge = self._link_judge()
+        node = None if key is None else self._nodes([key])[0]
+        return self._with_keys(judge.doubtful(node, whole_number("topn", topn, 0)))
+
+    # gensim's attributes
+
+    @property
+    def train_data(self) -> Relations | None:
+        """The pairs as given, with the labels and other names of `kv`. You may set other pairs of the same keys."""
+        if self._state.links is None:
+            return None
+        return self.training_relations()
 
     @train_data.setter
-    def train_data(self, relations: Any) -> None:
-        links = None if relations is None else joined(read_relations(relations))
+    def train_data(self, relations: object) -> None:
+        if relations is None:
+            self._state = self._state.reindexed(None)
+            return
+        links = _own_copy(relations)
         self._state = self._state.reindexed(links)
-        if links is not None:
-            self._take_names(links)
+        self._take_names(links)
 
     @property
     def train_alpha(self) -> float:
-        """gensim's other name for `alpha`."""
+        """Another name for `alpha`."""
         return self.alpha
 
     @train_alpha.setter
@@ -125,258 +409,185 @@ class PoincareModel(Model):
     @property
     def all_relations(self) -> list[tuple[int, int]]:
         """The pairs as given, as rows of `kv`."""
-        links, keys, rows = self.train_data, self.kv.index_to_key, self._state.rows
-        return self._derive("all_relations", (links, keys), lambda: list(map(tuple, rows()[links.pairs].tolist())))
+        links = self.training_relations()
+
+        def as_rows() -> list[tuple[int, int]]:
+            return [(child, parent) for child, parent in self._state.rows()[links.pairs].tolist()]
+
+        return self._cached("all_relations", (links, self.kv.index_to_key), as_rows)
 
     @property
     def node_relations(self) -> dict[int, set[int]]:
-        """`all_relations`, as the set of parents of each child."""
+        """The pairs of `all_relations`, as the set of parents of each child."""
 
-        def by_child() -> dict[int, set[int]]:
-            parents = defaultdict(set)
+        def parents_by_child() -> dict[int, set[int]]:
+            parents_of = defaultdict(set)
             for child, parent in self.all_relations:
-                parents[child].add(parent)
-            return parents
+                parents_of[child].add(parent)
+            return parents_of
 
-        return self._derive("node_relations", (self.all_relations,), by_child)
+        return self._cached("node_relations", (self.all_relations,), parents_by_child)
 
     @property
     def indices_set(self) -> set[int]:
-        """Every row of `kv`."""
+        """Every row of `kv`, as a set."""
         return set(range(len(self.kv)))
 
     @property
-    def indices_array(self) -> np.ndarray:
-        """Every row of `kv`."""
+    def indices_array(self) -> IntArray:
+        """Every row of `kv`, as an array."""
         return np.arange(len(self.kv))
 
-    @property
-    def hierarchy(self) -> Hierarchy:
-        """Exact answers from the pairs: `parents`, `children`, `siblings`, `ancestors`, `subtree` and more."""
-        sources = self.train_data, self.closure, self.directed
-        return self._derive("hierarchy", sources, lambda: Hierarchy(self._state.nodes, self._closed_graph()))
+    # For our other packages
+
+    def training_relations(self) -> Relations:
+        """Return `train_data`, or raise if it was removed.
+
+        :meta private:
+        """
+        links = self._state.required_links()
+        for table in NAMES:  # the vectors hold the names, and users may have replaced them there
+            setattr(links, table, getattr(self.kv, table, {}))
+        return links
 
     def training_graph(self) -> Graph:
-        return self._graph(self.train_data)
+        """Return the graph that `train` would fit.
+
+        :meta private:
+        """
+        return self._graph(method_for(self))
 
     def default_epochs(self) -> int:
-        return self._method().default_epochs(self.training_graph(), self._settings())
+        """Return the number of epochs that `train` would take.
 
-    def _closed_graph(self) -> Graph:
-        """With the closure that training on path lengths may have done without."""
-        if isinstance(graph := self._graph(self.train_data), MeasuredGraph) and graph.is_too_deep:
-            return build_graph(self.train_data, self.closure, self.closure_limit, self.directed)
-        return graph
+        :meta private:
+        """
+        method = method_for(self)
+        return method.default_epochs(self._graph(method))
 
-    def _graph(self, links: Relations | None) -> Graph:
-        links, options = _present(links), (self.closure, self.closure_limit, self.directed)
-        # By their content, since users can write to the arrays.
-        arrays = np.ascontiguousarray(links.pairs), np.array(links.weights, float), np.array(links.lengths, float)
-        content = [zlib.crc32(array.data) for array in arrays]
-        build = measured if self._method() is Stress else build_graph
-        graph = self._derive("graph", (links, content, options, build), lambda: build(links, *options))
+    # The insides
+
+    def _checked_method(self) -> GraphMethod[Any]:
+        """Return the method, if the vectors, which users can change, still suit its settings."""
+        method = method_for(self)
+        settings = method.settings
+        vectors = self.kv.vectors
+        has_shape = vectors.shape == (len(self.kv), settings.size)
+        if not has_shape or vectors.dtype != settings.dtype or self.kv.space != settings.space:
+            raise ValueError("the model's dtype, size and geometry must stay those of its vectors; make a new model")
+        self.kv.check_points()
+        return method
+
+    def _graph_sources(self) -> object:
+        return self._state.links, self.method, self.closure, self.directed
+
+    def _graph(self, method: GraphMethod[MethodsGraph], links: Relations | None = None) -> MethodsGraph:
+        """Return the method's graph of these links, or by default of the model's. The last one is kept."""
+        if links is None:
+            links = self._state.required_links()
+        settings = method.settings
+        sources = (links, _checksums(links), type(method), settings.closure, settings.closure_limit, settings.directed)
+        graph = self._cached("graph", sources, lambda: method.build_graph(links))
+        if not len(links):
+            raise ValueError("there are no relations to train on")
         if not len(graph.given.targets):
-            raise ValueError("there are no relations to train on" + ": all are self-pairs" * bool(len(links)))
+            raise ValueError("there are no relations to train on: all are self-pairs")
         if graph.weights is not None and not graph.weights.any():
             raise ValueError("there are no relations to train on: all have the weight 0")
         return graph
 
-    def _method(self) -> Any:
-        return METHODS[one_of("method", self.method, METHODS)]
+    def _closed_graph(self) -> Graph:
+        """Return the graph with its closure, even if the method does without."""
+        graph = self.training_graph()
+        if self.closure and graph.is_hierarchy and not graph.is_closed:
+            return build_graph(self.training_relations(), self.closure, self.closure_limit, self.directed)
+        return graph
 
-    def _settings(self) -> Settings:
-        settings = Settings(self, self._method().defaults)
-        found = self.kv.vectors.shape, self.kv.vectors.dtype, self.kv.space
-        if found != ((len(self.kv), settings.size), settings.dtype, settings.space):
-            raise ValueError("the model's dtype, size and geometry must stay those of its vectors; make a new model")
-        self.kv.check_points()
-        return settings
+    def _nodes(self, keys: Keys) -> list[int]:
+        """Return the node of each key. It is the key's row, unless the user has sorted the vectors or added to them."""
+        keys = self.kv.as_keys(keys)
+        rows = self.kv.rows_of(keys).tolist()
+        nodes = self._state.required_links().nodes
+        if all(nodes[row : row + 1] == [key] for row, key in zip(rows, keys, strict=True)):
+            return rows
+        node_of = self._cached("node_of", nodes, lambda: {key: node for node, key in enumerate(nodes)})
+        for key in keys:
+            if key not in node_of:
+                raise UnknownKeyError(key, nodes)
+        return [node_of[key] for key in keys]
 
-    def _take_up(self, links: Relations, settings: Settings, update: bool) -> None:
-        graph = self._graph(links)
+    def _take_links(self, links: Relations, method: GraphMethod[MethodsGraph], keeps_vectors: bool) -> None:
+        graph = self._graph(method, links)
         summary.report(links, graph)
-        if update:
-            old = self.kv.vectors.take(self._state.rows(), axis=0)
-            known = np.pad(old, ((0, len(graph) - len(old)), (0, 0))), np.arange(len(graph)) < len(old)
-            self.kv.add_vectors(links.nodes[len(old) :], self._method().added_points(graph, *known, settings))
-            self._state = self._state.reindexed(links)
-            if self._state.frozen.any():
-                self._state.epochs = 0
+        if keeps_vectors:
+            self._state = grown(self._state, links, graph, method)
         else:
-            with explaining_memory(len(graph), settings.size, settings.workers):
-                points = self._method().first_points(graph, settings).astype(settings.dtype, copy=False)
-            self._state = State(from_arrays(links.nodes, points, self.geometry)).reindexed(links)
-        self.kv.expandos["count"] = counts = np.zeros(len(self.kv), np.int64)
+            with explaining_memory(len(graph), self.size, method.settings.workers):
+                points = method.first_points(graph).astype(method.settings.dtype, copy=False)
+            kv = from_arrays(links.nodes, points, self.geometry)
+            self._state = State(kv, links, frozen=np.zeros(len(graph), bool))
+        counts = np.zeros(len(self.kv), np.int64)
         counts[self._state.rows()] = np.bincount(links.pairs.ravel(), minlength=len(graph))
+        self.kv.expandos["count"] = counts
         self._take_names(links)
 
     def _take_names(self, links: Relations) -> None:
-        for name in NAMES:
-            getattr(self.kv, name).update(getattr(links, name))
-
-    def build_vocab(self, relations: Any, update: bool = False) -> None:
-        """Add pairs. With `update`, trained vectors stay and new nodes start below their parents.
-
-        Without it every vector starts again, as in gensim.
-        """
-        with self._turn:
-            links, settings = joined(_present(self.train_data), read_addition(relations)), self._settings()
-            if self.losses and not update:
-                warnings.warn("build_vocab resets all trained vectors; to keep them, pass update=True", stacklevel=2)
-            self._take_up(links, settings, update)
-
-    def update(self, relations: Any, *, renamed: Mapping[Key, Key] | None = None) -> Changes:
-        """Take the model to a whole new release, in anything that `read_relations` takes, and train what must change.
-
-        A node whose ancestors stay, or in a network whose neighbours do, keeps its vector bit for bit. `renamed` maps
-        old keys to new ones; where keys are paths, those below a renamed one follow. A failure changes nothing.
-        With method="distances", the lengths of a node's links and of its way to the top must stay too.
-        """
-        return self._update(joined(read_relations(relations)), {} if renamed is None else renamed)
-
-    def move(self, key: Key, parents: Any) -> Changes:
-        """Give a node this parent, or these, in place of its own. It is an `update`, and takes the subtree along."""
-        with self._turn:
-            node, graph = self._nodes([key])[0], self._closed_graph()
-            new, old = set(self._nodes(self.kv.as_keys(parents))), set(direct_parents(graph, node))
-            if node in new or (graph.is_hierarchy and any(node in graph.ancestors[one] for one in new)):
-                raise ValueError(f"{brief(key)} cannot lie below itself, or below one of its descendants")
-            cut, added = ([(node, one) for one in sorted(some)] for some in (old - new, new - old))
-            return self._update(edited(self.train_data, graph, [], cut, added), {})
-
-    def remove(self, keys: Any = (), *, links: Iterable[tuple[Key, Key]] = ()) -> Changes:
-        """Remove a node or several, and (child, parent) links. A node's children pass to its parents."""
-        with self._turn:
-            cut = [(self._nodes([child])[0], self._nodes([parent])[0]) for child, parent in from_pairs(links)]
-            gone = self._nodes(self.kv.as_keys(keys))
-            return self._update(edited(self.train_data, self._graph(self.train_data), gone, cut, []), {})
-
-    def _nodes(self, keys: list[Key]) -> list[int]:
-        rows = self.kv.rows_of(keys)
-        return rows.tolist() if self.kv.index_to_key == self._state.nodes else list(map(self.hierarchy._node, keys))  # noqa: SLF001
+        for table in NAMES:
+            getattr(self.kv, table).update(getattr(links, table))
 
     def _update(self, links: Relations, renamed: Mapping[Key, Key]) -> Changes:
-        with self._turn, explaining_memory(len(links.nodes), self.size, self.workers):
-            graphs = {}
-
-            def graph_of(some: Relations) -> Graph:
-                if id(some) not in graphs:
-                    graphs[id(some)] = some, self._graph(some)
-                return graphs[id(some)][1]
-
-            _present(self.train_data)
-            options = self._method(), self._settings(), bool(self.closure and self.directed)
-            state, changes = updated(self._state, links, renamed, graph_of, *options)
-            # Whoever holds `kv` sees the update, as with `train`. One statement, so that Ctrl-C cannot divide it.
+        with self._lock:
+            method = self._checked_method()
+            with explaining_memory(len(links.nodes), self.size, method.settings.workers):
+                outcome = Update(self._state, links, renamed, method, functools.partial(self._graph, method)).run()
+            for warning in outcome.warnings:
+                warnings.warn(warning, stacklevel=3)
+            # Whoever holds `kv` sees the update, as with `train`. It is one statement, which Ctrl-C cannot divide.
+            state = outcome.state
             state.kv, self.kv.__dict__, self._state = self.kv, dict(vars(state.kv)), state
-        return changes
+        return outcome.changes
 
-    def freeze(self, keys: Any = None) -> "PoincareModel":
-        """Fix these vectors, or all the present ones, bit for bit. Nodes added later still train. Returns the model."""
-        with self._turn:
-            frozen = self._state.frozen.copy()
-            frozen[slice(None) if keys is None else self._nodes(self.kv.as_keys(keys))] = True
-            self._state.frozen = frozen
-        return self
+    def _link_judge(self) -> LinkJudge:
+        graph = self.training_graph()
+        points = self.kv.vectors[self._state.rows()]
+        return LinkJudge(graph, points, self.kv.required_calibration(), self.kv.space)
 
-    def unfreeze(self) -> "PoincareModel":
-        """Let all vectors train again. Returns the model."""
-        with self._turn:
-            self._state.frozen, self._state.epochs = np.zeros(len(self._state.frozen), bool), len(self.losses)
-        return self
-
-    def train(
-        self,
-        epochs: int | None = None,
-        batch_size: int = 10,
-        print_every: int = 1000,
-        check_gradients_every: int | None = None,
-        *,
-        callbacks: Sequence[Any] | None = None,
-    ) -> "PoincareModel":
-        """Train, going on from any earlier call, and return the model. Ctrl-C leaves it usable.
-
-        `epochs=None` picks the number. `callbacks` replaces the model's for this call. gensim's other three
-        arguments have no effect. A full run that fits poorly gives a warning.
-        """
-        with self._turn:
-            method, settings = self._method(), self._settings()
-            usual = method.default_epochs(self._graph(self.train_data), settings)
-            epochs = usual if epochs is None else whole_number("epochs", epochs, 0)
-            if self._state.frozen.all():
-                message = "all vectors are frozen, so there is nothing to train; add nodes, or unfreeze"
-                warnings.warn(message, stacklevel=2)
-                return self
-            free = np.sum(~self._state.frozen)
-            logger.info("training %d nodes in %d dimensions for %d epochs", free, self.size, epochs)
-            if method is not Stress and epochs:
-                self.kv.scale = None
-            with explaining_memory(len(self.kv), settings.size, settings.workers):
-                self._run(lambda: method(self._state, self._graph(self.train_data), settings), epochs, callbacks)
-            if self._state.frozen.mean() > _MOSTLY_FROZEN:
-                return self
-            if epochs >= usual:
-                self._state.trained_map = self._state.trained_distortion = None
-            self.kv.fit_calibration()  # now, before the user can change the vectors
-            is_checked = epochs >= usual and method.promises_fit(settings)
-            if is_checked and (fault := poor_fit(self._state, self._graph(self.train_data), settings)):
-                warnings.warn(fault, stacklevel=2)
-        return self
-
-    def infer_vector(self, parents: Any, epochs: int | None = None) -> np.ndarray:
-        """The point that a new node with these parents would get. The model does not change."""
-        if not (keys := self.kv.as_keys(parents)):
-            raise ValueError("infer_vector needs at least one parent")
-        self.kv.rows_of(keys)  # names the key of a label
-        if self.kv.scale is not None and isinstance(graph := self._graph(self.train_data), MeasuredGraph):
-            epochs = new_row.EPOCHS if epochs is None else whole_number("epochs", epochs, 0)
-            known = self.kv.vectors, self._state.rows(), graph.skeleton, np.array(self._nodes(keys))
-            return new_row.solve_leaf(*known, self.kv.scale, self._settings(), epochs)
-        above, is_direct, family = self.hierarchy._above_a_child_of(keys)  # noqa: SLF001
-        settings, rows = Settings(self, self._method().defaults), self.kv.rows_of(above)
-        start = one_row.start_row(self.kv.vectors[rows[is_direct]], family, self.directed, settings)
-        epochs = one_row.EPOCHS if epochs is None else whole_number("epochs", epochs, 0)
-        with self.kv.naming_keys():
-            return one_row.solve_row(self.kv.vectors, rows, is_direct, start, settings, epochs)
-
-    def missing_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
-        """The best (child, parent, score) that the pairs do not imply, for one child or for all.
-
-        A score is from 0 to 1, and ranks the suggestions. It is no probability: where many nodes have several
-        parents, it is a share of the votes of the child's kin.
-        """
-        judge, node = self._judge(key)
-        return _named(self._state.nodes, judge.missing(node, whole_number("topn", topn, 0), self._settings().workers))
-
-    def doubtful_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
-        """The least probable (child, parent, probability) among the direct links, for one child or for all."""
-        judge, node = self._judge(key)
-        return _named(self._state.nodes, judge.doubtful(node, whole_number("topn", topn, 0)))
-
-    def _judge(self, key: Key | None) -> tuple[LinkJudge, int | None]:
-        graph, points = self._graph(self.train_data), self.kv.vectors[self._state.rows()]
-        judge = LinkJudge(graph, points, self.kv.required_calibration(), self.kv.space)
-        return judge, None if key is None else self.hierarchy._node(key)  # noqa: SLF001
+    def _with_keys(self, links: ScoredLinks) -> list[tuple[Key, Key, float]]:
+        keys = self._state.nodes
+        return [(keys[child], keys[parent], float(score)) for child, parent, score in zip(*links, strict=True)]
 
     @classmethod
-    def _from_gensim(cls, found: Any) -> "PoincareModel | None":
+    def _from_gensim(cls, saved: object, /) -> "PoincareModel | None":
         from gensim.models import poincare
 
-        if not isinstance(found, poincare.PoincareModel):
+        if not isinstance(saved, poincare.PoincareModel):
             return None
-        arguments = {name: getattr(found, name) for name in _GENSIM_ARGUMENTS.split()}
-        relations = Relations(list(found.kv.index_to_key), np.array(found.all_relations))
-        model = cls(relations, alpha=found.train_alpha, regularization_coeff=found.regularization_coeff, **arguments)
-        model.kv = as_vectors(found.kv)
-        model.dtype, model._state.burnt_in = model.kv.vectors.dtype.type, True
-        return model.train(0)
+        model = cls(
+            Relations(list(saved.kv.index_to_key), np.array(saved.all_relations)),
+            size=saved.size,
+            alpha=saved.train_alpha,
+            negative=saved.negative,
+            workers=saved.workers,
+            epsilon=saved.epsilon,
+            regularization_coeff=saved.regularization_coeff,
+            burn_in=saved.burn_in,
+            burn_in_alpha=saved.burn_in_alpha,
+            init_range=saved.init_range,
+            dtype=saved.dtype,
+            seed=saved.seed,
+        )
+        model.kv = as_vectors(saved.kv)
+        model.dtype = model.kv.vectors.dtype.type
+        model._state.burnt_in = True
+        return model.train(epochs=0)  # which fits the probabilities
 
 
-def _present(links: Relations | None) -> Relations:
-    if links is None:
-        raise ValueError("the model has no pairs, as train_data was removed; set it to train or to ask about them")
-    return links
+def _own_copy(relations: object) -> Relations:
+    """Read the relations into arrays that the user does not hold."""
+    return joined(read_relations(relations))
 
 
-def _named(nodes: list[Key], links: Links) -> list[tuple[Key, Key, float]]:
-    return [(nodes[child], nodes[parent], float(chance)) for child, parent, chance in zip(*links, strict=True)]
+def _checksums(links: Relations) -> list[int | None]:
+    """Users can write to the arrays of `train_data`, so a kept graph is matched by their content."""
+    arrays = (links.pairs, links.weights, links.lengths)
+    return [None if array is None else zlib.crc32(np.ascontiguousarray(array).data) for array in arrays]

@@ -13,7 +13,7 @@ from .poincare import PoincareModel
 
 
 def sweep(
-    relations: Any,
+    relations: object,
     sizes: Iterable[int],
     seeds: Iterable[int] = (0,),
     *,
@@ -21,19 +21,39 @@ def sweep(
     executor: Executor | None = None,
     **options: Any,
 ) -> list[dict[str, float]]:
-    """Train a `PoincareModel` with these options for each size and seed, and score its reconstruction.
+    """Train a model for each size and seed, and score how well it reconstructs the relations.
 
-    Returns the `size`, `seed`, `mean_rank` and `MAP` of each run, and with method="distances" its `distortion`.
+    Args:
+        relations: Pairs, a path, or anything else that `read_relations` takes.
+        sizes: The numbers of dimensions to try.
+        seeds: The seeds to try with each size.
+        epochs: The epochs of each run. By default each model picks its own.
+        executor: A `concurrent.futures.Executor` that makes the runs. By default they are made here, in turn.
+        **options: Other arguments for `PoincareModel`.
+
+    Returns:
+        The `size`, `seed`, `mean_rank` and `MAP` of each run. If distances are path lengths, also its `distortion`.
+
+    Example:
+        >>> from gensim_hyperbolic import sweep, wordnet
+        >>> runs = sweep(wordnet.relations("feline.n.01"), sizes=[2, 5])
+        >>> [(run["size"], run["MAP"] > 0.9) for run in runs]
+        [(2, True), (5, True)]
     """
-    relations = read_relations(relations)
+    links = read_relations(relations)
     runs = [(size, seed, epochs, options) for size, seed in product(sizes, seeds)]
-    return [_run(relations, *run) for run in runs] if executor is None else map_shared(executor, _run, relations, runs)
+    if executor is None:
+        return [_train_and_score(links, *run) for run in runs]
+    return map_shared(executor, _train_and_score, links, runs)
 
 
-def _run(relations: Relations, size: int, seed: int, epochs: int | None, options: dict[str, Any]) -> dict[str, float]:
-    model = PoincareModel(relations, size=size, seed=seed, **options).train(epochs)
+def _train_and_score(
+    links: Relations, size: int, seed: int, epochs: int | None, options: dict[str, Any]
+) -> dict[str, float]:
+    model = PoincareModel(links, size=size, seed=seed, **options).train(epochs)
     shared = {name: getattr(model, name) for name in ("closure", "closure_limit", "directed", "workers")}
-    scores = {"size": size, "seed": seed} | ReconstructionEvaluation(relations, model.kv, **shared).evaluate()
+    scores: dict[str, float] = {"size": size, "seed": seed}
+    scores.update(ReconstructionEvaluation(links, model.kv, **shared).evaluate())
     if model.kv.scale is not None:
-        scores["distortion"] = DistortionEvaluation(relations, model.kv, **shared).evaluate()["distortion"]
+        scores["distortion"] = DistortionEvaluation(links, model.kv, **shared).evaluate()["distortion"]
     return scores

@@ -3,7 +3,6 @@
 import logging
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import asdict
 from numbers import Real
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
@@ -14,6 +13,8 @@ from ..core.spaces import BALL
 from ..core.threads import worker_count
 from ..keyedvectors import PoincareKeyedVectors, from_arrays
 from ..training.arguments import MOST_DIMENSIONS
+from ..training.loop import run_epochs
+from ..training.progress import Callbacks
 from ..training.state import State
 from ..training.words.adagrad import H_FUNCTIONS, Glove, GloveSettings
 from ..training.words.cooccurrence import DEFAULT_MAX_PAIRS, checked_max_pairs, checked_window
@@ -24,7 +25,6 @@ from ..training.words.word_method import WordMethod, WordSettings
 from .base import Model, explaining_memory
 
 if TYPE_CHECKING:
-    from gensim.models.callbacks import CallbackAny2Vec
     from typing_extensions import Self
 
 logger = logging.getLogger(__name__)
@@ -54,7 +54,7 @@ class WordModel(Model, ABC, Generic[SettingsType]):
         corpus_file: FilePath | None,
         vector_size: int,
         seed: int | None,
-        callbacks: Sequence["CallbackAny2Vec"],
+        callbacks: Callbacks,
     ) -> None:
         super().__init__(seed, callbacks)
         size = whole_number("vector_size", vector_size, 2, MOST_DIMENSIONS)
@@ -82,7 +82,7 @@ class WordModel(Model, ABC, Generic[SettingsType]):
         corpus = Corpus(corpus_iterable, corpus_file)
         if self.losses:
             warnings.warn("build_vocab resets all trained vectors; to go on with more text, call train", stacklevel=2)
-        with self._turn:
+        with self._lock:
             self._build_vocab(corpus)
 
     def train(
@@ -93,7 +93,7 @@ class WordModel(Model, ABC, Generic[SettingsType]):
         total_words: int | None = None,
         epochs: int | None = None,
         *,
-        callbacks: Sequence["CallbackAny2Vec"] | None = None,
+        callbacks: Callbacks | None = None,
     ) -> "Self":
         """Train on a corpus, skipping the words that are not in the vocabulary.
 
@@ -130,7 +130,7 @@ class WordModel(Model, ABC, Generic[SettingsType]):
         if epochs is None:
             epochs = self.epochs
         epochs = whole_number("epochs", epochs, 0)
-        with self._turn:
+        with self._lock:
             self._train(Corpus(corpus_iterable, corpus_file), total_words, epochs, callbacks)
         return self
 
@@ -170,7 +170,7 @@ class WordModel(Model, ABC, Generic[SettingsType]):
         corpus: Corpus,
         token_count: int | None,
         epochs: int,
-        callbacks: Sequence["CallbackAny2Vec"] | None,
+        callbacks: Callbacks | None,
     ) -> None:
         settings = self._checked_settings()
         word_count = len(self.kv)
@@ -178,8 +178,8 @@ class WordModel(Model, ABC, Generic[SettingsType]):
             raise ValueError(f"the model's vectors must stay a point of the {settings.size}-ball for each word")
         self.kv.check_points()
         logger.info("training %d words in %d dimensions for %d epochs", word_count, settings.size, epochs)
-        with explaining_memory(word_count, settings.size, workers=0):
-            self._run(lambda: self._make_method(settings, corpus, token_count), epochs, callbacks)
+        with explaining_memory(word_count, settings.size, workers=0), self._reporting(callbacks) as progress:
+            run_epochs(self._make_method(settings, corpus, token_count), epochs, settings.alpha, progress)
 
 
 class HyperbolicWord2Vec(WordModel[WordSettings]):
@@ -249,7 +249,7 @@ class HyperbolicWord2Vec(WordModel[WordSettings]):
         workers: int | None = 1,
         epochs: int = 5,
         seed: int | None = 0,
-        callbacks: Sequence["CallbackAny2Vec"] = (),
+        callbacks: Callbacks = (),
     ) -> None:
         self.alpha = alpha
         self.window = window
@@ -315,7 +315,7 @@ class PoincareGloVe(WordModel[GloveSettings]):
         workers: int | None = 1,
         epochs: int = 5,
         seed: int | None = 0,
-        callbacks: Sequence["CallbackAny2Vec"] = (),
+        callbacks: Callbacks = (),
     ) -> None:
         self.alpha = alpha
         self.window = window

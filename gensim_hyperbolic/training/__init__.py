@@ -1,12 +1,6 @@
-"""Moves the points of a `state`. `loop` runs the epochs of any method.
+"""What all training shares.
 
-Methods for graphs, `ranking`, `published` and `distances`, build on `graph_method`. They share their `arguments`,
-`start`, `ordering` and `calibrate`. Methods for text are in `words`.
+A model's `state` holds what it has learnt, and `arguments` its checked settings. `loop` runs the epochs of any
+trainer, and `progress` reports on them. `graph_method` is the interface of the methods for graphs, and `words` trains
+the models of text.
 """
-
-from .distances.stress import Stress
-from .graph_method import GraphMethod
-from .published import Published
-from .ranking.descent import Ranking
-
-METHODS: dict[str, type[GraphMethod]] = {"tuned": Ranking, "published": Published, "distances": Stress}

@@ -1,81 +1,141 @@
-"""What the methods for graphs share: the working copy of the points, a batch for each worker, and the burn-in."""
+"""All that the rest of the package asks of a method for graphs. No caller asks which method it has."""
 
-import logging
-from abc import abstractmethod
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import ClassVar, Generic, TypeVar
 
-import numpy as np
-
-from ..core import kernels
+from ..core.aliases import BoolArray, FloatArray, IntArray
 from ..core.graph import Graph
+from ..core.relations import Relations
+from ..core.search import NO_ROW
 from ..core.spaces import Space
-from ..core.threads import LARGEST_CHUNK, ThreadPool, split
-from . import start
-from .arguments import Settings
-from .calibrate import calibrate
-from .loop import Method
-from .ordering import Ordering
+from ..keyedvectors.calibration import Calibration
+from .arguments import Defaults, Settings
+from .loop import Trainer, run_epochs
+from .progress import Progress
 from .state import State
 
-logger = logging.getLogger(__name__)
-MIN_DERIVATIVE = 1e-3  # most negatives are far and weigh less than this, and skipping them saves their writes
-_SMALLEST_SHARE = 1.5e5  # numbers read; less is not worth a thread
+MethodsGraph = TypeVar("MethodsGraph", bound=Graph)  # a method may keep more than `Graph` does
 
 
-class GraphMethod(Method):
-    """A method gives its defaults, its start and one epoch."""
+@dataclass(frozen=True)
+class Comparison:
+    """How each node of a new release stands to the old release."""
 
-    settings: Settings
-    first_points, added_points = staticmethod(start.first_points), staticmethod(start.added_points)
+    is_moved: BoolArray  # it has other direct parents or neighbours
+    is_kept: BoolArray  # its vector stays, bit for bit
+    is_placed: BoolArray  # its vector is at least a good start
+
+
+@dataclass(frozen=True)
+class Leaf:
+    """A node without children, whose point is wanted."""
+
+    parents: IntArray  # in a network, its neighbours
+    row: int = NO_ROW  # where the vectors hold its outdated point, if they have one
+
+
+@dataclass(frozen=True)
+class FitMeasure:
+    """What a method's `score_fit` measures."""
+
+    name: str  # in saved files
+    higher_is_better: bool
+    worsening: str  # for messages, such as "MAP has fallen"
+
+
+class GraphMethod(ABC, Generic[MethodsGraph]):
+    """A way to embed graphs, with one call's settings. It holds no state.
+
+    A node is a position in `Relations.nodes`. `methods.ranking.RankingMethod` implements most of this class for any
+    method that puts a node's ancestors nearest.
+    """
+
+    fit_measure: ClassVar[FitMeasure]
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    # Training
 
     @staticmethod
     @abstractmethod
-    def defaults(size: int, space: Space, directed: bool) -> dict[str, Any]:
-        """`negative`, `epsilon`, `burn_in` and `init`, for a user who gives none."""
+    def defaults(size: int, space: Space, directed: bool) -> Defaults:
+        """Return the arguments for a user who gives none."""
 
-    @staticmethod
     @abstractmethod
-    def default_epochs(graph: Graph, settings: Settings) -> int: ...
+    def build_graph(self, links: Relations) -> MethodsGraph:
+        """Work out what the method needs to know of the links."""
 
-    @classmethod
-    def update_epochs(cls, graph: Graph, settings: Settings, free: int) -> int:
-        """For the nodes that a new release has changed, among frozen ones."""
-        return cls.default_epochs(graph, settings)
+    @abstractmethod
+    def first_points(self, graph: MethodsGraph) -> FloatArray:
+        """Return a start for every node."""
 
-    @staticmethod
-    def promises_fit(settings: Settings) -> bool:
-        """Whether a poor reconstruction is worth a warning. That of a baseline is no news."""
+    @abstractmethod
+    def added_points(self, graph: MethodsGraph, points: FloatArray, is_placed: BoolArray) -> FloatArray:
+        """Return a start for each node that is not yet placed, among the `points` of those that are."""
+
+    @abstractmethod
+    def default_epochs(self, graph: MethodsGraph) -> int:
+        """Return the epochs of a full training."""
+
+    @abstractmethod
+    def trainer(self, state: State, graph: MethodsGraph) -> Trainer:
+        """Return a trainer that moves the nodes which are not frozen."""
+
+    def train(self, state: State, graph: MethodsGraph, epochs: int, progress: Progress | None = None) -> None:
+        """Run the trainer. The probabilities are fitted again when they are next needed."""
+        fit_later = partial(self.calibrate, state, graph)
+
+        def after_write_back() -> None:
+            state.kv.calibration = fit_later
+
+        run_epochs(self.trainer(state, graph), epochs, self.settings.alpha, progress, after_write_back)
+
+    # Judging the vectors
+
+    @abstractmethod
+    def calibrate(self, state: State, graph: MethodsGraph) -> Calibration | None:
+        """Fit the probabilities of `is_a`, or return None if the vectors cannot tell them."""
+
+    @abstractmethod
+    def score_fit(self, state: State, graph: MethodsGraph) -> float:
+        """Return the `fit_measure` of the vectors, from a seeded sample."""
+
+    def training_warning(self, state: State, graph: MethodsGraph) -> str | None:
+        """Return what is wrong with the vectors after a full training, if anything."""
+        return None
+
+    def update_warning(self, state: State, graph: MethodsGraph) -> str | None:
+        """Return what is wrong with the vectors after an update, if anything."""
+        return None
+
+    # Updating
+
+    @abstractmethod
+    def is_trained(self, state: State) -> bool:
+        """Return whether the vectors are worth keeping in an update."""
+
+    @abstractmethod
+    def compare(self, before: MethodsGraph, after: MethodsGraph, old_of: IntArray) -> Comparison:
+        """Compare two releases. `old_of` has the old number of each node of the new one, or -1."""
+
+    @abstractmethod
+    def place_changed(self, state: State, graph: MethodsGraph, comparison: Comparison) -> BoolArray:
+        """Write a start for the nodes of an update that need one, and flag the nodes that training must not move."""
+
+    def update_epochs(self, graph: MethodsGraph, free_count: int) -> int:
+        """Return the epochs in which this many nodes settle among frozen ones."""
+        return self.default_epochs(graph)
+
+    def has_local_leaves(self, state: State) -> bool:
+        """Return whether a leaf's ancestors, and the points near it, are all that decide where it goes."""
         return False
 
-    def __init__(self, state: State, graph: Graph, settings: Settings, ordering: Ordering, negatives: int) -> None:
-        """A subclass takes the first three, and says in what order to train and how many negatives a node meets."""
-        self.state, self.graph, self.settings = state, graph, settings
-        self.ordering, self._negatives = ordering, negatives
-        self.points = kernels.padded_rows(
-            state.kv.vectors.take(state.rows()[ordering.order], axis=0), settings.space.is_flat
-        )
-        self.workers, rows = len(self.shares(ordering.queries, self.settings.workers)), ordering.ancestors
-        shared = self.points, rows.starts, rows.targets, ordering.roles, ordering.weights
-        capacity = int(rows.lengths.max()) + negatives
-        self.batches = [kernels.active.Batch(*shared, capacity, MIN_DERIVATIVE) for _ in range(self.workers)]
-        self.pairs = max(1, int(rows.lengths[ordering.queries].sum()))
+    @abstractmethod
+    def infer_row(self, state: State, graph: MethodsGraph, leaf: Leaf, epochs: int | None = None) -> FloatArray:
+        """Return the point that a leaf should get. The state does not change.
 
-    def shares(self, nodes: np.ndarray, workers: int) -> list[list[slice]]:
-        costs = (self.ordering.ancestors.lengths[nodes] + self._negatives) * self.points.shape[1]
-        return split(costs, workers, _SMALLEST_SHARE, LARGEST_CHUNK)
-
-    def next_seed(self) -> int:
-        self.state.passes += 1
-        return self.settings.seed_for(self.state.passes)
-
-    def burn_in(self, pool: ThreadPool) -> None:
-        for epoch in range(0 if self.state.burnt_in else self.settings.burn_in):
-            loss = self.epoch(pool, self.settings.burn_in_alpha, 0, 0)
-            logger.debug("burn-in epoch %d of %d: loss %.4g", epoch + 1, self.settings.burn_in, loss)
-        self.state.burnt_in = True
-
-    def write_back(self) -> None:
-        state, free = self.state, slice(self.ordering.first_free, None)
-        state.kv.writable_vectors()[state.rows()[self.ordering.order[free]]] = self.points[free, : self.settings.size]
-        state.kv.calibration = partial(calibrate, state, self.graph, self.settings)
+        By default the method picks the epochs.
+        """

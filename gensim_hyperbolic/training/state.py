@@ -1,14 +1,19 @@
-"""The one record of what a model has been given and has learnt. All else is derived from it and from its arguments."""
+"""The one record of what a model was given and has learnt. All else is derived from it and from the arguments."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ..core.aliases import BoolArray, IntArray
+from ..core.keys import Key
 from ..core.relations import Relations
 from ..keyedvectors import PoincareKeyedVectors
 
+Number = TypeVar("Number", bound=np.generic)
 _LINK_FIELDS = ("nodes", "pairs", "weights", "lengths", "definitions")  # the names are saved with `kv`
+_FIT_PREFIX = "trained_"  # a saved file has a field for each measure of fit, such as trained_map
 
 
 @dataclass
@@ -17,60 +22,105 @@ class State:
 
     kv: PoincareKeyedVectors  # keys, labels, points and calibration
     links: Relations | None = None  # as given; a model of text has none
-    frozen: np.ndarray = field(default_factory=lambda: np.zeros(0, bool))
-    optimiser: dict[str, np.ndarray] = field(default_factory=dict)  # an array of integers holds nodes
+    frozen: BoolArray = field(default_factory=lambda: np.zeros(0, bool))
+    # What a trainer keeps for its next run. An array of integers is taken to hold nodes.
+    optimiser: dict[str, NDArray[np.number]] = field(default_factory=dict)
     epochs: int = 0  # on the schedule, which starts again for the new nodes of a frozen model
-    passes: int = 0
+    passes: int = 0  # each has a seed of its own
     burnt_in: bool = False
     losses: list[float] = field(default_factory=list)
-    trained_map: float | None = None  # before the first update since the last full training
-    trained_distortion: float | None = None  # likewise, if distances are path lengths
+    # The fit after the last full training, by the name of its measure. The first update after that finds it.
+    trained_fit: dict[str, float] = field(default_factory=dict)
 
     @property
-    def nodes(self) -> list[Any]:
-        return [] if self.links is None else self.links.nodes
+    def nodes(self) -> list[Key]:
+        if self.links is None:
+            return []
+        return self.links.nodes
 
-    def rows(self) -> np.ndarray:
-        """The row of each node in `kv`, which users may have sorted or added to."""
-        return np.arange(len(self.nodes)) if self.kv.index_to_key == self.nodes else self.kv.rows_of(self.nodes)
+    def required_links(self) -> Relations:
+        if self.links is None:
+            raise ValueError("the model has no pairs, as train_data was removed; set it to train or to ask about them")
+        return self.links
 
-    def reindexed(self, links: Relations | None, old_of: np.ndarray | None = None) -> "State":
-        """The state for other links, with the same `kv`. A new node's rows are blank.
+    def rows(self) -> IntArray:
+        """Return the row of each node in `kv`, which users may have sorted or added to."""
+        if self.kv.index_to_key == self.nodes:
+            return np.arange(len(self.nodes))
+        return self.kv.rows_of(self.nodes)
 
-        Rows follow their keys, unless `old_of` gives each node's former number, or -1.
+    def reindexed(self, links: Relations | None, old_of: IntArray | None = None) -> "State":
+        """Return the state for other links, with the same `kv`. A new node's rows are blank.
+
+        Rows follow their keys, unless `old_of` gives the old number of each new node, or -1.
         """
-        nodes, count = [] if links is None else links.nodes, len(self.nodes)
-        new = None  # the new row of each old node, or -1; no array is needed if nodes were only added
-        if old_of is not None and not np.array_equal(old_of, np.arange(count)):
-            new = np.full(count, -1)
-            new[old_of[old_of >= 0]] = np.flatnonzero(old_of >= 0)
-        elif old_of is None and nodes[:count] != self.nodes:
-            node_of = {key: node for node, key in enumerate(nodes)}
-            new = np.array([node_of.get(key, -1) for key in self.nodes], np.int64)
-
-        def moved(values: np.ndarray) -> np.ndarray:
-            if new is None and count == len(nodes):
-                return values
-            rows, holds_nodes = np.zeros((len(nodes), *values.shape[1:]), values.dtype), values.dtype.kind == "i"
-            if holds_nodes:  # a node stands in for any that it lacks
-                rows.T[:] = np.arange(len(nodes))
-            if new is None:
-                rows[:count] = values
+        if old_of is None:
+            old_of = old_numbers(self.nodes, [] if links is None else links.nodes)
+        if np.array_equal(old_of, np.arange(len(self.nodes))):
+            return replace(self, links=links, optimiser=dict(self.optimiser))
+        optimiser = {}
+        for name, values in self.optimiser.items():
+            if values.dtype.kind == "i":
+                optimiser[name] = _carried_nodes(values, old_of)
             else:
-                renumbered = np.where(new[values] >= 0, new[values], new[:, None]) if holds_nodes else values
-                rows[new[new >= 0]] = renumbered[new >= 0]
-            return rows
-
-        optimiser = {name: moved(values) for name, values in self.optimiser.items()}
-        return replace(self, links=links, frozen=moved(self.frozen), optimiser=optimiser)
+                optimiser[name] = carried_rows(values, old_of)
+        return replace(self, links=links, frozen=carried_rows(self.frozen, old_of), optimiser=optimiser)
 
     def to_fields(self) -> dict[str, Any]:
-        links = None if self.links is None else {name: getattr(self.links, name) for name in _LINK_FIELDS}
-        return vars(self) | {"links": links}
+        """Return the plain data that a saved file holds."""
+        fields = dict(vars(self))
+        if self.links is not None:
+            fields["links"] = {name: getattr(self.links, name) for name in _LINK_FIELDS}
+        for measure, fit in fields.pop("trained_fit").items():
+            fields[_FIT_PREFIX + measure] = fit
+        return fields
 
     @classmethod
     def from_fields(cls, links: dict[str, Any] | None, **fields: Any) -> "State":
-        relations = None if links is None else Relations(links["nodes"], links["pairs"])
+        """Undo `to_fields`."""
+        trained_fit = {}
+        for name in [name for name in fields if name.startswith(_FIT_PREFIX)]:
+            fit = fields.pop(name)
+            if fit is not None:
+                trained_fit[name.removeprefix(_FIT_PREFIX)] = fit
+        state = cls(trained_fit=trained_fit, **fields)
         if links is not None:
-            vars(relations).update(links, pairs=np.ascontiguousarray(links["pairs"], np.int32))
-        return cls(links=relations, **fields)
+            state.links = Relations(links["nodes"], links["pairs"], links["weights"])
+            state.links.lengths = links.get("lengths")
+            state.links.definitions = links.get("definitions", {})
+        return state
+
+
+def old_numbers(old_keys: list[Key], new_keys: list[Key]) -> IntArray:
+    """Return the place of each new key among the old ones, or -1."""
+    if new_keys[: len(old_keys)] == old_keys:  # most often keys were only added, and a comparison is quick
+        return np.append(np.arange(len(old_keys)), np.full(len(new_keys) - len(old_keys), -1))
+    number_of = {key: number for number, key in enumerate(old_keys)}
+    return np.array([number_of.get(key, -1) for key in new_keys], np.int64)
+
+
+def new_numbers(old_of: IntArray, old_count: int) -> IntArray:
+    """Invert `old_of`: return the new number of each old node, or -1."""
+    new_of = np.full(old_count, -1)
+    is_old = old_of >= 0
+    new_of[old_of[is_old]] = np.flatnonzero(is_old)
+    return new_of
+
+
+def carried_rows(values: NDArray[Number], old_of: IntArray) -> NDArray[Number]:
+    """Return the old row of each new node, or zeros if it has none."""
+    if not len(values):
+        return np.zeros((len(old_of), *values.shape[1:]), values.dtype)
+    rows = np.asarray(values).take(old_of, axis=0)
+    rows[old_of < 0] = 0
+    return rows
+
+
+def _carried_nodes(old_nodes: NDArray[np.number], old_of: IntArray) -> NDArray[np.number]:
+    """As `carried_rows`, for rows that list nodes. A node stands in for those that are gone, or that it lacks."""
+    new_of = new_numbers(old_of, len(old_nodes)).astype(old_nodes.dtype)
+    nodes = carried_rows(np.take(new_of, np.asarray(old_nodes, np.intp)), old_of)
+    nodes[old_of < 0] = -1
+    rows, columns = np.nonzero(nodes < 0)
+    nodes[rows, columns] = rows
+    return nodes

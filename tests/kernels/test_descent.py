@@ -86,20 +86,20 @@ def test_descend_flat(kernels, seed, size):
 
 
 @given(seed=reference.seeds, size=sizes)
-def test_carry_twigs(kernels, seed, size):
+def test_follow_ancestors(kernels, seed, size):
     before, vectors = reference.ball_points(seed, 2, size), reference.ball_points(seed + 1, 6, size)
-    twigs, trunk_ancestors = np.array([3, 4, 5], np.int32), np.array([1, 1, 2], np.int32)
+    low_nodes, upper_ancestors = np.array([3, 4, 5], np.int32), np.array([1, 1, 2], np.int32)
     points = padded_rows(vectors, is_flat=False)
-    kernels.follow_ancestors(points, padded_rows(before, is_flat=False), 1, twigs, trunk_ancestors, 1e-3)
+    kernels.follow_ancestors(points, padded_rows(before, is_flat=False), 1, low_nodes, upper_ancestors, 1e-3)
 
     (old, old_apertures), (new, apertures) = reference.polar(before), reference.polar(vectors)
-    for twig, above in zip(twigs, trunk_ancestors, strict=True):
+    for node, above in zip(low_nodes, upper_ancestors, strict=True):
         a, b, growth = old[above - 1], new[above], apertures[above] / old_apertures[above - 1]
         spin = np.outer(b, a) - np.outer(a, b)
         rotation = np.eye(size) + spin + spin @ spin / (1 + a @ b)
-        direction = b + growth * rotation @ (new[twig] - a)
-        expected = reference.from_polar(direction[None], np.clip([apertures[twig] * growth], 1e-3, 0.995))
-        assert geometry.distance(points[twig, :size], expected[0]) < 1e-4
+        direction = b + growth * rotation @ (new[node] - a)
+        expected = reference.from_polar(direction[None], np.clip([apertures[node] * growth], 1e-3, 0.995))
+        assert geometry.distance(points[node, :size], expected[0]) < 1e-4
     assert np.array_equal(points[:3, :size], vectors[:3])
 
 

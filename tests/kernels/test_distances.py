@@ -11,8 +11,8 @@ from scipy.sparse.csgraph import dijkstra
 from gensim_hyperbolic import Relations
 from gensim_hyperbolic.core.skeleton import measured
 from gensim_hyperbolic.core.spaces import BALL, FLAT
-from gensim_hyperbolic.training.distances import half_space
-from gensim_hyperbolic.training.distances.stress import _bodies
+from gensim_hyperbolic.methods.distances import half_space
+from gensim_hyperbolic.methods.distances.stress import free_tops
 
 from .. import reference
 
@@ -126,7 +126,7 @@ def test_far_forces_are_the_gradient_for_the_nodes_that_an_offset_moves(kernels,
     forces, paths, sums = np.zeros(points.shape), skeleton.paths(sources), np.zeros(3)
     for chunk in np.array_split(free, 2):
         sums += kernels.pull_far(
-            points, forces, chunk, parent, skeleton.ends, _bodies(parent, free), skeleton.parts, sources, paths,
+            points, forces, chunk, parent, skeleton.ends, free_tops(parent, free), skeleton.parts, sources, paths,
             1, 0.25, STRESS | {"is_flat": space.is_flat},
         )  # fmt: skip
     kernels.gather_forces(points, forces, free, parent)

@@ -7,9 +7,9 @@ from gensim_hyperbolic.core.adjacency import Adjacency, gather
 from gensim_hyperbolic.core.graph import build_graph
 from gensim_hyperbolic.core.relations import Relations, from_pairs
 from gensim_hyperbolic.core.tree_layout import HEAVY_SHARE, LONG_PATH, heavy_paths
-from gensim_hyperbolic.training.ordering import order_nodes
-from gensim_hyperbolic.training.ranking.kin import find_relatives
-from gensim_hyperbolic.training.ranking.two_hop import with_two_hop_neighbours
+from gensim_hyperbolic.methods.ranking.ordering import order_nodes
+from gensim_hyperbolic.methods.tuned.relatives import find_relatives
+from gensim_hyperbolic.methods.tuned.two_hop import with_two_hop_neighbours
 
 from .. import reference
 
@@ -120,9 +120,11 @@ def test_kin_share_the_most_ancestors(kernels, pairs):
     graph = build_graph(Relations(list(range(10)), np.array(pairs)))
     ordering = order_nodes(graph, np.zeros(10, bool))
     above = (reference.closure(10, pairs) | np.eye(10, dtype=bool))[ordering.order][:, ordering.order]
-    for node, kin in enumerate(find_relatives(ordering, ordering.ancestors.where(ordering.roles & 1 > 0), 3, 1).T):
+    for node, relatives in enumerate(
+        find_relatives(ordering, ordering.ancestors.where(ordering.roles & 1 > 0), 3, 1).T
+    ):
         indexes = (above & above[node]).sum(1) / (above | above[node]).sum(1) * ~above[node] * (above[node].sum() > 1)
-        assert indexes[kin].tolist() == sorted(indexes, reverse=True)[:3]
+        assert indexes[relatives].tolist() == sorted(indexes, reverse=True)[:3]
 
 
 @given(steps=st.lists(st.sampled_from([1, 1, 1, 1, 2, 5]), min_size=1, max_size=60))

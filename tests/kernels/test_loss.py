@@ -17,7 +17,7 @@ ANCESTORS = Adjacency(np.array([0] + [5] * COUNT), ROW)
 NO_CHILDREN = Adjacency(np.zeros(COUNT + 1, np.int64), np.empty(0, np.int32))
 HIERARCHY_ROLES = np.array([3, 2, 0, 3, 2], np.uint8)
 NETWORK_ROLES = np.array([1, 1, 6, 6, 6], np.uint8)
-NO_KIN = np.empty(0, np.int32)
+NO_RELATIVES = np.empty(0, np.int32)
 NODE = np.zeros(1, np.int32)
 NODE_WEIGHT = 1e6  # so that no derivative is small enough to be skipped
 
@@ -26,12 +26,14 @@ def make_batch(kernels, points, roles=HIERARCHY_ROLES, weights=()):
     return kernels.Batch(points, ANCESTORS.starts, ROW, roles, np.array(weights, np.float32), 40, 1e-3)
 
 
-def add_gradients(kernels, batch, gradient, hard_negatives, candidates=COUNT, draws=16, seed=0, kin=NO_KIN, first=0):
+def add_gradients(
+    kernels, batch, gradient, hard_negatives, candidates=COUNT, draws=16, seed=0, relatives=NO_RELATIVES, first=0
+):
     sources = np.uint8(list(itertools.product(kernels.Origin, kernels.Step)))
     children, sources = (NO_CHILDREN.starts, NO_CHILDREN.targets), np.random.default_rng(seed).choice(sources, draws)
     nodes = NODE, np.array([NODE_WEIGHT])
     return kernels.add_gradients(
-        batch, *nodes, gradient, *children, *children, hard_negatives, kin, first, candidates, sources, seed
+        batch, *nodes, gradient, *children, *children, hard_negatives, relatives, first, candidates, sources, seed
     )
 
 
@@ -51,11 +53,11 @@ def test_loss_and_gradient(kernels, seed, size, inverse_temperature, rank_weight
     points = padded_rows(vectors, space.is_flat)
     batch = make_batch(kernels, points, roles, weights)
     terms = {"rank_weight": rank_weight, "parent_weight": 0 if is_network else 0.5, "chain_weight": 0.25}
-    terms["relative_weight"], kin = (0, NO_KIN) if is_network else (0.15, np.full(COUNT, 10, np.int32))
+    terms["relative_weight"], relatives = (0, NO_RELATIVES) if is_network else (0.15, np.full(COUNT, 10, np.int32))
     for name, value in (terms | {"inverse_temperature": inverse_temperature}).items():
         setattr(batch, name, value)
     gradient, hard_negatives = np.zeros_like(points), np.tile(np.arange(6, 10, dtype=np.int32), (COUNT, 1))
-    loss = add_gradients(kernels, batch, gradient, hard_negatives, seed=seed, kin=kin)
+    loss = add_gradients(kernels, batch, gradient, hard_negatives, seed=seed, relatives=relatives)
     members = batch.last_members()
     assert is_network or members[5] == 10
 
@@ -124,7 +126,7 @@ def test_each_source_of_negatives_draws_what_it_names(kernels, source, expected)
     batch = kernels.Batch(points, ancestors.starts, ancestors.targets, roles, weights, 300, 0)
     kernels.add_gradients(
         batch, NODE, np.ones(1), np.zeros_like(points), children.starts, children.targets, inner.starts, inner.targets,
-        hard_negatives, NO_KIN, 0, COUNT, np.uint8([(kernels.Origin[origin], kernels.Step[step])] * 200), 0,
+        hard_negatives, NO_RELATIVES, 0, COUNT, np.uint8([(kernels.Origin[origin], kernels.Step[step])] * 200), 0,
     )  # fmt: skip
     assert set(batch.last_members()[5:]) == expected | {13}
 

@@ -13,9 +13,8 @@ from gensim.models.callbacks import CallbackAny2Vec
 from gensim.utils import SaveLoad
 
 from gensim_hyperbolic import HyperbolicWord2Vec, PoincareGloVe, PoincareKeyedVectors, PoincareModel, wordnet
-from gensim_hyperbolic.core import kernels as builds
 from gensim_hyperbolic.core.spaces import SPACES
-from gensim_hyperbolic.training import METHODS
+from gensim_hyperbolic.methods import METHODS
 
 from ..text.topics import SENTENCES
 
@@ -39,10 +38,13 @@ def text_case(kind, **fixed):
     return Case(make, lambda model, epochs: model.train(SENTENCES, epochs=epochs))
 
 
-CASES = {
+GRAPH_CASES = {
     **{f"{method} {space}": hierarchy_case(method=method, geometry=space) for method in METHODS for space in SPACES},
     **{f"{method} network": hierarchy_case(method=method, directed=False) for method in METHODS},
     "float32": hierarchy_case(dtype=np.float32),
+}
+CASES = {
+    **GRAPH_CASES,
     "word2vec": text_case(HyperbolicWord2Vec),
     "glove": text_case(PoincareGloVe),
     "glove cosh": text_case(PoincareGloVe, h="cosh_square"),
@@ -166,9 +168,32 @@ def test_a_callback_may_sort_the_vectors(case):
 
 def test_a_lack_of_memory_says_how_much_is_needed(case, monkeypatch):
     model = case.make(vector_size=1000)
-    monkeypatch.setattr(builds, "padded_rows", lambda *_: np.empty(2**60, np.uint8))
+    monkeypatch.setattr(PoincareKeyedVectors, "writable_vectors", lambda _: np.empty(2**60, np.uint8))
     with pytest.raises(MemoryError, match=r"size 1,000 needs about 0\.0 GB.*smaller size"):
         case.train(model, 1)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")  # two epochs fit poorly
+@pytest.mark.parametrize("name", GRAPH_CASES)
+def test_a_saved_model_follows_a_release_and_infers_a_vector(name, tmp_path):
+    model = trained(CASES[name])
+    old = model.kv.vectors_for_all(model.kv.index_to_key)
+    model.save(tmp_path / "model")
+    loaded = PoincareModel.load(tmp_path / "model")
+    release = [pair for pair in model.train_data if "pug.n.01" not in pair]
+    release += [("puppy", "dog.n.01"), ("small puppy", "puppy")]
+    for twin in (model, loaded):
+        changes = twin.update(release)
+        assert (changes.added, changes.removed) == (["puppy", "small puppy"], ["pug.n.01"])
+    assert np.array_equal(model.kv.vectors, loaded.kv.vectors)
+    assert np.array_equal(model.kv["lion.n.01"], old["lion.n.01"])
+    assert changes.kept >= len(old) - 5
+    assert model.kv.space.contains(model.kv[changes.added], max_norm=1)
+
+    model.save(tmp_path / "model")
+    point = PoincareModel.load(tmp_path / "model").infer_vector("puppy")
+    assert np.array_equal(point, model.infer_vector("puppy"))
+    assert np.isfinite(model.kv.distances(point)).all()
 
 
 def test_a_file_names_no_module_of_ours_but_the_one_that_opens_it(case, tmp_path):

@@ -5,7 +5,7 @@ import pytest
 
 from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation, geometry, wordnet
 from gensim_hyperbolic.core.spaces import SPACES
-from gensim_hyperbolic.training import METHODS
+from gensim_hyperbolic.methods import METHODS
 
 from .test_training import precision
 

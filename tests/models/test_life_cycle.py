@@ -12,7 +12,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from gensim_hyperbolic import PoincareModel
 from gensim_hyperbolic.core.spaces import SPACES
-from gensim_hyperbolic.training import METHODS
+from gensim_hyperbolic.methods import METHODS
 
 from ..compatibility.kinds import answers
 

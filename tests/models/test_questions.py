@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, wordnet
-from gensim_hyperbolic.training.calibrate import draw_pairs
+from gensim_hyperbolic.methods.calibrate import draw_pairs
 
 
 def test_the_hierarchy_answers_exactly():
@@ -109,13 +109,13 @@ def test_the_share_of_kin_matches_a_plain_sum(geometry, weigh):
     model = PoincareModel(shared_shelves(), size=10, geometry=geometry).train()
     kv, tree = model.kv, model.hierarchy
     for child in ("member 3.0", "family 2"):
-        kin = [key for key in kv.index_to_key if key != child and key not in tree.subtree(child)]
-        weights = {key: weigh(kv.norm(key), kv.distance(child, key)) for key in kin}
+        relatives = [key for key in kv.index_to_key if key != child and key not in tree.subtree(child)]
+        weights = {key: weigh(kv.norm(key), kv.distance(child, key)) for key in relatives}
         whole = sum(weights.values()) + max(weights.values())
         links = model.missing_links(child, 5)
         assert len(links) == 5
         for _, parent, share in links:
-            voters = [key for key in kin if parent in tree.parents(key) and len(tree.parents(key)) > 1]
+            voters = [key for key in relatives if parent in tree.parents(key) and len(tree.parents(key)) > 1]
             assert share == pytest.approx(sum(weights[key] for key in voters) / whole)
 
 

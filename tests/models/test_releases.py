@@ -4,14 +4,18 @@ import copy
 import csv
 import warnings
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from gensim_hyperbolic import PoincareModel, read_relations, wordnet
-from gensim_hyperbolic.models import leaves, updating
-from gensim_hyperbolic.training.ranking.descent import Ranking
+from gensim_hyperbolic.core import summary
+from gensim_hyperbolic.methods.tuned.descent import AdamTrainer
+from gensim_hyperbolic.updating import algorithm, part
 
 from ..compatibility import kinds
 from .test_training import precision
@@ -146,7 +150,7 @@ def test_a_model_of_the_first_release(name):
 
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt, MemoryError])
-@pytest.mark.parametrize(("owner", "name"), [(Ranking, "epoch"), (updating, "_changes")])
+@pytest.mark.parametrize(("owner", "name"), [(AdamTrainer, "epoch"), (algorithm.Update, "_changes")])
 def test_an_interrupted_update_changes_nothing(model, mammal_model, monkeypatch, fault, owner, name):
     def fail(*arguments):
         raise fault
@@ -204,16 +208,41 @@ def test_a_fall_in_quality_is_told_however_slowly_it_came(model, tmp_path):
 
 
 @pytest.mark.parametrize("order", [1, -1])
-def test_a_few_leaves_need_no_graph(model, mammal_model, monkeypatch, order):
+def test_a_few_leaves_need_only_a_part_of_the_graph(model, monkeypatch, order):
     release = read_relations(with_parents(pug=["cat.n.01"], lapdog=[], puggle=["dog.n.01", "fox.n.01"])[::order])
-    by_graph = copy.deepcopy(model)
-    by_graph.update(DIRECT), model.update(DIRECT)
-    expected = by_graph.update(release)
-    monkeypatch.setattr(leaves, "_PAIRS_A_LEAF", 100)
-    monkeypatch.setattr(updating, "compare", None)
+    model.update(DIRECT)
+    on_the_whole = copy.deepcopy(model)
+    expected = on_the_whole.update(release)
+    monkeypatch.setattr(part, "_PAIRS_FOR_A_LEAF", 100)
+    monkeypatch.setattr(summary, "report", None)  # which only the whole graph gets
     assert model.update(release) == expected and len(expected.changed) == 2
+    assert np.array_equal(model.kv.vectors, on_the_whole.kv.vectors)
     assert model.kv.closest_parent("pug.n.01") == "cat.n.01" and precision(model) > 0.995
     assert model.kv.is_a("pug.n.01", "feline.n.01") > 0.5 > model.kv.is_a("pug.n.01", "dog.n.01")
+
+
+@given(st.randoms(use_true_random=False))
+def test_an_update_of_a_part_is_that_of_the_whole(random):
+    old = [(node, random.randrange(node)) for node in range(1, 30) for _ in range(random.choice([1, 1, 2]))]
+    new = [pair for pair in old if pair[0] < 26 or random.random() < 0.5]
+    new += [(random.randrange(27, 33), random.randrange(27)) for _ in range(3)]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)
+        whole = PoincareModel(old, size=3).train(1).freeze(29)
+        in_part = copy.deepcopy(whole)
+        expected = whole.update(new)
+        with mock.patch.object(part, "_PAIRS_FOR_A_LEAF", 1):
+            assert in_part.update(new) == expected
+    assert kinds.answers(in_part) == kinds.answers(whole)
+
+
+def test_an_added_leaf_is_an_inferred_vector_that_is_kept(model, monkeypatch):
+    inferred = model.infer_vector("dog.n.01")
+    monkeypatch.setattr(AdamTrainer, "epoch", None)
+    model.update([*DIRECT, ("puppy", "dog.n.01")])
+    ancestors = model.hierarchy.ancestors("puppy")
+    expected = model.kv.distances(inferred, ancestors)
+    assert model.kv.distances("puppy", ancestors) == pytest.approx(expected, abs=0.01)
 
 
 def test_infer_vector_ranks_the_ancestors_first(model):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_hyperbolic import PoincareModel, Relations, wordnet
-from gensim_hyperbolic.training import METHODS
+from gensim_hyperbolic.methods import METHODS
 from gensim_hyperbolic.training.state import State
 
 from .. import reference
@@ -108,7 +108,7 @@ def test_reindexed_rows_follow_their_keys(old, new, only_adds, seed):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("root", ["mammal.n.01", "physical_entity.n.01"], ids=["all trunk", "with twigs"])
+@pytest.mark.parametrize("root", ["mammal.n.01", "physical_entity.n.01"], ids=["all upper nodes", "with low nodes"])
 def test_any_set_of_nodes_can_be_frozen(method, root):
     model = PoincareModel(wordnet.relations(root), size=5, method=method, burn_in=0, workers=2)
     model._state.frozen = frozen = np.random.default_rng(0).random(len(model.kv)) < 0.3

@@ -80,9 +80,9 @@ SHAPES = {
     "one pair": [("a", "b")],
     "three nodes": TINY,
     "star": [(leaf, 0) for leaf in range(1, 501)],
-    "star of twigs": [(leaf, 0) for leaf in range(1, 21_000)],
+    "star of low nodes": [(leaf, 0) for leaf in range(1, 21_000)],
     "forest": [(f"{tree}.{leaf}", tree) for tree in range(50) for leaf in range(4)],
-    "forest of twigs": [(node, node % 3000) for node in range(3000, 22_000)],
+    "forest of low nodes": [(node, node % 3000) for node in range(3000, 22_000)],
 }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...core import kernels
 from ...core.aliases import FloatArray
 from ...keyedvectors import PoincareKeyedVectors
-from ..loop import Method
+from ..loop import Trainer
 from ..state import State
 from .vocabulary import Vocabulary
 
@@ -30,7 +30,7 @@ class WordSettings:
     negative: int
 
 
-class WordMethod(Method):
+class WordMethod(Trainer):
     """One call of `train` on text.
 
     Attributes:

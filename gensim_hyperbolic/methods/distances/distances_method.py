@@ -1,0 +1,96 @@
+"""The method whose distances are in proportion to the shortest paths."""
+
+import numpy as np
+
+from ...core.aliases import BoolArray, FloatArray, IntArray
+from ...core.relations import Relations
+from ...core.skeleton import MeasuredGraph, measured
+from ...core.spaces import Space
+from ...evaluation.distortion import ScoredPairs
+from ...keyedvectors.calibration import Calibration
+from ...training.arguments import Defaults
+from ...training.graph_method import Comparison, FitMeasure, GraphMethod, Leaf
+from ...training.loop import Trainer
+from ...training.state import State
+from ..calibrate import calibrate, draw_pairs
+from ..start import random_points
+from . import first_layout
+from .new_row import solve_leaf
+from .path_changes import compare_paths
+from .scale import has_room
+from .stress import StressTrainer
+
+_EPOCHS = 20
+_CHECKED_PAIRS = 1000  # true pairs, which tell the share that is believed to about 0.02
+_SCORED_SOURCES = 100  # they tell the distortion to about a twentieth of itself
+
+
+class DistancesMethod(GraphMethod[MeasuredGraph]):
+    """Here `negative` is the number of sources in a step."""
+
+    fit_measure = FitMeasure(name="distortion", higher_is_better=False, worsening="the distortion has risen")
+
+    @staticmethod
+    def defaults(size: int, space: Space, directed: bool) -> Defaults:
+        return Defaults(negative=8, epsilon=1e-14, burn_in=0, init="layout")
+
+    def build_graph(self, links: Relations) -> MeasuredGraph:
+        settings = self.settings
+        return measured(links, settings.closure, settings.closure_limit, settings.directed)
+
+    def first_points(self, graph: MeasuredGraph) -> FloatArray:
+        if self.settings.init == "random":
+            return random_points(len(graph), self.settings, np.random.default_rng(self.settings.seed))
+        no_points = np.zeros((len(graph), self.settings.size))
+        return self.added_points(graph, no_points, is_placed=np.zeros(len(graph), bool))
+
+    def added_points(self, graph: MeasuredGraph, points: FloatArray, is_placed: BoolArray) -> FloatArray:
+        return first_layout.added_points(graph.skeleton, points, is_placed, self.settings)
+
+    def default_epochs(self, graph: MeasuredGraph) -> int:
+        return _EPOCHS
+
+    def trainer(self, state: State, graph: MeasuredGraph) -> Trainer:
+        return StressTrainer(state, graph.skeleton, self.settings)
+
+    def calibrate(self, state: State, graph: MeasuredGraph) -> Calibration | None:
+        """A path has no direction, so the radii tell ancestors from the rest only where the roots lie innermost."""
+        if graph.is_too_deep:
+            return None
+        calibration = calibrate(state, graph, self.settings)
+        nodes, others = draw_pairs(graph, self.settings.seed + 1, _CHECKED_PAIRS)
+        rows = state.rows()
+        children = state.kv.vectors[rows[nodes]]
+        ancestors = state.kv.vectors[rows[others[:, 0]]]
+        is_believed = calibration.probabilities(children, ancestors, self.settings.space) > 0.5
+        return calibration if is_believed.mean() > 0.5 else None
+
+    def score_fit(self, state: State, graph: MeasuredGraph) -> float:
+        points = state.kv.vectors[state.rows()]
+        pairs = ScoredPairs(graph.skeleton, graph.skeleton.positions, points, self.settings.space)
+        return pairs.scores(state.kv.scale, _SCORED_SOURCES, self.settings.workers)["distortion"]
+
+    def update_warning(self, state: State, graph: MeasuredGraph) -> str | None:
+        if state.kv.scale is None or has_room(graph.skeleton, state.kv.scale, self.settings):
+            return None
+        return "the longest paths no longer fit in the ball at the model's scale, and come out short; train a new model"
+
+    def is_trained(self, state: State) -> bool:
+        return state.kv.scale is not None
+
+    def compare(self, before: MeasuredGraph, after: MeasuredGraph, old_of: IntArray) -> Comparison:
+        return compare_paths(before, after, old_of)
+
+    def place_changed(self, state: State, graph: MeasuredGraph, comparison: Comparison) -> BoolArray:
+        is_held = comparison.is_kept | state.frozen
+        is_placed = comparison.is_placed | state.frozen
+        if np.count_nonzero(is_held) < 2:
+            # A scale needs two points to hold it. With fewer, as when the lengths have a new unit, all starts afresh.
+            is_placed = is_held
+            state.kv.scale = None
+        if not is_placed.all():
+            state.kv.vectors[~is_placed] = self.added_points(graph, state.kv.vectors, is_placed)
+        return is_held
+
+    def infer_row(self, state: State, graph: MeasuredGraph, leaf: Leaf, epochs: int | None = None) -> FloatArray:
+        return solve_leaf(state, graph.skeleton, leaf.parents, self.settings, epochs)

@@ -1,0 +1,82 @@
+"""The base of the trainers that use the kernels' ranking loss."""
+
+import logging
+
+import numpy as np
+
+from ...core import kernels
+from ...core.aliases import FloatArray, IntArray
+from ...core.threads import LARGEST_CHUNK, ThreadPool, split
+from ...training.arguments import Settings
+from ...training.loop import Trainer
+from ...training.state import State
+from .ordering import Ordering
+
+logger = logging.getLogger(__name__)
+# Beta 1, beta 2 and epsilon. The moments decay quickly, as a run has few steps. Epsilon is large, so that the tiny
+# gradient of a well-placed node is not scaled up to a full step.
+ADAM = np.array([0.8, 0.9, 0.1])
+MIN_DERIVATIVE = 1e-3  # most negatives are far and weigh less than this, and skipping them saves their writes
+_SMALLEST_SHARE = 1.5e5  # numbers read; less is not worth a thread
+
+
+def moments_for(count: int, size: int) -> FloatArray:
+    """Return Adam's moments for nodes that have taken no step. cython_src/descent.pxi says what a row holds."""
+    return np.zeros((count, kernels.padded_width(size) + 3), np.float32)
+
+
+class BatchTrainer(Trainer):
+    """Holds the working copy of the points, in the order of training, and a `Batch` of the loss for each worker."""
+
+    def __init__(self, state: State, settings: Settings, ordering: Ordering, negatives: int) -> None:
+        """`negatives` is the most that a node meets in one step."""
+        self.state = state
+        self.settings = settings
+        self.ordering = ordering
+        self._negatives = negatives
+        self._first_pass = state.passes
+        rows = state.rows()[ordering.order]
+        self.points = kernels.padded_rows(state.kv.vectors.take(rows, axis=0), settings.space.is_flat)
+        self.workers = len(self.shares(ordering.queries, settings.workers))
+
+        ancestors = ordering.ancestors
+        self.pair_count = max(1, int(ancestors.lengths[ordering.queries].sum()))
+        capacity = int(ancestors.lengths.max()) + negatives
+        self.batches = [
+            kernels.active.Batch(
+                self.points,
+                ancestors.starts,
+                ancestors.targets,
+                ordering.roles,
+                ordering.weights,
+                capacity,
+                MIN_DERIVATIVE,
+            )
+            for _ in range(self.workers)
+        ]
+
+    def shares(self, nodes: IntArray, workers: int) -> list[list[slice]]:
+        """Divide the steps of these nodes among the workers."""
+        rows_read = self.ordering.ancestors.lengths[nodes] + self._negatives
+        return split(rows_read * self.points.shape[1], workers, _SMALLEST_SHARE, LARGEST_CHUNK)
+
+    def begin_pass(self) -> int:
+        """Count a pass over the nodes, and return its seed."""
+        self.state.passes += 1
+        return self.settings.seed_for(self.state.passes)
+
+    def burn_in(self, pool: ThreadPool) -> None:
+        if self.state.burnt_in:
+            return
+        for epoch in range(1, self.settings.burn_in + 1):
+            loss = self.epoch(pool, self.settings.burn_in_alpha, start=0, stop=0)
+            logger.debug("burn-in epoch %d of %d: loss %.4g", epoch, self.settings.burn_in, loss)
+        self.state.burnt_in = True
+
+    def write_back(self) -> None:
+        kv = self.state.kv
+        free = slice(self.ordering.first_free, None)
+        rows = self.state.rows()[self.ordering.order[free]]
+        kv.writable_vectors()[rows] = self.points[free, : self.settings.size]
+        if self.state.passes > self._first_pass:
+            kv.scale = None  # if another method left path lengths, they are gone

@@ -1,0 +1,119 @@
+"""Solves the point of one leaf, beside its ancestors and the points nearest to it. Nothing else moves.
+
+It calls the kernels of training on those few rows. Setting up a trainer would take longer than the whole solution.
+"""
+
+from functools import partial
+
+import numpy as np
+
+from ...core import kernels, search
+from ...core.aliases import BoolArray, FloatArray, IntArray
+from ...core.graph import Graph
+from ...training.arguments import Settings
+from ...training.graph_method import Leaf
+from ...training.state import State
+from .batch_trainer import ADAM, MIN_DERIVATIVE, moments_for
+from .ordering import IS_DIRECT
+from .placement import leaf_start
+
+_EPOCHS = 3  # each looks for the nearest points anew, which is most of the cost
+_PASSES = 12  # in an epoch; the last parent of several is reached in about twenty
+_NEGATIVES = 32
+# The rest are as at the end of the default method's training, whose recipe gives the reasons.
+_RATE = 0.5
+_INVERSE_TEMPERATURE = 8
+_PARENT_WEIGHT = 0.5
+_OFFSET_WEIGHT = 2.0
+
+
+def solve_leaf(state: State, graph: Graph, leaf: Leaf, settings: Settings, epochs: int | None) -> FloatArray:
+    kv = state.kv
+    ancestors, is_direct = _ancestors_of_leaf(graph, leaf.parents)
+    ancestor_rows = kv.rows_of([state.nodes[node] for node in ancestors.tolist()])
+    parent_points = kv.vectors[ancestor_rows[is_direct]].astype(np.float64)
+    point = leaf_start(graph, ancestors[0], parent_points, settings)
+
+    epochs = _EPOCHS if epochs is None else epochs
+    rates = _RATE * np.linspace(1, 0, epochs * _PASSES, endpoint=False)
+    moments = moments_for(1, settings.size)[0]
+    nearest_count = min(len(kv), len(ancestors) + _NEGATIVES)
+    for rates_of_epoch in rates.reshape(epochs, _PASSES):
+        with kv.naming_keys():
+            nearest = search.nearest(settings.space, point, kv.vectors, nearest_count, skip=leaf.row)
+        negative_rows = sorted(set(nearest.rows.tolist()) - {*ancestor_rows.tolist(), search.NO_ROW})
+        rows = np.vstack([kv.vectors[ancestor_rows], kv.vectors[negative_rows], point])
+        point = _descend(rows, is_direct, moments, rates_of_epoch, settings)
+    return point.astype(settings.dtype)
+
+
+def _ancestors_of_leaf(graph: Graph, parents: IntArray) -> tuple[IntArray, BoolArray]:
+    """Return the ancestors that a child of these nodes has, deepest first, and which of them are direct."""
+    implied: set[int] = set()
+    if graph.is_closed:
+        implied.update(graph.ancestors.take(parents, graph.ancestors.targets).tolist())
+    ancestors = sorted(implied.union(parents.tolist()), key=lambda node: (-graph.depth[node], node))
+    is_direct = np.array([node not in implied for node in ancestors])
+    is_direct[0] = True  # even on a cycle, where every node is implied
+    return np.array(ancestors), is_direct
+
+
+def _descend(
+    rows: FloatArray, is_direct: BoolArray, moments: FloatArray, rates: FloatArray, settings: Settings
+) -> FloatArray:
+    """Take a step at each rate, and return the leaf's point. `rows` are its ancestors, its negatives and itself.
+
+    `moments` are the leaf's in Adam, and are brought up to date.
+    """
+    count = len(rows)
+    leaf = count - 1
+    nodes = np.arange(count, dtype=np.int32)
+    points = kernels.padded_rows(rows, settings.space.is_flat)
+    gradients = np.zeros((1, *points.shape))
+    all_moments = np.tile(moments, (count, 1))
+
+    # Only the leaf has ancestors. All its negatives are given as hard ones, so none is drawn.
+    ancestor_starts = np.zeros(count + 1, np.int64)
+    ancestor_starts[-1] = len(is_direct)
+    no_weights = np.empty(0, np.float32)
+    batch = kernels.active.Batch(
+        points, ancestor_starts, nodes, is_direct * IS_DIRECT, no_weights, leaf, MIN_DERIVATIVE
+    )
+    batch.inverse_temperature = _INVERSE_TEMPERATURE
+    batch.parent_weight = _PARENT_WEIGHT
+    add_gradient = partial(
+        kernels.active.add_gradients,
+        batch,
+        nodes=nodes[leaf:],
+        node_weights=np.ones(1),
+        gradients=gradients[0],
+        child_starts=ancestor_starts,
+        children=nodes[:0],
+        inner_starts=ancestor_starts,
+        inner_children=nodes[:0],
+        hard_negatives=np.tile(nodes[len(is_direct) :], (count, 1)),
+        relatives=nodes[:0],
+        first_moved=leaf,
+        candidates=leaf,
+        draws=np.empty((0, 2), np.uint8),
+        seed=0,
+    )
+
+    if settings.space.is_flat:
+        step = partial(kernels.active.descend_flat, adam=ADAM, owner=0)
+    else:
+        step = partial(
+            kernels.active.descend,
+            adam=ADAM,
+            owner=0,
+            parents=np.zeros(count, np.int32),  # its deepest
+            radial_rate=0,  # the loss is blind to a leaf's own radius
+            offset_weight=_OFFSET_WEIGHT,
+            min_apertures=np.zeros(count),
+            step_scales=np.ones(count, np.float32),
+        )
+    for rate in rates.tolist():
+        add_gradient()
+        step(points, gradients, all_moments, leaf, count, rate)
+    moments[:] = all_moments[leaf]
+    return points[leaf, : settings.size]

@@ -1,0 +1,76 @@
+"""The base of the methods that put a node's ancestors, or its neighbours in a network, nearest to it."""
+
+import numpy as np
+
+from ...core.aliases import BoolArray, FloatArray, IntArray
+from ...core.graph import Graph, build_graph
+from ...core.relations import Relations
+from ...keyedvectors.calibration import Calibration
+from ...training.graph_method import Comparison, FitMeasure, GraphMethod, Leaf
+from ...training.state import State
+from ...updating.comparison import compare_ancestors
+from ..calibrate import calibrate
+from . import placement
+from .fit_check import sampled_map
+from .one_row import solve_leaf
+
+_SCORED_NODES = 1000  # they tell the MAP to about 0.005
+
+
+class RankingMethod(GraphMethod[Graph]):
+    """A subclass gives its `defaults`, its `default_epochs` and its `trainer`."""
+
+    fit_measure = FitMeasure(name="map", higher_is_better=True, worsening="MAP has fallen")
+
+    def build_graph(self, links: Relations) -> Graph:
+        settings = self.settings
+        return build_graph(links, settings.closure, settings.closure_limit, settings.directed)
+
+    def first_points(self, graph: Graph) -> FloatArray:
+        return placement.first_points(graph, self.settings)
+
+    def added_points(self, graph: Graph, points: FloatArray, is_placed: BoolArray) -> FloatArray:
+        return placement.added_points(graph, points, is_placed, self.settings)
+
+    def calibrate(self, state: State, graph: Graph) -> Calibration:
+        return calibrate(state, graph, self.settings)
+
+    def score_fit(self, state: State, graph: Graph) -> float:
+        every_node = np.ones(len(graph), bool)
+        return sampled_map(state, graph, self.settings, every_node, _SCORED_NODES)
+
+    def is_trained(self, state: State) -> bool:
+        return state.burnt_in or bool(state.losses)
+
+    def compare(self, before: Graph, after: Graph, old_of: IntArray) -> Comparison:
+        return compare_ancestors(before, after, old_of)
+
+    def place_changed(self, state: State, graph: Graph, comparison: Comparison) -> BoolArray:
+        points = state.kv.vectors
+        is_placed = comparison.is_placed | state.frozen
+        is_held = comparison.is_kept | state.frozen
+        if is_placed.all():
+            return is_held
+        points[~is_placed] = self.added_points(graph, points, is_placed)
+        state.kv.scale = None  # if another method left path lengths, these points do not keep them
+
+        roots = np.flatnonzero(graph.parent < 0)
+        has_new_sole_root = graph.is_hierarchy and len(roots) == 1 and not is_placed[roots[0]]
+        if has_new_sole_root and is_held.any():
+            # The old root has the centre, and the new one must lie inside it.
+            children = np.flatnonzero(graph.parent == roots[0])
+            points[roots[0]] = placement.innermost_point(points[children], self.settings)
+            is_held[roots[0]] = True
+            if len(children) > 1 and np.count_nonzero(is_held[children]) == 1:
+                is_held[children] = state.frozen[children]  # the old root makes way for its new siblings
+        return is_held
+
+    def has_local_leaves(self, state: State) -> bool:
+        settings = self.settings
+        is_closed_hierarchy = settings.closure and settings.directed
+        # In flat space and in the disk, `is_a` and `closest_parent` do worse on a leaf that is solved alone.
+        has_room = not settings.space.is_flat and settings.size > 2
+        return is_closed_hierarchy and has_room and state.kv.scale is None
+
+    def infer_row(self, state: State, graph: Graph, leaf: Leaf, epochs: int | None = None) -> FloatArray:
+        return solve_leaf(state, graph, leaf, self.settings, epochs)

@@ -1,0 +1,228 @@
+"""The default method's epochs. A pass sums the gradient of many nodes' losses, and then takes one step."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...core import kernels
+from ...core.adjacency import Adjacency, inverse
+from ...core.aliases import FloatArray, IntArray
+from ...core.graph import Graph
+from ...core.threads import ThreadPool
+from ...training.arguments import Settings
+from ...training.state import State
+from ..ranking.batch_trainer import BatchTrainer
+from ..ranking.ordering import IS_DIRECT, SMALL_GRAPH, Ordering, order_nodes
+from .recipe import Recipe, recipe_for
+from .relatives import RELATIVES, find_relatives
+from .subtree_adam import SubtreeAdam
+from .two_hop import with_two_hop_neighbours
+
+_LOW_RADIAL_RATE = 4.0  # times alpha; low nodes take few steps, and so long ones
+_NO_RELATIVES = np.empty(0, np.int32)
+
+
+@dataclass(frozen=True)
+class Pass:
+    """Whose loss is summed, and which nodes move."""
+
+    queries: IntArray
+    weights: FloatArray  # for each of `queries`
+    query_shares: list[list[slice]]
+    children: Adjacency  # where negatives are looked for; in a network, the neighbours
+    inner_children: Adjacency  # those of them that are no leaves
+    moved: range  # no node after these is a query or a negative
+    moved_shares: list[list[slice]]
+    gradient_arrays: int  # how many the workers sum in
+
+
+class AdamTrainer(BatchTrainer):
+    """An epoch makes many passes over the upper nodes, and then few over the low ones."""
+
+    def __init__(self, state: State, graph: Graph, settings: Settings) -> None:
+        recipe = recipe_for(graph, settings, state.frozen)
+        ordering = _weighted_ordering(graph, state, recipe)
+        super().__init__(state, settings, ordering, negatives=settings.negative + recipe.hard_negatives + 1)
+        self.recipe = recipe
+        self._positions = inverse(ordering.order)
+        self._sources = _source_codes(recipe.negative_sources, settings.negative)
+
+        if graph.is_hierarchy:
+            parents = ordering.ancestors.where(ordering.roles & IS_DIRECT > 0)
+            self._children = ordering.children()
+            self._inner_children = _inner_children(parents)
+        else:
+            parents = self._children = self._inner_children = ordering.ancestors
+        relative_count = RELATIVES if recipe.relative_weight else 0
+        self.relatives = find_relatives(ordering, parents, relative_count, self.workers)
+
+        self.gradients = kernels.aligned_zeros(self.workers, *self.points.shape)
+        self._adam = SubtreeAdam(self.points, ordering, settings, recipe.offset_weight)
+        themselves = np.arange(len(ordering), dtype=np.int32)
+        self.hard_negatives = np.repeat(themselves[:, None], recipe.hard_negatives, axis=1)
+        if "moments" in state.optimiser:
+            self._resume()
+
+        upper_nodes = range(ordering.first_free, ordering.first_low)
+        self._upper_pass = self._plan_pass(upper_nodes, self._upper_weights(graph), self.workers)
+        self.low_pass = None
+        low_nodes = range(ordering.first_low, len(ordering))
+        if low_nodes:
+            # Threads seldom meet on a low node's row, so they share one array, and a lost sum does no harm.
+            self.low_pass = self._plan_pass(low_nodes, np.ones(len(ordering)), gradient_arrays=1)
+
+    def _resume(self) -> None:
+        """Take up the moments and the hard negatives that `write_back` left."""
+        self._adam.moments[self._positions] = self.state.optimiser["moments"]
+        negatives = np.asarray(self.state.optimiser["hard_negatives"][:, : self.recipe.hard_negatives], np.int32)
+        self.hard_negatives[self._positions, : negatives.shape[1]] = self._positions[negatives]
+
+    def _upper_weights(self, graph: Graph) -> FloatArray:
+        low_counts = np.bincount(self.ordering.upper_ancestors(), minlength=len(graph))
+        ancestor_counts = np.maximum(1, graph.ancestors.lengths[self.ordering.order])
+        return (1 + low_counts) ** float(self.recipe.low_power) / ancestor_counts**self.recipe.degree_power
+
+    def _plan_pass(self, moved: range, weights: FloatArray, gradient_arrays: int) -> Pass:
+        queries = self.ordering.queries[self.ordering.queries < moved.stop]
+        return Pass(
+            queries=queries,
+            weights=weights[queries],
+            query_shares=self.shares(queries, self.workers),
+            children=_targets_before(self._children, moved.stop),
+            inner_children=_targets_before(self._inner_children, moved.stop),
+            moved=moved,
+            moved_shares=self._adam.shares(moved.start, moved.stop, self.workers),
+            gradient_arrays=gradient_arrays,
+        )
+
+    def burn_in(self, pool: ThreadPool) -> None:
+        """Run short epochs on a soft loss, as a burn-in only spreads the points out."""
+        recipe = self.recipe
+        self.recipe = replace(recipe, inverse_temperatures=(2,), upper_passes=8)
+        super().burn_in(pool)
+        self.recipe = recipe
+
+    def epoch(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
+        if self.low_pass is None:
+            return self._train_upper_nodes(pool, alpha, start, stop) / self.pair_count
+        upper_before = self.points[self.ordering.first_free : self.ordering.first_low].copy()
+        try:
+            self._train_upper_nodes(pool, alpha, start, stop)
+        finally:  # after Ctrl-C too, or the low nodes would be left behind
+            self._adam.follow_upper_nodes(upper_before, self.workers)
+        return self._train_low_nodes(pool, self.low_pass, alpha, start, stop) / self.pair_count
+
+    def _train_upper_nodes(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
+        recipe = self.recipe
+        times = np.linspace(start, stop, recipe.upper_passes, endpoint=False).tolist()
+        for time in times:
+            # Summing the loss takes logarithms, so only the last pass of an epoch does.
+            self.set_loss(time, sums_loss=self.low_pass is None and time == times[-1])
+            rate = alpha * (1 - time)
+            loss = self._run_pass(pool, self._upper_pass, rate * recipe.angular_rate, rate * recipe.radial_rate)
+        return loss
+
+    def _train_low_nodes(self, pool: ThreadPool, plan: Pass, alpha: float, start: float, stop: float) -> float:
+        recipe = self.recipe
+        # A graph that is hardly big affords more passes. Their fractions add up over the epochs.
+        mean_passes = max(recipe.low_passes, recipe.upper_passes * SMALL_GRAPH / len(self.ordering))
+        passes = int((self.state.epochs + 1) * mean_passes) - int(self.state.epochs * mean_passes)
+        easing = min(1, recipe.epochs * (stop - start)) ** recipe.low_easing
+        angular_rate = recipe.angular_rate * easing
+        # The soft loss of the start also keeps off the negatives that a low node has no time to meet.
+        self.set_loss(time=0, sums_loss=True)
+        for time in np.linspace(start, stop, passes, endpoint=False).tolist():
+            rate = alpha * (1 - time)
+            loss = self._run_pass(pool, plan, rate * angular_rate, rate * _LOW_RADIAL_RATE)
+        return loss
+
+    def set_loss(self, time: float, sums_loss: bool) -> None:
+        """Give the batches the loss for this time on the schedule."""
+        recipe = self.recipe
+        stage = int(time * len(recipe.inverse_temperatures))
+        for batch in self.batches:
+            batch.inverse_temperature = recipe.inverse_temperatures[stage]
+            batch.rank_weight = np.interp(time, (0, 1), recipe.rank_weight)
+            batch.parent_weight = recipe.parent_weight
+            batch.chain_weight = recipe.chain_weight
+            batch.relative_weight = recipe.relative_weight
+            batch.sums_loss = sums_loss
+
+    def draws(self) -> IntArray:
+        """Return the source of each new negative in this pass. The sources take turns."""
+        count = self.settings.negative
+        first = self.state.passes * count % len(self.recipe.negative_sources)
+        return self._sources[first : first + count]
+
+    def _run_pass(self, pool: ThreadPool, plan: Pass, angular_rate: float, radial_rate: float) -> float:
+        seed = self.begin_pass()
+        draws = self.draws()
+        gradients = self.gradients[: plan.gradient_arrays]
+        relatives = _NO_RELATIVES
+        if len(self.relatives):
+            relatives = self.relatives[self.state.passes % len(self.relatives)]
+
+        def add_gradients(worker: int, chunk: slice) -> float:
+            return kernels.active.add_gradients(
+                self.batches[worker],
+                plan.queries[chunk],
+                plan.weights[chunk],
+                gradients[worker % len(gradients)],
+                plan.children.starts,
+                plan.children.targets,
+                plan.inner_children.starts,
+                plan.inner_children.targets,
+                self.hard_negatives,
+                relatives,
+                plan.moved.start,
+                plan.moved.stop,
+                draws,
+                seed,
+            )
+
+        def step(worker: int, nodes: slice) -> None:
+            self._adam.step(nodes, gradients, worker % len(gradients), angular_rate, radial_rate)
+
+        loss = sum(pool.run(add_gradients, plan.query_shares))
+        pool.run(step, plan.moved_shares)
+        return loss
+
+    def write_back(self) -> None:
+        # Fresh zeros take no memory until they are written, which leaves room for the copies below.
+        self.gradients = kernels.aligned_zeros(*self.gradients.shape)
+        super().write_back()
+        hard_negatives = self.ordering.order[self.hard_negatives[self._positions]]
+        moments = self._adam.moments.take(self._positions, axis=0)
+        self.state.optimiser = {"moments": moments, "hard_negatives": hard_negatives}
+
+
+def _weighted_ordering(graph: Graph, state: State, recipe: Recipe) -> Ordering:
+    ordering = order_nodes(graph, state.frozen, recipe.low_height)
+    if not graph.is_hierarchy:
+        return with_two_hop_neighbours(ordering, recipe.edge_weight)
+    if recipe.direct_weight == 1:
+        return ordering
+    weights = np.where(ordering.roles & IS_DIRECT, np.float32(recipe.direct_weight), np.float32(1))
+    if len(ordering.weights):
+        weights *= ordering.weights
+    return replace(ordering, weights=weights)
+
+
+def _source_codes(sources: tuple[str, ...], negatives: int) -> IntArray:
+    """Return the kernels' codes for the sources, repeated so that a pass may start at any of them."""
+    codes = []
+    for source in sources:
+        origin, step = source.split()
+        codes.append((kernels.active.Origin[origin], kernels.active.Step[step]))
+    return np.resize(np.array(codes, np.uint8), (len(sources) + negatives, 2))
+
+
+def _inner_children(parents: Adjacency) -> Adjacency:
+    is_inner = np.bincount(parents.targets, minlength=len(parents)) > 0
+    return parents.where(is_inner[parents.sources]).transposed()
+
+
+def _targets_before(rows: Adjacency, stop: int) -> Adjacency:
+    if stop == len(rows):
+        return rows
+    return rows.where(rows.targets < stop)

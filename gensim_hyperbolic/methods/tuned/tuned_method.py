@@ -1,0 +1,53 @@
+"""The default method: a layout of the spanning tree, and then Adam on a sharp ranking loss."""
+
+import numpy as np
+
+from ...core.aliases import BoolArray
+from ...core.graph import Graph
+from ...core.spaces import Space
+from ...training.arguments import Defaults
+from ...training.graph_method import Comparison
+from ...training.loop import Trainer
+from ...training.state import State
+from ..ranking import RankingMethod
+from ..ranking.fit_check import describe_poor_fit
+from .descent import AdamTrainer
+from .recipe import Recipe, recipe_for
+
+_USUAL_UPDATE = 2000  # nodes; an update of this many takes the usual epochs
+
+
+class TunedMethod(RankingMethod):
+    @staticmethod
+    def defaults(size: int, space: Space, directed: bool) -> Defaults:
+        # A random start, as in flat space and in a network, needs more negatives than a layout does.
+        if space.is_flat:
+            negative = 30
+        elif directed:
+            negative = 10
+        else:
+            negative = 20
+        epsilon = 1e-14 if size == 2 else 1e-12  # the disk has only depth to make room with
+        return Defaults(negative=negative, epsilon=epsilon, burn_in=0, init="layout")
+
+    def default_epochs(self, graph: Graph) -> int:
+        return recipe_for(graph, self.settings).epochs
+
+    def trainer(self, state: State, graph: Graph) -> Trainer:
+        return AdamTrainer(state, graph, self.settings)
+
+    def training_warning(self, state: State, graph: Graph) -> str | None:
+        if self.settings.space.is_flat:  # the poor fit of a baseline is no news
+            return None
+        return describe_poor_fit(state, graph, self.settings)
+
+    def place_changed(self, state: State, graph: Graph, comparison: Comparison) -> BoolArray:
+        is_held = super().place_changed(state, graph, comparison)
+        if "moments" in state.optimiser:  # a node that starts again forgets its momentum
+            state.optimiser["moments"] = state.optimiser["moments"] * is_held[:, None]
+        return is_held
+
+    def update_epochs(self, graph: Graph, free_count: int) -> int:
+        # Few nodes can afford more epochs, and many gain little by them.
+        usual_epochs = max(Recipe.epochs, self.default_epochs(graph))
+        return round(usual_epochs * float(np.clip(_USUAL_UPDATE / free_count, 0.6, 2)))

@@ -1,0 +1,81 @@
+"""Checks the arguments of a `PoincareModel`, and makes its method of them."""
+
+from typing import Any, Protocol, TypeVar
+
+from numpy.typing import DTypeLike
+
+from ..core.checks import brief, flag, float_type, number_between, one_of, whole_number
+from ..core.spaces import space_named
+from ..core.threads import worker_count
+from ..methods import METHODS
+from ..training.arguments import MOST_DIMENSIONS, Settings
+from ..training.graph_method import GraphMethod
+
+Value = TypeVar("Value")
+_MOST_NEGATIVES = 100_000
+_LEAST_EPSILON = {"float32": 1e-5, "float64": 1e-14}  # nearer the rim, too few digits are left to tell points apart
+
+
+class Arguments(Protocol):
+    """The attributes of the model. None stands for the method's default."""
+
+    method: str
+    size: int
+    dtype: DTypeLike
+    geometry: str
+    workers: int
+    seed: int
+    alpha: float
+    negative: int | None
+    epsilon: float | None
+    burn_in: int | None
+    burn_in_alpha: float
+    init: str | None
+    init_range: tuple[float, float]
+    closure: bool
+    closure_limit: int
+    directed: bool
+
+
+def method_for(model: Arguments) -> GraphMethod[Any]:
+    """Return the model's method, with the settings that the model has now."""
+    method_class = METHODS[one_of("method", model.method, METHODS)]
+    size = whole_number("size", model.size, 2, MOST_DIMENSIONS)
+    dtype = float_type(model.dtype)
+    space = space_named(model.geometry)
+    directed = flag("directed", model.directed)
+    defaults = method_class.defaults(size, space, directed)
+    epsilon = number_between("epsilon", _or_default(model.epsilon, defaults.epsilon), 0, 0.5)
+    settings = Settings(
+        size=size,
+        dtype=dtype,
+        space=space,
+        workers=worker_count(model.workers),
+        seed=whole_number("seed", model.seed, 0),
+        alpha=number_between("alpha", model.alpha, 0, 100),
+        negative=whole_number("negative", _or_default(model.negative, defaults.negative), 1, _MOST_NEGATIVES),
+        epsilon=max(epsilon, _LEAST_EPSILON[dtype.name]),
+        burn_in=whole_number("burn_in", _or_default(model.burn_in, defaults.burn_in), 0),
+        burn_in_alpha=number_between("burn_in_alpha", model.burn_in_alpha, 0, 100),
+        init=one_of("init", _or_default(model.init, defaults.init), ("layout", "random")),
+        init_range=_checked_range(model.init_range),
+        closure=flag("closure", model.closure),
+        closure_limit=whole_number("closure_limit", model.closure_limit, 1),
+        directed=directed,
+    )
+    return method_class(settings)
+
+
+def _or_default(given: Value | None, default: Value) -> Value:
+    return default if given is None else given
+
+
+def _checked_range(init_range: tuple[float, float]) -> tuple[float, float]:
+    message = f"init_range must be two numbers, the lower first, not {brief(init_range)}"
+    try:
+        low, high = map(float, init_range)
+    except (TypeError, ValueError):
+        raise ValueError(message) from None
+    if not -1e6 < low < high < 1e6:
+        raise ValueError(message)
+    return low, high

@@ -1,0 +1,48 @@
+"""Gives new points to the nodes that lost their vectors. All other nodes stay where they are."""
+
+import numpy as np
+
+from ..core.aliases import BoolArray
+from ..core.graph import Graph
+from ..training.graph_method import Comparison, GraphMethod, Leaf, MethodsGraph
+from ..training.state import State
+
+FEW_LEAVES = 8  # each costs some searches of all points, so more are quicker to train together
+
+
+def settle(state: State, graph: MethodsGraph, comparison: Comparison, method: GraphMethod[MethodsGraph]) -> None:
+    """Place and train those nodes. A few leaves do not affect one another, so each is inferred like a new vector."""
+    is_free = ~comparison.is_kept & ~state.frozen
+    if method.has_local_leaves(state) and _are_few_leaves(graph, is_free):
+        for node in np.flatnonzero(is_free).tolist():
+            leaf = Leaf(parents=graph.given[node], row=state.kv.get_index(state.nodes[node]))
+            state.kv.vectors[leaf.row] = method.infer_row(state, graph, leaf)
+        return
+
+    is_held = method.place_changed(state, graph, comparison)
+    if not is_held.all():
+        _train_the_rest(state, graph, is_held, method)
+
+
+def _are_few_leaves(graph: Graph, is_free: BoolArray) -> bool:
+    if np.count_nonzero(is_free) > FEW_LEAVES or not graph.is_closed:
+        return False
+    have_parents = graph.given.lengths[is_free].all()
+    have_children = is_free[graph.given.targets].any()
+    return bool(have_parents and not have_children)
+
+
+def _train_the_rest(state: State, graph: MethodsGraph, is_held: BoolArray, method: GraphMethod[MethodsGraph]) -> None:
+    if is_held.any():
+        epochs = method.update_epochs(graph, free_count=int(np.count_nonzero(~is_held)))
+    else:
+        epochs = method.default_epochs(graph)
+
+    # They get a schedule of their own, which starts at the full learning rate.
+    frozen_by_user = state.frozen
+    earlier_epochs = state.epochs
+    state.frozen = is_held
+    state.epochs = 0
+    method.train(state, graph, epochs)
+    state.frozen = frozen_by_user
+    state.epochs = max(earlier_epochs, state.epochs)
