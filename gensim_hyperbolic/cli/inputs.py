@@ -227,17 +227,3 @@ def _as_saved(loaded: object, path: str) -> Saved:
         kind = type(loaded).__name__
         raise ValueError(f"{shown_name(path)} holds a {kind}, not hyperbolic vectors or their model")
     return Saved(kv, model)
-
-
-# Only `place` calls these three.
-
-load_found = load_object
-
-
-def parts_of(loaded: object, path: str, needs_relations: bool) -> tuple[PoincareKeyedVectors, PoincareModel]:
-    model = as_model(loaded, path)
-    return model.kv, model
-
-
-def load_saved(path: str, needs_relations: bool) -> tuple[PoincareKeyedVectors, PoincareModel]:
-    return parts_of(load_object(path), path, needs_relations)

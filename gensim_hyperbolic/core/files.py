@@ -112,14 +112,6 @@ def _is_ordinary(error: Exception) -> bool:
     return isinstance(error, _ORDINARY_ERRORS)
 
 
-def is_from_stream(error: Exception) -> bool:
-    """Return whether a codec or a transport raised an error, for a parser that reads as it goes."""
-    codecs = ("zlib", "gzip", "_lzma", "_zstd", "zstd", "zstandard", "compression", "backports")
-    transports = ("http", "urllib3", "botocore", "google", "azure", "paramiko")
-    library = type(error).__module__.partition(".")[0]
-    return library in codecs + transports
-
-
 def descriptor_of(path: FilePath) -> int | None:
     """Return the number of the open stream that a name such as /dev/stdout stands for, or None."""
     name = local_path(path)

@@ -1,6 +1,7 @@
 """Parses Turtle and RDF/XML through rdflib. Neither parser fetches imports or external entities."""
 
 import contextlib
+import io
 import logging
 import re
 from collections.abc import Iterator, Sequence
@@ -10,7 +11,6 @@ from xml.sax import SAXParseException
 
 from ...core.checks import brief
 from ...core.extras import import_extra
-from ...core.files import is_from_stream
 from ...core.relations import Relations
 from ..text import TextFile, is_utf8
 from .terms import IS_A
@@ -36,7 +36,8 @@ def read_rdf_xml(text: TextFile, relations: Sequence[str] = (IS_A,), language: s
         raise text.error("this is OWL/XML, not RDF/XML; save the ontology as RDF/XML or Turtle")
     _refuse_long_entities(text)
     source = import_extra("rdflib.parser", "rdf").InputSource(_BASE)
-    source.setByteStream(text.stream)
+    # The file is read first, so that a broken stream is not taken for bad RDF.
+    source.setByteStream(io.BytesIO(text.stream.read()))
     with _without_term_logs():
         return Triples(text, _parse(text, "RDF/XML", source=source, format="xml"), language).read(relations)
 
@@ -68,8 +69,6 @@ def _parse(text: TextFile, syntax: str, **source: Any) -> "Graph":
     except (OSError, EOFError, MemoryError):
         raise
     except Exception as error:  # rdflib reports bad input with many types, among them IndexError and AssertionError
-        if is_from_stream(error):
-            raise
         line, reason = _explained(error, source.get("data", ""))
         raise text.error(f"this is not valid {syntax}: {reason[:100]}", line) from None
 
