@@ -133,7 +133,7 @@ def _divide_cones(nodes: IntArray, parent: IntArray, sizes: IntArray, size: int)
     count = len(nodes)
     parents = parent[nodes]
     own_sizes = sizes[nodes]
-    parent_sizes = np.append(sizes, count)[parents]
+    parent_sizes = np.append(sizes, np.int64(count))[parents]
     widths = _angle_share(own_sizes / parent_sizes, size)
 
     # Lay the subtrees of siblings end to end.

@@ -88,7 +88,7 @@ class Hierarchy:
             nodes = np.arange(len(self._keys))
         else:
             top = self._node(key)
-            nodes = np.append(self._descendants[top], top)
+            nodes = np.append(self._descendants[top], np.int32(top))
         is_leaf = self._children.lengths[nodes] == 0
         return self._highest_first(nodes[is_leaf])
 
@@ -137,7 +137,7 @@ class Hierarchy:
 
     def _self_and_ancestors(self, key: Key) -> IntArray:
         node = self._node(key)
-        return np.append(self._graph.ancestors[node], node)
+        return np.append(self._graph.ancestors[node], np.int32(node))
 
     def _highest_first(self, nodes: IntArray) -> list[Key]:
         return self._sorted_keys(nodes, by=self._graph.depth[nodes])
