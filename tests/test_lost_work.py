@@ -225,3 +225,18 @@ def test_a_fault_in_a_streamed_file_is_not_taken_for_an_empty_one():
     Path("old.tsv").write_bytes("élan\tmammal\n".encode("cp1252"))
     with pytest.raises(ValueError, match="encoding="):
         list(PoincareRelations("old.tsv"))
+
+
+def test_no_error_of_a_corpus_shows_a_secret(monkeypatch):
+    monkeypatch.setattr("smart_open.open", lambda *_, **__: io.StringIO("a\0b"))
+    with pytest.raises(ValueError, match=r"^https://127\.0\.0\.1/text holds a NUL"):
+        HyperbolicWord2Vec(corpus_file="https://me:secret@127.0.0.1/text?token=secret")
+
+
+def test_the_command_shows_no_secret_of_its_output(command, monkeypatch):
+    monkeypatch.setattr("smart_open.parse_uri", lambda uri: None)
+    monkeypatch.setattr("smart_open.open", lambda *_, **__: io.BytesIO())
+    status, output, errors = command("train", "wordnet:feline.n.01", "-o", "ftp://me:secret@127.0.0.1/m")
+    assert status == 0
+    assert "saved: ftp://127.0.0.1/m" in output
+    assert "secret" not in output + errors

@@ -2,6 +2,7 @@
 
 import argparse
 
+from ..core.files import shown_name
 from ..core.spaces import COORDINATES
 from ..evaluation import LinkPredictionEvaluation
 from ..keyedvectors.exchange import precision_note
@@ -34,7 +35,7 @@ def _relations(arguments: argparse.Namespace) -> None:
     check_output(arguments.output, arguments.source)
     relations = inputs.read_source(arguments.source, arguments, closed_wordnet=arguments.closure)
     relations.save(arguments.output)
-    print_facts({"pairs": len(relations), "saved": arguments.output})
+    print_facts({"pairs": len(relations), "saved": shown_name(arguments.output)})
 
 
 def _register_split(commands: Commands) -> None:
@@ -114,7 +115,7 @@ def _export(arguments: argparse.Namespace) -> None:
         note = precision_note(kv)
         if note:
             say("note", note)
-    print_facts({"vectors": len(kv), "saved": arguments.output})
+    print_facts({"vectors": len(kv), "saved": shown_name(arguments.output)})
 
 
 def _format_of(path: str) -> str:

@@ -69,7 +69,7 @@ def saved_after(model: Model, output: str | None) -> Iterator[None]:
         if model.losses:  # it has trained for an epoch at least
             _rescue(model, output)
         raise
-    print_facts({"saved": output})
+    print_facts({"saved": shown_name(output)})
 
 
 def _save_so_far(model: Model, path: str) -> None:

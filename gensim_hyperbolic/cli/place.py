@@ -4,6 +4,7 @@ import argparse
 import os
 
 from ..core.checks import brief, whole_number
+from ..core.files import shown_name
 from ..core.relations import joined
 from ..placing import TextPlacer, review, sheets
 from . import inputs
@@ -98,7 +99,7 @@ def _place(arguments: argparse.Namespace) -> None:
     rows = review.suggestion_rows(entries, answers, placer.model.kv.labels, threshold=arguments.accept)
     if arguments.output:
         sheets.write_sheet(arguments.output, rows)
-        print_facts({"names": len(entries), "saved": arguments.output})
+        print_facts({"names": len(entries), "saved": shown_name(arguments.output)})
     else:
         sheets.print_sheet(map(printable, row) for row in rows)
 
@@ -153,4 +154,4 @@ def _add(arguments: argparse.Namespace) -> None:
     model.save(arguments.output)
     if left_out:
         say("note", f"names with no accepted row were left out: {len(left_out):,}, such as {brief(left_out[0])}")
-    print_facts({"names added": len(changes.added), "links added": len(links), "saved": arguments.output})
+    print_facts({"names added": len(changes.added), "links added": len(links), "saved": shown_name(arguments.output)})

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from .. import plot
 from ..core.extras import import_extra
-from ..core.files import replacing
+from ..core.files import replacing, shown_name
 from ..core.relations import Relations
 from ..core.spaces import BALL
 from ..keyedvectors import PoincareKeyedVectors
@@ -84,7 +84,8 @@ def register(commands: Commands) -> None:
 def _plot(arguments: argparse.Namespace) -> None:
     format = os.path.splitext(arguments.output)[1].removeprefix(".").lower()
     if format not in _PICTURE_FORMATS + _PAGE_FORMATS:
-        raise ValueError(f"the output must end in .png, .svg, .pdf, .jpg or .html, which {arguments.output} does not")
+        name = shown_name(arguments.output)
+        raise ValueError(f"the output must end in .png, .svg, .pdf, .jpg or .html, which {name} does not")
     check_output(arguments.output, arguments.model, arguments.source)
 
     kv, model = inputs.load_vectors_and_model(arguments.model)
@@ -107,7 +108,7 @@ def _plot(arguments: argparse.Namespace) -> None:
     else:
         figure = _draw(arguments, kv, relations, options)
         _save_figure(figure, arguments.output, format)
-    print_facts({"saved": arguments.output})
+    print_facts({"saved": shown_name(arguments.output)})
 
 
 def _is_given(arguments: argparse.Namespace, name: str) -> bool:

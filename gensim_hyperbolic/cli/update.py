@@ -2,6 +2,7 @@
 
 import argparse
 
+from ..core.files import shown_name
 from ..readers import read_relations
 from . import inputs
 from .console import print_facts, print_lines
@@ -52,4 +53,4 @@ def _update(arguments: argparse.Namespace) -> None:
     if arguments.changes:
         changes.save_tsv(arguments.changes)
     print_lines(str(changes).splitlines())
-    print_facts({"saved": arguments.output})
+    print_facts({"saved": shown_name(arguments.output)})

@@ -8,7 +8,7 @@ import smart_open
 
 from ...core.aliases import FilePath
 from ...core.checks import brief
-from ...core.files import local_path, naming_damage
+from ...core.files import local_path, naming_damage, openable, shown_name
 from ...core.keys import Key
 
 Sentences = Iterable[Iterable[Key]]
@@ -27,13 +27,14 @@ class TextFile:
         local = local_path(path)
         if local and os.path.exists(local) and not os.path.isfile(local):
             raise ValueError(f"{local} is a folder or a pipe; the corpus is read several times, and must be a file")
-        self.name: str = local or os.fspath(path)
+        self._path = openable(path)
+        self.name = shown_name(self._path)
 
     def __iter__(self) -> Iterator[list[str]]:
         try:
             with (
-                naming_damage(self.name),
-                smart_open.open(self.name, encoding="utf-8-sig", newline=None) as file,
+                naming_damage(self._path),
+                smart_open.open(self._path, encoding="utf-8-sig", newline=None) as file,
             ):
                 yield from self._split_lines(file)
         except UnicodeError:
