@@ -12,6 +12,7 @@ release = gensim_hyperbolic.__version__
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 default_role = "code"
 myst_heading_anchors = 3
+smartquotes = False  # quoted values in docstrings must paste as Python
 
 autodoc_default_options = {"members": True, "inherited-members": True}
 autodoc_inherit_docstrings = False
