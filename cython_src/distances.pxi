@@ -276,7 +276,7 @@ def pull_far(
             # Most nodes have the same junctions as the node before.
             is_above_source = next_source < source_count and sources[next_source] < ends[node]
             junctions_may_change = bodies[node] != body or node >= next_change or is_above_source
-            if waiting > 0 and (junctions_may_change or waiting * SOURCES == BLOCK_PAIRS):
+            if waiting != 0 and (junctions_may_change or waiting * SOURCES == BLOCK_PAIRS):
                 pull_sources(
                     &pairs, stress, &points[0, 0], &forces[0, 0], &nodes[i - waiting], waiting,
                     &source_points[0, 0], &source_forces[0, 0], stride,
