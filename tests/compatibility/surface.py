@@ -46,7 +46,7 @@ def instances():
         package.LinkPredictionEvaluation(kinds.TREE[1:], kinds.TREE[:1], model.kv),
         package.LexicalEntailmentEvaluation([("dog", "pet", 5)]),
         package.DistortionEvaluation(relations, model.kv),
-        kinds.graph().train(1).update([*kinds.TREE, ("puppy", "dog")]),
+        model.update(kinds.TREE),
         package.TextPlacer(shop.labelled_model()),
     ]
 
