@@ -96,8 +96,9 @@ def pairs_of(source: str | Path, directed: bool) -> Any:
 
 
 def score(name: str, kind: str, source: str | Path, options: dict[str, Any]) -> tuple[int, str]:
-    """A fingerprint of the vectors, and the cell."""
-    if (change := CHANGES[kind].get(name)) is None:
+    """Return a fingerprint of the vectors, and the cell."""
+    change = CHANGES[kind].get(name)
+    if change is None:
         return 0, ""
     if kind == "network":
         edges, held_out = pairs_of(source, False)
@@ -107,7 +108,8 @@ def score(name: str, kind: str, source: str | Path, options: dict[str, Any]) -> 
     else:
         model = trained(pairs_of(source, True), options, change)
         rank, precision = reconstruction(model.train_data, model.kv, workers=1)
-        cell = f"{rank:,.{2 if rank < 10 else 0}f}/{precision:.4f}"
+        decimals = 2 if rank < 10 else 0
+        cell = f"{rank:,.{decimals}f}/{precision:.4f}"
         if source == "entity.n.01" and not options:
             cell += f"/{parent_share(model, PARENT_SAMPLE):.0%}"
     return int(model.kv.vectors.view(np.uint64).sum()), cell
@@ -117,10 +119,14 @@ def print_table(columns: dict[str, tuple[str, str | Path, dict[str, Any]]], pool
     names = dict.fromkeys(name for changes in CHANGES.values() for name in changes)
     rows = [[pool.submit(score, name, *column) for column in columns.values()] for name in names]
     print_header("Change", *columns)
-    usual = [run.result()[0] for run in rows[0]]
+    usual_fingerprints = [run.result()[0] for run in rows[0]]
     for name, runs in zip(names, rows, strict=True):
-        results = zip((run.result() for run in runs), usual, strict=True)
-        print_row(name, *(cell if mark != same or runs is rows[0] else "" for (mark, cell), same in results))
+        cells = []
+        for run, usual_fingerprint in zip(runs, usual_fingerprints, strict=True):
+            fingerprint, cell = run.result()
+            plays_no_role = fingerprint == usual_fingerprint and runs is not rows[0]
+            cells.append("" if plays_no_role else cell)
+        print_row(name, *cells)
 
 
 def main() -> None:
