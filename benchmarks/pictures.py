@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from gensim_hyperbolic import PoincareModel, plot, wordnet
 from gensim_hyperbolic.plot.scene import Scene
-from gensim_hyperbolic.plot.tsne_map import tsne_places
+from gensim_hyperbolic.plot.tsne_map import tsne_positions
 
 REPEATS = 3
 PERPLEXITY = 30
@@ -34,8 +34,8 @@ def measure_explorer(name: str, model: PoincareModel, path: Path) -> None:
 
 def share_together(model: PoincareModel, key: str, seed: int) -> float:
     """Return the share of a subtree's nodes whose nearest neighbour on the t-SNE map is in that subtree."""
-    scene = Scene.of(model.kv, model.train_data, directed=True)
-    places = tsne_places(scene, PERPLEXITY, seed)
+    scene = Scene.from_vectors(model.kv, model.train_data, directed=True)
+    places = tsne_positions(scene, PERPLEXITY, seed)
     subtree = scene.nodes(model.hierarchy.subtree(key))
     _, two_nearest = KDTree(places).query(places[subtree], k=2)
     # A node is its own nearest point, unless another lies in the same place.

@@ -13,7 +13,7 @@ from scipy.sparse import issparse
 from .core.aliases import FloatArray, IntArray
 from .core.checks import brief, one_of, whole_number
 from .core.extras import import_extra
-from .core.keys import Key, key_text, warn_of_twins
+from .core.keys import Key, key_text, warn_of_lookalikes
 from .core.matching import PointSets, weight_matrix
 from .keyedvectors import PoincareKeyedVectors
 
@@ -101,7 +101,7 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
             bags.append(bag)
             ignored_keys.update(unknown_keys)
         # scikit-learn wraps this method for `set_output`, so the user's code is one level higher.
-        warn_of_twins(ignored_keys, kv.key_to_index, "the first is ignored as unknown", stacklevel=3)
+        warn_of_lookalikes(ignored_keys, kv.key_to_index, "the first is ignored as unknown", stacklevel=3)
         if self.pooling == "best_match":
             return _best_match_features(kv, bags, self._landmark_rows(kv))
         return _centroid_features(kv, bags)

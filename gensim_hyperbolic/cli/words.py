@@ -5,7 +5,7 @@ import time
 
 from ..models.poincare import PoincareModel
 from ..models.word_models import HyperbolicWord2Vec, PoincareGloVe
-from ..training.words.adagrad import H_FUNCTIONS
+from ..training.words.glove import H_FUNCTIONS
 from ..training.words.word_network import cooccurrence_relations
 from . import inputs
 from .console import print_facts, progress_callbacks

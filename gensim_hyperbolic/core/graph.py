@@ -69,12 +69,9 @@ class Graph:
         """Return each node's direct parents or, in a network, its neighbours."""
         return self.ancestors.where(self.direct)
 
-    def measure_tree(self) -> TreeMeasures:
-        """Measure the spanning tree, once."""
-        return self._tree
-
     @cached_property
-    def _tree(self) -> TreeMeasures:
+    def tree(self) -> TreeMeasures:
+        """The shape of the spanning tree."""
         return measure_tree(self.parent, _sorted_nodes(self.depth))
 
 

@@ -27,7 +27,7 @@ def is_missing(value: object) -> bool:
         return True
 
 
-def twin_of(key: Key, known: Container[Key]) -> Key | None:
+def lookalike_of(key: Key, known: Container[Key]) -> Key | None:
     """Return a known key of another type that is written alike, as 1 and "1" are, or None."""
     for form in _forms_written_alike(key):
         if form in known and form != key:
@@ -49,7 +49,7 @@ def _forms_written_alike(key: Key) -> list[Key]:
     return forms
 
 
-def warn_of_twins(keys: Iterable[Key], known: Container[Key], effect: str, stacklevel: int) -> None:
+def warn_of_lookalikes(keys: Iterable[Key], known: Container[Key], effect: str, stacklevel: int) -> None:
     """Warn of the first key that is written like a known key of another type.
 
     Args:
@@ -59,9 +59,9 @@ def warn_of_twins(keys: Iterable[Key], known: Container[Key], effect: str, stack
         stacklevel: What the caller would give to `warnings.warn`.
     """
     for key in keys:
-        twin = twin_of(key, known)
-        if twin is not None:
-            types = f"{type(key).__name__} and {type(twin).__name__}"
-            problem = f"{brief(key)} and {brief(twin)} are different keys, of the types {types}"
+        lookalike = lookalike_of(key, known)
+        if lookalike is not None:
+            types = f"{type(key).__name__} and {type(lookalike).__name__}"
+            problem = f"{brief(key)} and {brief(lookalike)} are different keys, of the types {types}"
             warnings.warn(f"{problem}, so {effect}; give all keys one type", stacklevel=stacklevel + 1)
             return

@@ -17,7 +17,7 @@ from .keys import Key, is_missing
 
 Pair = tuple[Key, Key]
 
-NAMES = ("labels", "synonyms", "alt_ids", "replacements")  # attributes that pass from relations to their vectors
+NAME_TABLES = ("labels", "synonyms", "alt_ids", "replacements")  # attributes that pass from relations to their vectors
 _BLOCK = 1 << 16  # pairs that are converted to or from Python objects at once
 _UNWRITABLE = re.compile("[\r\n\0\ud800-\udfff]")
 _NEEDS_QUOTES = re.compile('^[#%\ufeff]|["\t]')  # or it would be read as a comment or a byte-order mark, or be split
@@ -210,7 +210,7 @@ def joined(first: Relations, second: Relations | None = None) -> Relations:
         both.weights = np.concatenate([_weights_or_ones(first), _weights_or_ones(second)])
     if first.lengths is not None or second.lengths is not None:
         both.lengths = np.concatenate([_lengths_or_nan(first), _lengths_or_nan(second)])
-    for name in (*NAMES, "definitions"):
+    for name in (*NAME_TABLES, "definitions"):
         setattr(both, name, getattr(first, name) | getattr(second, name))
     return both
 

@@ -180,7 +180,7 @@ class Skeleton:
 
 def _choose_tops(graph: Graph, links: Links, parts: IntArray) -> IntArray:
     """Return a top for each connected part: a root that has most of the part below it, or else its centre."""
-    sizes = graph.measure_tree().sizes
+    sizes = graph.tree.sizes
     largest_roots = _best_of_each_part(parts, sizes)
     holds_most = graph.is_hierarchy & (2 * sizes[largest_roots] > np.bincount(parts))
     if holds_most.all():
@@ -247,7 +247,7 @@ class MeasuredGraph(Graph):
     is_too_deep: bool  # a closure was wanted but costly, so `ancestors` holds only the parents
 
 
-def measured(relations: Relations, closure: bool, limit: int, directed: bool) -> MeasuredGraph:
+def build_measured_graph(relations: Relations, closure: bool, limit: int, directed: bool) -> MeasuredGraph:
     """Return the graph of some relations, with its paths. The arguments are those of `build_graph`.
 
     Paths need a closure only to tell which links are direct, so a costly one is avoided if it can be.

@@ -9,7 +9,7 @@ import numpy as np
 from .aliases import BoolArray, IntArray
 from .checks import brief
 from .graph import Graph
-from .keys import key_text, warn_of_twins
+from .keys import key_text, warn_of_lookalikes
 from .relations import Relations
 
 logger = logging.getLogger(__name__)
@@ -52,7 +52,7 @@ def report(relations: Relations, graph: Graph) -> None:
     keys = relations.nodes
     key_types = set(map(type, keys))
     if len(key_types & {str, bytes, int, float}) > 1:
-        warn_of_twins(reversed(keys), set(keys), "they are two nodes", stacklevel=_USER_LEVEL)
+        warn_of_lookalikes(reversed(keys), set(keys), "they are two nodes", stacklevel=_USER_LEVEL)
 
     fractions = []
     if float in key_types:
@@ -145,7 +145,7 @@ def top_of_tree(relations: Relations, graph: Graph) -> Iterator[str]:
         for child, parent in relations.pairs[:_EXAMPLES_SHOWN].tolist():
             yield f"{_shown_name(relations, child)} -- {_shown_name(relations, parent)}"
         return
-    sizes = graph.measure_tree().sizes
+    sizes = graph.tree.sizes
 
     def outline(siblings: IntArray, level: int) -> Iterator[str]:
         indent = "  " * level

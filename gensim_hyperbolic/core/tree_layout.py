@@ -61,7 +61,7 @@ class _Margins(NamedTuple):
 
 def lay_out(graph: Graph, size: int, max_norm: float, seed: int) -> FloatArray:
     """Return a point in the ball for each node of the graph."""
-    tree = graph.measure_tree()
+    tree = graph.tree
     directions, half_angles = _nest_cones(graph, tree, size, max_norm, seed)
     apertures = half_angles / np.hypot(2, half_angles)  # half the angle if that is small, and always below 1
     norms = np.minimum(max_norm, norm_of(apertures))

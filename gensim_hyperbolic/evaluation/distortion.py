@@ -14,7 +14,7 @@ from ..core.checks import whole_number
 from ..core.executors import map_shared, task_slices
 from ..core.graph import CLOSURE_LIMIT
 from ..core.keys import Key
-from ..core.skeleton import Skeleton, measured
+from ..core.skeleton import Skeleton, build_measured_graph
 from ..core.spaces import Space
 from ..core.threads import LARGEST_CHUNK, ThreadPool, split, worker_count
 from ..keyedvectors import PoincareKeyedVectors, as_vectors
@@ -75,7 +75,7 @@ class DistortionEvaluation:
         self._workers = workers
         relations = read_relations(file_path)
         kv = as_vectors(embedding)
-        self._skeleton = measured(relations, closure, closure_limit, directed).skeleton
+        self._skeleton = build_measured_graph(relations, closure, closure_limit, directed).skeleton
         self._keys = relations.nodes
         self._positions = self._skeleton.positions
         if among is not None:

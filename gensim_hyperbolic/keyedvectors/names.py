@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Protocol
 
 from ..core.checks import brief, near_matches
-from ..core.keys import Key, key_text, twin_of
+from ..core.keys import Key, key_text, lookalike_of
 
 _MOST_SUGGESTIONS = 5  # in the error for an unknown name
 _MOST_CHOICES = 20  # in the error for an ambiguous name
@@ -31,9 +31,9 @@ class UnknownKeyError(KeyError):
 
     def _suggestions(self, key: Key) -> list[str]:
         similar_keys: list[Key] = list(near_matches(str(key), self._keys))
-        twin = twin_of(key, set(self._keys))
-        if twin is not None:
-            similar_keys.insert(0, twin)
+        lookalike = lookalike_of(key, set(self._keys))
+        if lookalike is not None:
+            similar_keys.insert(0, lookalike)
         by_key = [brief(other) for other in dict.fromkeys(similar_keys)]
 
         similar_labels = near_matches(str(key), self._labels.values())

@@ -18,7 +18,7 @@ from ..core.checks import brief, number_between
 from ..core.extras import import_extra
 from ..core.files import local_path, naming_damage, openable, replacing, shown_name
 from ..core.keys import Key
-from ..core.relations import NAMES
+from ..core.relations import NAME_TABLES
 from ..core.spaces import as_rows, space_named
 from .calibration import FEATURE_COUNT, Calibration
 
@@ -33,7 +33,7 @@ class Contents:
     keys: list[Key]
     points: FloatArray
     geometry: str
-    names: Mapping[str, Mapping[Key, object]]  # the table of each of the `NAMES`, such as "labels"
+    names: Mapping[str, Mapping[Key, object]]  # the table of each of the `NAME_TABLES`, such as "labels"
     calibration: Calibration | None
     scale: float | None
 
@@ -120,7 +120,7 @@ def _checked_contents(tensors: Mapping[str, FloatArray], description: Mapping[st
         raise ValueError("the points do not each have a key of their own")
 
     names = {}
-    for kind in NAMES:
+    for kind in NAME_TABLES:
         convert = str if kind == "labels" else tuple
         names[kind] = {key: convert(value) for key, value in description[kind]}
 

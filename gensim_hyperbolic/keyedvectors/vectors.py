@@ -27,8 +27,8 @@ from ..core import search
 from ..core.aliases import FilePath, FloatArray, IntArray
 from ..core.checks import brief, float_type, one_of, whole_number
 from ..core.files import naming_damage, openable
-from ..core.keys import Key, warn_of_twins
-from ..core.relations import NAMES
+from ..core.keys import Key, warn_of_lookalikes
+from ..core.relations import NAME_TABLES
 from ..core.search import INWARD, NO_ROW, OUTWARD
 from ..core.spaces import BALL, COORDINATES, SPACES, OutsideError, Space, as_rows, space_named
 from ..storage import Saveable, converted, pack, unpack
@@ -227,7 +227,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         known = [key for key in distinct_keys if key in self]
         if len(known) < len(distinct_keys):
             unknown = (key for key in distinct_keys if key not in self)
-            warn_of_twins(unknown, self.key_to_index, "the first is left out", stacklevel=2)
+            warn_of_lookalikes(unknown, self.key_to_index, "the first is left out", stacklevel=2)
         rows = self.rows_of(known)
 
         subset = copy.copy(self)
@@ -652,7 +652,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             kept = [i for i, item in enumerate(items) if not self._is_unknown_key(item)]
             if len(kept) < len(items):
                 unknown = filter(self._is_unknown_key, items)
-                warn_of_twins(unknown, self.key_to_index, "the first is left out", stacklevel=2)
+                warn_of_lookalikes(unknown, self.key_to_index, "the first is left out", stacklevel=2)
                 items = [items[i] for i in kept]
                 item_weights = item_weights[kept]
         if not items:
@@ -1040,7 +1040,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             keys=self.index_to_key,
             points=self.vectors,
             geometry=self.geometry,
-            names={kind: getattr(self, kind) for kind in NAMES},
+            names={kind: getattr(self, kind) for kind in NAME_TABLES},
             calibration=self.calibration,
             scale=self.scale,
         )
@@ -1213,7 +1213,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         attributes, fields = unpack(saved)
-        for kind in NAMES:  # files of format 1 lack some
+        for kind in NAME_TABLES:  # files of format 1 lack some
             setattr(self, kind, {})
         self.__dict__.update(attributes)
         self._geometry = fields["geometry"]

@@ -16,7 +16,7 @@ from ..core.aliases import FloatArray, IntArray
 from ..core.checks import whole_number
 from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
 from ..core.keys import Key
-from ..core.relations import NAMES, Relations, from_pairs, joined
+from ..core.relations import NAME_TABLES, Relations, from_pairs, joined
 from ..keyedvectors import as_vectors, from_arrays
 from ..keyedvectors.names import UnknownKeyError
 from ..readers import read_addition, read_relations
@@ -446,7 +446,7 @@ class PoincareModel(Model):
         :meta private:
         """
         links = self._state.required_links()
-        for table in NAMES:  # the vectors hold the names, and users may have replaced them there
+        for table in NAME_TABLES:  # the vectors hold the names, and users may have replaced them there
             setattr(links, table, getattr(self.kv, table, {}))
         return links
 
@@ -532,7 +532,7 @@ class PoincareModel(Model):
         self._take_names(links)
 
     def _take_names(self, links: Relations) -> None:
-        for table in NAMES:
+        for table in NAME_TABLES:
             getattr(self.kv, table).update(getattr(links, table))
 
     def _update(self, links: Relations, renamed: Mapping[Key, Key]) -> Changes:

@@ -16,12 +16,12 @@ from ..training.arguments import MOST_DIMENSIONS
 from ..training.loop import run_epochs
 from ..training.progress import Callbacks
 from ..training.state import State
-from ..training.words.adagrad import H_FUNCTIONS, Glove, GloveSettings
 from ..training.words.cooccurrence import DEFAULT_MAX_PAIRS, checked_max_pairs, checked_window
 from ..training.words.corpus import Corpus, Sentences
+from ..training.words.glove import H_FUNCTIONS, Glove, GloveSettings
 from ..training.words.skip_gram import SkipGram
 from ..training.words.vocabulary import count_words
-from ..training.words.word_method import WordMethod, WordSettings
+from ..training.words.word_trainer import WordSettings, WordTrainer
 from .base import Model, explaining_memory
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ _MAX_SAMPLE = 1e18  # more than any count
 class WordModel(Model, ABC, Generic[SettingsType]):
     """The vocabulary and the training calls that the two word models share."""
 
-    _METHOD: ClassVar[type[WordMethod]]
+    _TRAINER: ClassVar[type[WordTrainer]]
 
     # A subclass sets these before it calls `__init__`. Users may change them between calls.
     alpha: float
@@ -139,7 +139,7 @@ class WordModel(Model, ABC, Generic[SettingsType]):
         """Read the model's arguments as they are now, and refuse any that is out of range."""
 
     @abstractmethod
-    def _make_method(self, settings: SettingsType, corpus: Corpus, token_count: int | None) -> WordMethod:
+    def _make_trainer(self, settings: SettingsType, corpus: Corpus, token_count: int | None) -> WordTrainer:
         """Prepare one call of `train`. `token_count` is the length of the corpus, if it is known."""
 
     def _common_settings(self, min_negative: int) -> WordSettings:
@@ -159,7 +159,7 @@ class WordModel(Model, ABC, Generic[SettingsType]):
         settings = self._checked_settings()
         vocabulary, token_count = count_words(corpus, settings.min_count)
         with explaining_memory(len(vocabulary), settings.size, workers=0):
-            points = self._METHOD.initial_points(len(vocabulary), settings)
+            points = self._TRAINER.initial_points(len(vocabulary), settings)
         self._state = State(from_arrays(vocabulary.words, points))
         self.kv.expandos["count"] = vocabulary.counts
         self.corpus_count = corpus.sentence_count
@@ -179,7 +179,7 @@ class WordModel(Model, ABC, Generic[SettingsType]):
         self.kv.check_points()
         logger.info("training %d words in %d dimensions for %d epochs", word_count, settings.size, epochs)
         with explaining_memory(word_count, settings.size, workers=0), self._reporting(callbacks) as progress:
-            run_epochs(self._make_method(settings, corpus, token_count), epochs, settings.alpha, progress)
+            run_epochs(self._make_trainer(settings, corpus, token_count), epochs, settings.alpha, progress)
 
 
 class HyperbolicWord2Vec(WordModel[WordSettings]):
@@ -233,7 +233,7 @@ class HyperbolicWord2Vec(WordModel[WordSettings]):
         100
     """
 
-    _METHOD = SkipGram
+    _TRAINER = SkipGram
 
     def __init__(
         self,
@@ -263,7 +263,7 @@ class HyperbolicWord2Vec(WordModel[WordSettings]):
     def _checked_settings(self) -> WordSettings:
         return self._common_settings(min_negative=1)
 
-    def _make_method(self, settings: WordSettings, corpus: Corpus, token_count: int | None) -> SkipGram:
+    def _make_trainer(self, settings: WordSettings, corpus: Corpus, token_count: int | None) -> SkipGram:
         return SkipGram(self._state, settings, corpus, token_count)
 
 
@@ -297,7 +297,7 @@ class PoincareGloVe(WordModel[GloveSettings]):
         ['hot']
     """
 
-    _METHOD = Glove
+    _TRAINER = Glove
 
     def __init__(
         self,
@@ -336,7 +336,7 @@ class PoincareGloVe(WordModel[GloveSettings]):
             max_pairs=checked_max_pairs(self.max_pairs, common.window),
         )
 
-    def _make_method(self, settings: GloveSettings, corpus: Corpus, token_count: int | None) -> Glove:
+    def _make_trainer(self, settings: GloveSettings, corpus: Corpus, token_count: int | None) -> Glove:
         return Glove(self._state, settings, corpus)
 
 

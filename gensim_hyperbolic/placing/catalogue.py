@@ -9,7 +9,7 @@ import numpy as np
 from ..core.adjacency import Adjacency
 from ..core.aliases import IntArray
 from ..core.checks import brief
-from ..core.keys import Key, key_text, twin_of
+from ..core.keys import Key, key_text, lookalike_of
 from ..core.relations import Relations
 from ..models.poincare import PoincareModel
 from . import wording
@@ -144,8 +144,8 @@ def _checked_definitions(given: Mapping[Key, str], keys: list[Key]) -> dict[Key,
     definitions = dict(given)
     if definitions and definitions.keys().isdisjoint(keys):
         first = next(iter(definitions))
-        twin = twin_of(first, set(keys))
-        example = keys[0] if twin is None else twin
+        lookalike = lookalike_of(first, set(keys))
+        example = keys[0] if lookalike is None else lookalike
         raise ValueError(
             f"definitions go by key, such as {brief(example)}, but none of theirs is one, such as {brief(first)}"
         )

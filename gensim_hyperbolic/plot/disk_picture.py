@@ -104,7 +104,7 @@ def disk(
     from .lettering import add_lettering
 
     check_axes(ax)
-    scene = Scene.of(kv, relations, directed)
+    scene = Scene.from_vectors(kv, relations, directed)
     scene.require_ball("the disk")
     centre = None if center is None else scene.node(center)
     highlighted = highlighted_nodes(scene, highlight)

@@ -90,7 +90,7 @@ def save_explorer(
         ...     print("<title>Mammals</title>" in page.read_text("utf-8"))
         True
     """
-    scene = Scene.of(kv, relations, directed)
+    scene = Scene.from_vectors(kv, relations, directed)
     scene.require_ball("the explorer")
     start = None if center is None else scene.node(center)
     data = json.dumps(_page_data(scene, start), separators=(",", ":"))

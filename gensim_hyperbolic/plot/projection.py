@@ -133,7 +133,7 @@ def _depth_first_ranges(parent: IntArray, directions: FloatArray) -> tuple[IntAr
     # A graph visits siblings in the order of their numbers, so number the nodes by direction.
     ranks = inverse(np.argsort(directions, kind="stable"))
     pairs = np.column_stack([ranks, ranks[parent]])[parent >= 0]
-    tree = build_graph(Relations(list(range(len(parent))), pairs), closure=False).measure_tree()
+    tree = build_graph(Relations(list(range(len(parent))), pairs), closure=False).tree
     starts = tree.positions[ranks]
     return starts, starts + tree.sizes[ranks]
 

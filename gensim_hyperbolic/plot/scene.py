@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.aliases import BoolArray, IntArray
 from ..core.checks import brief
-from ..core.graph import Graph, TreeMeasures, build_graph
+from ..core.graph import Graph, build_graph
 from ..core.keys import Key, key_text
 from ..core.relations import Relations
 from ..core.spaces import BALL
@@ -32,7 +32,7 @@ class Scene:
     graph: Graph
 
     @classmethod
-    def of(cls, kv: object, relations: object, directed: bool) -> "Scene":
+    def from_vectors(cls, kv: object, relations: object, directed: bool) -> "Scene":
         """Take the nodes of the relations or, if those are None, all the vectors."""
         all_vectors = as_vectors(kv)
         if relations is None:
@@ -93,14 +93,10 @@ class Scene:
             is_drawn = (children > parents) | ~has_reverse
         return Links(children[is_drawn], parents[is_drawn])
 
-    @cached_property
-    def _tree(self) -> TreeMeasures:
-        return self.graph.measure_tree()
-
     @property
     def subtree_sizes(self) -> IntArray:
         """The size of each node's subtree in the spanning tree."""
-        return self._tree.sizes
+        return self.graph.tree.sizes
 
     @cached_property
     def largest_child_sizes(self) -> IntArray:
@@ -119,12 +115,12 @@ class Scene:
 
     def in_subtree(self, node: int) -> BoolArray:
         """Flag the node's subtree in the spanning tree."""
-        sizes, _, positions = self._tree
+        sizes, _, positions = self.graph.tree
         return (positions >= positions[node]) & (positions < positions[node] + sizes[node])
 
     def subtree_numbers(self, heads: IntArray) -> IntArray:
         """Return, for each node, which of these disjoint subtrees holds it, or -1."""
-        sizes, _, positions = self._tree
+        sizes, _, positions = self.graph.tree
         # A subtree is a range in depth-first order. Its number is added at the start of the range
         # and taken away after the end, so a running sum fills the range.
         numbers = np.arange(1, len(heads) + 1)

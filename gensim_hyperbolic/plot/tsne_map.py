@@ -85,12 +85,12 @@ def tsne(
     from .lettering import add_lettering
 
     check_axes(ax)
-    scene = Scene.of(kv, relations, directed)
+    scene = Scene.from_vectors(kv, relations, directed)
     highlighted = highlighted_nodes(scene, highlight)
     label_request = LabelRequest.from_arguments(scene, labels, random_labels, seed, _DEFAULT_LABEL_COUNT)
     perplexity = number_between("perplexity", perplexity, 0, np.inf)
 
-    positions = tsne_places(scene, perplexity, seed)
+    positions = tsne_positions(scene, perplexity, seed)
     colouring = colour_nodes(scene, positions, highlighted)
 
     canvas = Canvas(ax, scene, positions, colouring)
@@ -103,7 +103,7 @@ def tsne(
     return canvas.ax
 
 
-def tsne_places(scene: Scene, perplexity: float, seed: int) -> FloatArray:
+def tsne_positions(scene: Scene, perplexity: float, seed: int) -> FloatArray:
     """Return a position for each node, in the square from -1 to 1."""
     manifold = import_extra("sklearn.manifold", "plot")
     threadpoolctl = import_extra("threadpoolctl", "plot")

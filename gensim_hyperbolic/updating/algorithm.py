@@ -13,7 +13,7 @@ from ..core import summary
 from ..core.aliases import BoolArray, IntArray
 from ..core.checks import brief
 from ..core.keys import Key
-from ..core.relations import NAMES, Relations
+from ..core.relations import NAME_TABLES, Relations
 from ..keyedvectors.calibration import Calibration
 from ..training.graph_method import GraphMethod, MethodsGraph
 from ..training.state import State, carried_rows
@@ -154,7 +154,7 @@ def _carried_over(old: State, links: Relations, old_of: IntArray) -> State:
         kv.set_arrays(links.nodes, kv.vectors)
     kv.expandos = {name: carried_rows(values, old_rows) for name, values in old.kv.expandos.items()}
     kv.expandos["count"] = np.bincount(links.pairs.ravel(), minlength=len(links.nodes))
-    for table in NAMES:
+    for table in NAME_TABLES:
         setattr(kv, table, dict(getattr(links, table)))
     return replace(old.reindexed(links, old_of), kv=kv, losses=list(old.losses), trained_fit=dict(old.trained_fit))
 

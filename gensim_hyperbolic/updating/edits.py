@@ -10,7 +10,7 @@ import numpy as np
 from ..core.aliases import BoolArray, FloatArray
 from ..core.checks import brief
 from ..core.graph import Graph
-from ..core.relations import NAMES, Relations
+from ..core.relations import NAME_TABLES, Relations
 
 
 class Link(NamedTuple):
@@ -165,6 +165,6 @@ class _Edit:
         new_numbers = np.cumsum(~self._is_gone, dtype=np.int32) - 1
         relations.nodes = [key for key in relations.nodes if key not in gone_keys]
         relations.pairs = new_numbers[relations.pairs]
-        for table in (*NAMES, "definitions"):
+        for table in (*NAME_TABLES, "definitions"):
             entries = getattr(relations, table).items()
             setattr(relations, table, {key: value for key, value in entries if key not in gone_keys})

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import dijkstra
 
 from gensim_hyperbolic import Relations
-from gensim_hyperbolic.core.skeleton import measured
+from gensim_hyperbolic.core.skeleton import build_measured_graph
 from gensim_hyperbolic.core.spaces import BALL, FLAT
 from gensim_hyperbolic.methods.distances import half_space
 from gensim_hyperbolic.methods.distances.stress import free_tops
@@ -30,7 +30,7 @@ def random_graph(seed, has_lengths):
     if has_lengths:
         relations.lengths = lengths = random.exponential(3, len(pairs)) * (random.random(len(pairs)) < 0.8)
         lengths[(pairs == [1, 0]).all(axis=1) | (pairs == [0, 1]).all(axis=1)] = 1
-    skeleton = measured(relations, True, 10**6, False).skeleton
+    skeleton = build_measured_graph(relations, True, 10**6, False).skeleton
     paths = np.where(np.eye(count), 0, np.inf)
     for (a, b), length in zip(skeleton.positions[pairs] - 1, lengths / skeleton.unit, strict=True):
         paths[a, b] = paths[b, a] = min(paths[a, b], length)

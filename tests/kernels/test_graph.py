@@ -53,7 +53,7 @@ def test_direct_parents_and_the_spanning_tree(kernels, pairs):
 
     links = [(node, parent) for node, parent in enumerate(graph.parent) if parent >= 0]
     below = reference.closure(10, links) | np.eye(10, dtype=bool)
-    sizes, heights, places = graph.measure_tree()
+    sizes, heights, places = graph.tree
     for node in range(10):
         assert sorted(places[below[:, node]]) == list(range(places[node], places[node] + sizes[node]))
         assert heights[node] == graph.depth[below[:, node]].max() - graph.depth[node]

@@ -125,7 +125,7 @@ def test_the_projection_keeps_radii_and_keeps_a_subtree_together(mammal_model, w
     ax = plot.disk(kv, relations, rescale=False, ax=Figure())
     assert np.sort(np.hypot(*dots(ax).T)) == pytest.approx(np.sort(kv.norms))
     assert "Flattened from 10 dimensions" in caption(ax)
-    scene = Scene.of(kv, relations, True)
+    scene = Scene.from_vectors(kv, relations, True)
     angles = polar_coordinates(scene, None).angles[scene.nodes(mammal_model.hierarchy.subtree("dog.n.01"))]
     assert abs(np.exp(1j * angles).mean()) > 0.8
 

@@ -25,7 +25,7 @@ def test_dogs_lie_next_to_dogs(mammals):
 
 def test_the_neighbour_graph_is_sparse_and_holds_hyperbolic_distances(mammal_model):
     kv = mammal_model.kv
-    graph = _neighbour_graph(Scene.of(kv, None, True), 5)
+    graph = _neighbour_graph(Scene.from_vectors(kv, None, True), 5)
     assert graph.nnz == 6 * len(kv)
     expected = [distance for _, distance in kv.most_similar("dog.n.01", 5)]
     assert graph[kv.get_index("dog.n.01")].data == pytest.approx([0, *expected])

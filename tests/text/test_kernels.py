@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from gensim_hyperbolic import geometry
 from gensim_hyperbolic.core.kernels import padded_rows
-from gensim_hyperbolic.training.words.word_method import MAX_NORM
+from gensim_hyperbolic.training.words.word_trainer import MAX_NORM
 
 from . import reference
 

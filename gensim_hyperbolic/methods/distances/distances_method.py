@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.aliases import BoolArray, FloatArray, IntArray
 from ...core.relations import Relations
-from ...core.skeleton import MeasuredGraph, measured
+from ...core.skeleton import MeasuredGraph, build_measured_graph
 from ...core.spaces import Space
 from ...evaluation.distortion import ScoredPairs
 from ...keyedvectors.calibration import Calibration
@@ -36,7 +36,7 @@ class DistancesMethod(GraphMethod[MeasuredGraph]):
 
     def build_graph(self, links: Relations) -> MeasuredGraph:
         settings = self.settings
-        return measured(links, settings.closure, settings.closure_limit, settings.directed)
+        return build_measured_graph(links, settings.closure, settings.closure_limit, settings.directed)
 
     def first_points(self, graph: MeasuredGraph) -> FloatArray:
         if self.settings.init == "random":

@@ -67,7 +67,7 @@ def _downward_links(graph: MeasuredGraph) -> Links:
 
 def _is_below_a_fork(graph: MeasuredGraph, is_shared: BoolArray) -> BoolArray:
     """Flag the subtrees of forks: inner nodes that only this release has, at which paths between shared nodes turn."""
-    tree = graph.measure_tree()
+    tree = graph.tree
     # A subtree is a run of positions in depth-first order, so running sums count what lies in it.
     starts = tree.positions
     stops = starts + tree.sizes

@@ -57,7 +57,7 @@ class Ordering:
 
 def order_nodes(graph: Graph, frozen: BoolArray, low_height: int = -1) -> Ordering:
     """Order the nodes. Those up to `low_height` links above their deepest leaf may be low, so with -1 none is."""
-    tree = graph.measure_tree()
+    tree = graph.tree
     is_free = ~frozen
     is_low = _low_nodes(graph, tree, is_free, low_height)
     groups = is_free.view(np.int8) + is_low  # 0 if frozen, 1 if upper and 2 if low

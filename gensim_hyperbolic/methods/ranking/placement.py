@@ -31,7 +31,7 @@ def added_points(graph: Graph, points: FloatArray, is_placed: BoolArray, setting
     is_placed = is_placed.copy()
     points = points.astype(np.float64)
     points[is_added] = random_points(int(is_added.sum()), settings, random)
-    tree = graph.measure_tree()
+    tree = graph.tree
     children = None  # costly, and not needed for new leaves
 
     while not is_placed.all():
@@ -66,7 +66,7 @@ def added_points(graph: Graph, points: FloatArray, is_placed: BoolArray, setting
 def leaf_start(graph: Graph, first_parent: int, parent_points: FloatArray, settings: Settings) -> FloatArray:
     """Return a point for a new leaf: below the first of its parents or, in a network, amid its neighbours."""
     above = parent_points[0] if graph.directed else settings.space.centroid(parent_points)
-    share = 1 / (1 + graph.measure_tree().sizes[[first_parent]])
+    share = 1 / (1 + graph.tree.sizes[[first_parent]])
     random = np.random.default_rng(settings.seed)
     return _points_below(above[None], share, np.zeros(1, int), settings, random)[0]
 

@@ -12,7 +12,7 @@ from ...core.threads import ThreadPool
 from ..state import State
 from .corpus import Corpus
 from .vocabulary import NO_PAIRS_MESSAGE
-from .word_method import CHUNK_COST, MAX_NORM, WordMethod, WordSettings, new_seed
+from .word_trainer import CHUNK_COST, MAX_NORM, WordSettings, WordTrainer, new_seed
 
 _NOISE_POWER = 0.75  # word2vec's
 _MIN_RATE = 0.002  # times alpha, so that the end of the corpus still counts
@@ -30,7 +30,7 @@ class _Chunk(NamedTuple):
     seed: int
 
 
-class SkipGram(WordMethod):
+class SkipGram(WordTrainer):
     """Skip-gram with negative sampling, by Riemannian SGD."""
 
     INITIAL_NORM = 0.01  # near the origin, where words pass each other freely

@@ -10,7 +10,7 @@ from ...core.threads import ThreadPool
 from ..state import State
 from .cooccurrence import count_cooccurrences
 from .corpus import Corpus
-from .word_method import CHUNK_COST, MAX_NORM, WordMethod, WordSettings, new_seed
+from .word_trainer import CHUNK_COST, MAX_NORM, WordSettings, WordTrainer, new_seed
 
 H_FUNCTIONS = ("square", "cosh_square")
 
@@ -33,7 +33,7 @@ class GloveSettings(WordSettings):
     max_pairs: int
 
 
-class Glove(WordMethod):
+class Glove(WordTrainer):
     """Weighted least squares on the logarithms of co-occurrence counts."""
 
     INITIAL_NORM = 0.1  # d^2 has no slope where all points coincide

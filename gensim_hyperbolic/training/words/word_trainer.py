@@ -30,7 +30,7 @@ class WordSettings:
     negative: int
 
 
-class WordMethod(Trainer):
+class WordTrainer(Trainer):
     """One call of `train` on text.
 
     Attributes:
