@@ -93,6 +93,13 @@ class _Columns:
         marks = np.random.default_rng(0).integers(1, 1 << 32, count).astype(float)  # whole, so that sums are exact
         return np.asarray(np.bincount(self.children, marks[self.parents], count), float)
 
+    def lowest_parents(self, node: int, count: int) -> IntArray:
+        """Return a node's parents, less their own. In a closure, its parents would be all its ancestors."""
+        is_parent = np.zeros(count, bool)
+        is_parent[self.parents[self.children == node]] = True
+        is_parent[self.parents[is_parent[self.children]]] = False
+        return np.flatnonzero(is_parent)
+
     def pairs_among(self, is_member: BoolArray) -> IntArray:
         """Return the pairs of the members, who hold all their ancestors, with the members numbered from 0."""
         rows = np.flatnonzero(is_member[self.children])
@@ -103,7 +110,8 @@ class _Columns:
 def _families_and_ancestors(is_leaf: BoolArray, before: _Columns, after: _Columns) -> BoolArray:
     """Flag the leaves, the subtrees of their new parents, their old parents, and all that lies above those."""
     is_member = is_leaf.copy()
-    is_member[after.parents[is_leaf[after.children]]] = True
+    for leaf in np.flatnonzero(is_leaf).tolist():
+        is_member[after.lowest_parents(leaf, len(is_leaf))] = True
     _spread(is_member, after.parents, after.children)
     is_member[before.parents[is_leaf[before.children]]] = True
     _spread(is_member, after.children, after.parents)

@@ -236,6 +236,16 @@ def test_an_update_of_a_part_is_that_of_the_whole(random):
     assert kinds.answers(in_part) == kinds.answers(whole)
 
 
+def test_the_part_of_a_closure_is_the_family_and_its_ancestors(model, mammals, monkeypatch):
+    sizes = []
+    monkeypatch.setattr(algorithm, "settle", lambda state, *_: sizes.append(len(state.nodes)))
+    monkeypatch.setattr(part, "_PAIRS_FOR_A_LEAF", 100)
+    above = ["fox.n.01", *model.hierarchy.ancestors("fox.n.01")]
+    expected = len({"cub", *above, *model.hierarchy.subtree("fox.n.01")})
+    model.update([*mammals, *(("cub", ancestor) for ancestor in above)])
+    assert sizes == [expected]
+
+
 def test_an_added_leaf_is_an_inferred_vector_that_is_kept(model, monkeypatch):
     inferred = model.infer_vector("dog.n.01")
     monkeypatch.setattr(AdamTrainer, "epoch", None)
