@@ -1,6 +1,6 @@
 """Embed hierarchies in hyperbolic space, with a gensim-style API."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from . import geometry, wordnet
 from .core.relations import Relations
@@ -16,6 +16,7 @@ from .models.sweeps import sweep
 from .models.word_models import HyperbolicWord2Vec, PoincareGloVe
 from .readers import PoincareRelations, read_relations
 from .training.words.word_network import cooccurrence_relations
+from .updating import Changes
 
 if TYPE_CHECKING:
     from .placing import TextPlacer
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 __all__ = [
     "BestMatchSimilarity",
+    "Changes",
     "DistortionEvaluation",
     "HyperbolicWord2Vec",
     "LexicalEntailmentEvaluation",
@@ -43,7 +45,7 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> type["TextPlacer"]:
     if name != "TextPlacer":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from .placing import TextPlacer  # late, as it needs scikit-learn

@@ -84,7 +84,7 @@ class Skeleton:
         self.branches[listed.later[is_branch]] = listed.lengths[is_branch]
 
         is_core = self._find_core(listed, is_branch)
-        self._core_number = np.where(is_core, np.cumsum(is_core) - 1, -1).astype(np.int32)
+        self._core_of = np.where(is_core, np.cumsum(is_core) - 1, -1).astype(np.int32)
         self.core = self._links_of_core(listed, self.positions[tops], is_core)
 
     def _find_core(self, listed: _LinkList, is_branch: BoolArray) -> BoolArray:
@@ -103,8 +103,8 @@ class Skeleton:
         is_inside = is_core[later]  # then the earlier end is in the core too
         return Links.between(
             count=int(is_core.sum()),
-            first=self._core_number[later[is_inside]],
-            second=self._core_number[earlier[is_inside]],
+            first=self._core_of[later[is_inside]],
+            second=self._core_of[earlier[is_inside]],
             lengths=lengths[is_inside],
         )
 
@@ -131,24 +131,24 @@ class Skeleton:
         """
         if out is None:
             out = np.empty((len(sources), len(self)))
-        self._measure_paths(sources, self._core_number, self.core, out)
+        self._measure_paths(sources, self._core_of, self.core, out)
         return out
 
     def tree_paths(self, sources: IntArray) -> FloatArray:
         """Return what `paths` would if the graph had only the links of the tree."""
-        core_number = np.full(len(self), -1, np.int32)
-        core_number[0] = 0  # the core of a tree is the hidden root alone
+        core_of = np.full(len(self), -1, np.int32)
+        core_of[0] = 0  # the core of a tree is the hidden root alone
         no_links = Links(Adjacency.empty(1), np.empty(0))
         out = np.empty((len(sources), len(self)))
-        self._measure_paths(sources, core_number, no_links, out)
+        self._measure_paths(sources, core_of, no_links, out)
         return out
 
-    def _measure_paths(self, sources: IntArray, core_number: IntArray, core: Links, out: FloatArray) -> None:
+    def _measure_paths(self, sources: IntArray, core_of: IntArray, core: Links, out: FloatArray) -> None:
         kernels.active.measure_paths(
             self.parent,
             self.ends,
             self.branches,
-            core_number,
+            core_of,
             core.rows.starts,
             core.rows.targets,
             core.lengths,

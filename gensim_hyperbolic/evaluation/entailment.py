@@ -91,12 +91,12 @@ class LexicalEntailmentEvaluation:
         rated = []
         by_radius = []
         published = []
-        for rating in self._ratings:
-            first_senses = _senses(kv, rating.first, rating.pos)
-            second_senses = _senses(kv, rating.second, rating.pos)
+        for first, second, pos, rating in self._ratings:
+            first_senses = _senses(kv, first, pos)
+            second_senses = _senses(kv, second, pos)
             if first_senses and second_senses:
                 scores = self._score_senses(kv, first_senses, second_senses)
-                rated.append(rating.score)
+                rated.append(rating)
                 by_radius.append(scores.by_radius)
                 published.append(scores.published)
 

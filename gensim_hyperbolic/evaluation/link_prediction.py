@@ -87,7 +87,7 @@ class LinkPredictionEvaluation:
         self._held_out = renumbered(held_out, rows, len(kv))
         self._not_implied = renumbered(not_implied, rows, len(kv))
         self._trained = renumbered(trained.given, rows, len(kv))
-        self._all_ancestors = renumbered(whole.ancestors, rows, len(kv))
+        self._known = renumbered(whole.ancestors, rows, len(kv))
 
         scored_pairs = len(self._held_out.targets)
         if not scored_pairs:
@@ -161,7 +161,7 @@ class LinkPredictionEvaluation:
                 this evaluation was made.
         """
         index = as_vectors(self.embedding).search_index()
-        ranking = Ranking(index, targets=self._held_out, excluded=self._all_ancestors)
+        ranking = Ranking(index, targets=self._held_out, excluded=self._known)
         mean_rank, mean_precision = ranking.mean_rank_and_map(max_n, self._workers, executor)
 
         implied_share = 1 - len(self._not_implied.targets) / len(self._held_out.targets)
@@ -172,7 +172,7 @@ class LinkPredictionEvaluation:
             rank_not_implied = math.nan
             precision_not_implied = math.nan
         else:
-            ranking = Ranking(index, targets=self._not_implied, excluded=self._all_ancestors)
+            ranking = Ranking(index, targets=self._not_implied, excluded=self._known)
             rank_not_implied, precision_not_implied = ranking.mean_rank_and_map(max_n, self._workers, executor)
         return {
             "mean_rank": mean_rank,
@@ -190,7 +190,7 @@ class LinkPredictionEvaluation:
             max_n: As for `evaluate`.
         """
         index = as_vectors(self.embedding).search_index()
-        ranking = Ranking(index, targets=self._held_out, excluded=self._all_ancestors)
+        ranking = Ranking(index, targets=self._held_out, excluded=self._known)
         return ranking.mean_rank_and_map(max_n, self._workers)
 
     @staticmethod

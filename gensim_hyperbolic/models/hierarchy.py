@@ -32,7 +32,7 @@ class Hierarchy:
     """
 
     def __init__(self, nodes: list[Key], graph: Graph) -> None:
-        self._keys = nodes
+        self._nodes = nodes
         self._graph = graph
         self._node_of = {key: node for node, key in enumerate(nodes)}
 
@@ -85,7 +85,7 @@ class Hierarchy:
             key: Keep only the leaves in this node's subtree. None keeps all.
         """
         if key is None:
-            nodes = np.arange(len(self._keys))
+            nodes = np.arange(len(self._nodes))
         else:
             top = self._node(key)
             nodes = np.append(self._descendants[top], np.int32(top))
@@ -132,7 +132,7 @@ class Hierarchy:
 
     def _node(self, key: Key) -> int:
         if key not in self._node_of:
-            raise UnknownKeyError(key, self._keys)
+            raise UnknownKeyError(key, self._nodes)
         return self._node_of[key]
 
     def _self_and_ancestors(self, key: Key) -> IntArray:
@@ -148,4 +148,4 @@ class Hierarchy:
     def _sorted_keys(self, nodes: IntArray, by: IntArray) -> list[Key]:
         """Return the nodes' keys in ascending order of `by`. Ties keep the order of the relations' nodes."""
         order = np.lexsort((nodes, by))
-        return [self._keys[node] for node in nodes[order].tolist()]
+        return [self._nodes[node] for node in nodes[order].tolist()]

@@ -12,18 +12,18 @@ from . import framing
 
 Fields = dict[str, Any]  # pickled values, by name
 
-_FORMAT_1_MODULES = ("relations", "training.settings", "models.word2vec", "models.glove")
+_FORMER_MODULES = ("relations", "training.settings", "models.word2vec", "models.glove", "models.changes")
 
 
 def _register_saved_module_names() -> None:
     """Let pickle import the modules that saved files name, though they no longer exist."""
     sys.modules[framing.RESTORING_MODULE] = framing
 
-    # Format 1 names each class by its module of that day. One stand-in serves for them all.
-    stand_in = ModuleType("format 1")
+    # Format 1, like any plain pickle, names each class by its module of that day. One stand-in serves for them all.
+    stand_in = ModuleType("former module")
     vars(stand_in)["__getattr__"] = framing.public_class
     vars(stand_in)["Progress"] = SimpleNamespace  # the class is gone, and only its fields are read
-    for name in _FORMAT_1_MODULES:
+    for name in _FORMER_MODULES:
         sys.modules[f"gensim_hyperbolic.{name}"] = stand_in
 
 

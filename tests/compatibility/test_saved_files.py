@@ -96,6 +96,12 @@ def test_a_model_of_path_lengths_opens_and_follows_a_release(opener):
     assert model.kv.path_length("pug", "owl") == pytest.approx(1 + 3 + 8 + 10 + 5, rel=0.05)
 
 
+def test_a_pickled_report_and_hierarchy_open():
+    changes, hierarchy = pickle.loads((FORMATS[1] / "changes-and-hierarchy.pickle").read_bytes())
+    assert str(changes).splitlines()[:2] == ["added: 1 ('puppy')", "removed: 1 ('pug')"]
+    assert hierarchy.ancestors("puppy") == ["dog", "mammal", "pet", "animal"]
+
+
 def test_pickle_alone_finds_the_package(folder):
     program = "import pickle, sys; print(len(pickle.load(open(sys.argv[1], 'rb')).kv))"
     assert subprocess.check_output([sys.executable, "-c", program, folder / "tuned.model"]).strip() == b"10"
