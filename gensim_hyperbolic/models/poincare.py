@@ -45,6 +45,10 @@ class PoincareModel(Model):
     calls, except that `size`, `dtype` and `geometry` must stay those of the vectors. Threads that change one model
     take turns.
 
+    The model warns of pairs that may not be what you meant: if some lie on cycles, if most nodes are roots, if nodes
+    have as many parents or roots as in a network, if most keys are fractions, or if two keys are written alike, as
+    `1` and `"1"` are. A self-pair is not trained on, but gives its node a vector.
+
     Args:
         train_data: (child, parent) pairs, a path, a DataFrame, or anything else that `read_relations` takes.
         size: The number of dimensions, from 2 to 10,000. Ten are enough for most hierarchies. Give 50 to a large
@@ -77,7 +81,8 @@ class PoincareModel(Model):
         callbacks: gensim's `CallbackAny2Vec` objects. They are not saved.
 
     Raises:
-        ValueError: An argument is not valid, there are no pairs, or their closure is past the limit.
+        ValueError: An argument is not valid, there are no pairs, a key is None or NaN, or the closure is past the
+            limit.
 
     Example:
         >>> from gensim_hyperbolic import PoincareModel
@@ -153,8 +158,11 @@ class PoincareModel(Model):
         """Train the vectors, and return the model.
 
         A second call continues at a low learning rate. Progress goes to `logging` at the level INFO. Ctrl-C stops the
-        run and leaves a usable model. After a full run of the default method in the ball, a sample of the nodes is
-        scored, and a poor fit gives a warning.
+        run within a second, plus the time to copy the vectors back, and leaves a usable model.
+
+        After a run of at least the default epochs, the default method checks its fit in the ball. It warns if the MAP
+        of 200 sampled nodes is below 0.8, or if `is_a` misjudges more than a quarter of 1,000 sampled links, or any of
+        up to 100. There is no check if more than four fifths of the nodes are frozen.
 
         Args:
             epochs: The number of epochs. By default the method picks it. "tuned" takes 5 to 12, by the graph's size
@@ -251,6 +259,10 @@ class PoincareModel(Model):
         A node keeps its vector bit for bit if its ancestors are the same or, in a network, if its neighbours are. With
         `method="distances"`, the lengths of its links and of its way to the top must be the same too. A failed or
         interrupted update changes nothing. No callbacks are called.
+
+        It warns if most keys are new, or if MAP has fallen or distortion has risen by 0.02 since the last full
+        training. With `method="distances"` the scale stays, unless fewer than two vectors do, and it also warns if the
+        longest paths no longer fit in the ball.
 
         Args:
             relations: All the pairs of the new release, in anything that `read_relations` takes.
@@ -532,8 +544,11 @@ class PoincareModel(Model):
         self._take_names(links)
 
     def _take_names(self, links: Relations) -> None:
+        """Add the links' labels and other names to those of the vectors. Both then share one copy."""
         for table in NAME_TABLES:
-            getattr(self.kv, table).update(getattr(links, table))
+            names = getattr(self.kv, table)
+            names.update(getattr(links, table))
+            setattr(links, table, names)
 
     def _update(self, links: Relations, renamed: Mapping[Key, Key]) -> Changes:
         with self._lock:
