@@ -95,7 +95,7 @@ def measure_threads(pairs: peers.Pairs) -> None:
             del model  # so that freeing it is not timed
             training_times[workers].append(training)
             total_times[workers].append(building + training)
-    print_header("Default job", "1 worker, s", "2 workers, s", "Gain", "Target: 1.8")
+    print_header("Size 10", "1 worker, s", "2 workers, s", "Gain", "Target: 1.8")
     for name, times in (("`train`", training_times), ("With building the model", total_times)):
         slow = np.median(times[1])
         fast = np.median(times[2])
@@ -143,7 +143,7 @@ def main() -> None:
     gensim_seconds = peers.gensim_epoch(peers.gensim_model(pairs))
     print(f"One gensim epoch: {gensim_seconds:.1f} s, or {len(pairs) / gensim_seconds:,.0f} pairs a second")
     peak = peak_megabytes(MEMORY_PROGRAM)
-    print(f"Peak memory of the default job, imports included: {peak:.0f} MB ({verdict(peak <= 300)})")
+    print(f"Peak memory at size 10, imports included: {peak:.0f} MB ({verdict(peak <= 300)})")
     measure_jobs(pairs, gensim_seconds)
     measure_threads(pairs)
     measure_queries(pairs)
