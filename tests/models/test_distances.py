@@ -228,10 +228,12 @@ def test_lengths_in_a_new_unit_get_a_new_scale(species):
 
 
 def test_an_update_that_outgrows_the_ball_warns(species):
-    with pytest.warns(UserWarning, match="train a new model") as told:
+    with pytest.warns(UserWarning, match="train a new model") as caught:
         species.update(with_lengths(SPECIES | {("rat", "rodents"): 1e4}))
-    assert ["no longer fit" in str(told[0].message), "distortion has risen" in str(told[1].message)] == [True, True]
-    assert {one.filename for one in told} == {__file__}
+    first, second = (warning for warning in caught if warning.category is UserWarning)
+    assert "no longer fit" in str(first.message)
+    assert "distortion has risen" in str(second.message)
+    assert first.filename == second.filename == __file__
     assert species.kv.norms.max() < 1
 
 

@@ -123,8 +123,9 @@ def test_a_poor_fit_warns_with_its_figure_and_a_remedy(make, options, remedy):
     model = PoincareModel(make(), **{"size": 10} | options)
     with pytest.warns(UserWarning, match=f"MAP is .*{remedy}") as caught:
         model.train()
-    assert caught[0].filename == __file__
-    assert float(str(caught[0].message).split("MAP is ")[1][:4]) == pytest.approx(precision(model), abs=0.07)
+    warning = caught.pop(UserWarning)
+    assert warning.filename == __file__
+    assert float(str(warning.message).split("MAP is ")[1][:4]) == pytest.approx(precision(model), abs=0.07)
 
 
 def test_the_remedy_helps():
