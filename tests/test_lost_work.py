@@ -240,3 +240,19 @@ def test_the_command_shows_no_secret_of_its_output(command, monkeypatch):
     assert status == 0
     assert "saved: ftp://127.0.0.1/m" in output
     assert "secret" not in output + errors
+
+
+def test_a_run_is_rescued_beside_its_output_when_there_is_no_temporary_folder(command, monkeypatch):
+    def no_folder():
+        raise FileNotFoundError("No usable temporary directory found")
+
+    def train_and_stop(model, *_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(tempfile, "gettempdir", no_folder)
+    monkeypatch.setattr(PoincareModel, "train", train_and_stop)
+    before = Path("m").read_bytes()
+    _, _, errors = command("train", "p.tsv", "-o", "m")
+    assert "rescued-1.model" in errors
+    assert "dog" in PoincareModel.load("rescued-1.model").kv
+    assert Path("m").read_bytes() == before

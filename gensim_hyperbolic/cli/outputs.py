@@ -78,11 +78,8 @@ def _save_so_far(model: Model, path: str) -> None:
 
 
 def _rescue(model: Model, output: str) -> None:
-    """Save to a new file: beside the output, or else in the current or the temporary folder."""
-    folders = ["", tempfile.gettempdir()]
-    if is_replaceable(output):
-        folders.insert(0, os.path.dirname(openable(output)))
-    for folder in folders:
+    """Save to a new file, in the first folder that takes it."""
+    for folder in _rescue_folders(output):
         with contextlib.suppress(OSError):
             path = _create_rescue_file(folder)
             try:
@@ -92,6 +89,15 @@ def _rescue(model: Model, output: str) -> None:
                 raise
             return
     say("note", "the model so far could not be saved in any folder")
+
+
+def _rescue_folders(output: str) -> Iterator[str]:
+    """Yield the output's folder, the current one and the temporary one, which a read-only system lacks."""
+    if is_replaceable(output):
+        yield os.path.dirname(openable(output))
+    yield ""
+    with contextlib.suppress(FileNotFoundError):
+        yield tempfile.gettempdir()
 
 
 def _create_rescue_file(folder: str) -> str:
