@@ -4,6 +4,7 @@ Each page has its own empty folder, and its blocks run in order. A `python` bloc
 block, every `gensim-hyperbolic` command is run.
 """
 
+import ast
 import doctest
 import importlib
 import inspect
@@ -16,7 +17,8 @@ from pathlib import Path
 import pytest
 
 import gensim_hyperbolic
-from gensim_hyperbolic import plot, sklearn
+
+from .compatibility.surface import MODULES, is_ours
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -25,7 +27,6 @@ EXAMPLE = re.compile(r"^```python|^gensim-hyperbolic ", re.MULTILINE)
 WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))]
 TAXONOMY = "taxonomy-with-ids.en-US.txt"
 
-PUBLIC_MODULES = [gensim_hyperbolic, gensim_hyperbolic.geometry, gensim_hyperbolic.wordnet, plot, sklearn]
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
 
 
@@ -80,17 +81,25 @@ def modules_with_examples():
         source = found.module_finder.find_spec(found.name).origin
         if source.endswith(".py") and ">>> " in Path(source).read_text("utf-8"):
             names.append(found.name)
-    return ["gensim_hyperbolic", *names]
+    return names
+
+
+def test_the_docstrings_have_examples():
+    assert "gensim_hyperbolic.models.poincare" in modules_with_examples()
 
 
 @pytest.mark.parametrize("name", modules_with_examples())
 def test_docstring_examples_hold(name, tmp_path, monkeypatch):
+    """The docstrings come from the source, as doctest's finder skips a class that gives itself another module."""
     monkeypatch.chdir(tmp_path)
-    assert doctest.testmod(importlib.import_module(name)).failed == 0
-
-
-def is_ours(member):
-    return str(getattr(member, "__module__", "")).startswith("gensim_hyperbolic")
+    module = importlib.import_module(name)
+    runner = doctest.DocTestRunner(verbose=False)
+    for node in ast.walk(ast.parse(inspect.getsource(module))):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            docstring = ast.get_docstring(node) or ""
+            runner.run(doctest.DocTestParser().get_doctest(docstring, vars(module), name, module.__file__, 0))
+    assert runner.tries > 0
+    assert runner.failures == 0
 
 
 def returned_classes():
@@ -103,7 +112,7 @@ def returned_classes():
 def public_calls():
     """Return, by name, each public function and class, and the methods that we wrote for them."""
     calls = {kind.__name__: kind for kind in returned_classes()}
-    for module in PUBLIC_MODULES:
+    for module in MODULES:
         calls |= {name: getattr(module, name) for name in module.__all__ if callable(getattr(module, name))}
     for kind in list(filter(inspect.isclass, calls.values())):
         for name, method in inspect.getmembers(kind, inspect.isroutine):
@@ -116,8 +125,8 @@ def test_the_reference_covers_every_public_name():
     shown = re.findall(r"^\.\. auto\w+:: ([\w.]+)", REFERENCE, re.MULTILINE)
     for name in [*gensim_hyperbolic.__all__, "plot", "sklearn"]:
         assert f"gensim_hyperbolic.{name}" in shown
-    for kind in returned_classes():
-        assert kind.__name__ in [name.rpartition(".")[2] for name in shown]
+    expected = {*gensim_hyperbolic.__all__, "plot", "sklearn", *(kind.__name__ for kind in returned_classes())}
+    assert {name.rpartition(".")[2] for name in shown} == expected
 
 
 def test_every_public_call_has_a_docstring_that_names_its_arguments():

@@ -42,7 +42,7 @@ def accepts_every_call(now, released):
     if now[: len(positional)] != positional or any(each not in now for each in released):
         return False
     added = [each for each in now if each not in released]
-    return all(default is not None or kind.startswith("VAR_") for _, kind, default in added)
+    return all(kind == "KEYWORD_ONLY" and default is not None for _, kind, default in added)
 
 
 @pytest.fixture(scope="module")

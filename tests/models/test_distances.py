@@ -230,7 +230,7 @@ def test_lengths_in_a_new_unit_get_a_new_scale(species):
 def test_an_update_that_outgrows_the_ball_warns(species):
     with pytest.warns(UserWarning, match="train a new model") as caught:
         species.update(with_lengths(SPECIES | {("rat", "rodents"): 1e4}))
-    first, second = (warning for warning in caught if warning.category is UserWarning)
+    first, second = (warning for warning in caught if not str(warning.message).startswith("numpy.isfortran"))
     assert "no longer fit" in str(first.message)
     assert "distortion has risen" in str(second.message)
     assert first.filename == second.filename == __file__

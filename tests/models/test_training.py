@@ -226,7 +226,8 @@ def test_upside_down_pairs_are_noticed(mammals):
 def test_real_hierarchies_train_well_and_without_warnings(shared_data, name):
     relations = read_relations(shared_data / name)
     with warnings.catch_warnings():
-        warnings.simplefilter("error", UserWarning)
+        warnings.simplefilter("error")
+        warnings.filterwarnings("ignore", "numpy.isfortran", DeprecationWarning, "scipy")
         assert precision(PoincareModel(relations, size=10).train()) >= 0.98
 
 
