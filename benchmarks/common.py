@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
+import tracemalloc
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -82,3 +83,12 @@ def peak_megabytes(program: str) -> float:
     output = subprocess.check_output(command, cwd=Path(__file__).parent, text=True)
     kibibytes = int(output.split()[-1])
     return kibibytes * 1024 / 1e6
+
+
+def traced_megabytes(work: Callable[[], object]) -> float:
+    """Return the peak of the memory that the work allocates."""
+    tracemalloc.start()
+    work()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak / 1e6

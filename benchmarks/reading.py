@@ -10,7 +10,6 @@ import csv
 import shutil
 import tempfile
 import time
-import tracemalloc
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -18,6 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from common import traced_megabytes
 
 from gensim_hyperbolic.readers import read_relations
 
@@ -85,15 +85,6 @@ def cpu_seconds(work: Work) -> float:
     start = time.process_time()
     work()
     return time.process_time() - start
-
-
-def traced_megabytes(work: Work) -> float:
-    """Return the peak of the memory that the work allocates."""
-    tracemalloc.start()
-    work()
-    _, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    return peak / 1e6
 
 
 def compare(name: str, bare: Work, ours: Work, repeats: int, trace_memory: bool = False) -> None:

@@ -46,25 +46,26 @@ def jaccard(ancestors: csr_array, others: FloatArray) -> FloatArray:
     return shared / (sizes[:, None] + others.sum(axis=1) - shared)
 
 
-def precision_of_ten(model: PoincareModel, ask: Callable[[str], list[tuple[str, float]]]) -> float:
-    """Return the share of a query's ten answers whose Jaccard index is as high as the tenth best."""
+def precisions_of_ten(model: PoincareModel) -> tuple[float, float]:
+    """Return the share of ten answers that are as good as the tenth best: of `most_similar`, and of `most_related`."""
     kv = model.kv
     ancestors = ancestor_matrix(model)
-    precisions = []
+    of_similar: list[float] = []
+    of_related: list[float] = []
     for row in np.random.default_rng(0).choice(len(kv), QUERIES, replace=False):
         indexes = jaccard(ancestors, ancestors[[row]].toarray())[:, 0]
         indexes[row] = -1
         tenth_best = np.partition(indexes, -10)[-10]
-        answers = [kv.get_index(key) for key, _ in ask(kv.index_to_key[row])]
-        precisions.append(np.mean(indexes[answers] >= tenth_best - 1e-7))
-    return float(np.mean(precisions))
+        for ask, precisions in ((kv.most_similar, of_similar), (kv.most_related, of_related)):
+            answers = kv.rows_of(key for key, _ in ask(kv.index_to_key[row]))
+            precisions.append(np.mean(indexes[answers] >= tenth_best - 1e-7))
+    return float(np.mean(of_similar)), float(np.mean(of_related))
 
 
 def measure_precision(models: dict[str, PoincareModel]) -> None:
     print_header("Precision of ten", "`most_similar`", "`most_related`", "Target", "")
     for name, model in models.items():
-        similar = precision_of_ten(model, model.kv.most_similar)
-        related = precision_of_ten(model, model.kv.most_related)
+        similar, related = precisions_of_ten(model)
         target_cells = ["", ""]
         if name in MIN_PRECISIONS:
             target_cells = [str(MIN_PRECISIONS[name]), verdict(related >= MIN_PRECISIONS[name])]

@@ -5,14 +5,13 @@ Settings were chosen on the even rows of WordSim-353 and SimLex-999, counting fr
 
 import math
 import tempfile
-import tracemalloc
 from collections import Counter
 from collections.abc import Callable, Container
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from common import parser, print_header, print_row, timed, verdict
+from common import parser, print_header, print_row, timed, traced_megabytes, verdict
 from gcide import write_corpus
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.test.utils import datapath
@@ -210,11 +209,8 @@ def measure_memory(corpus: Path) -> None:
         corpus.write_text(text * repeats, "utf-8")
         cells = []
         for call in calls.values():
-            tracemalloc.start()
-            call(corpus_file=corpus, min_count=1)
-            _, peak = tracemalloc.get_traced_memory()
-            tracemalloc.stop()
-            cells.append(f"{peak / 1e6:.0f}")
+            peak = traced_megabytes(partial(call, corpus_file=corpus, min_count=1))
+            cells.append(f"{peak:.0f}")
         print_row(f"{len(text.split()) * repeats:,}", *cells)
 
 

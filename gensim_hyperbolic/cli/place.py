@@ -40,7 +40,7 @@ def register(commands: Commands) -> None:
 def _register_place(commands: Commands) -> None:
     summary = "suggest parents for names that the hierarchy has never seen"
     parser = add_command(commands, "place", _place, summary, _PLACE_DETAILS)
-    parser.add_argument("model", type=inputs.input_path, metavar="MODEL", help="a saved model, or a saved placer")
+    inputs.add_model(parser, help="a saved model, or a saved placer")
     parser.add_argument("name", metavar="NAME", nargs="*", help="a name to place")
     parser.add_argument("--names", type=inputs.input_path, metavar="FILE", help="read the names from a list or table")
     parser.add_argument("--definition", metavar="TEXT", help="the definition of a single NAME")
@@ -53,11 +53,10 @@ def _register_place(commands: Commands) -> None:
         "-n", "--topn", type=int, default=5, metavar="N", help="the number of suggestions for a name (default: 5)"
     )
     parser.add_argument("--accept", type=float, metavar="P", help="mark each first answer of at least this probability")
-    parser.add_argument(
-        "-o",
-        "--output",
-        type=inputs.output_path,
-        metavar="TABLE",
+    inputs.add_output(
+        parser,
+        "TABLE",
+        required=False,
         help="write the table as .csv or .tsv, in place of printing it; a cell that would be a formula gets an "
         "apostrophe, which 'add' takes off",
     )
@@ -75,11 +74,9 @@ def _register_place(commands: Commands) -> None:
 def _register_add(commands: Commands) -> None:
     summary = "add the accepted rows of a table from 'place' to a model"
     parser = add_command(commands, "add", _add, summary, _ADD_DETAILS)
-    parser.add_argument("model", type=inputs.input_path, metavar="MODEL", help="a saved model")
+    inputs.add_model(parser, help="a saved model")
     parser.add_argument("table", type=inputs.input_path, metavar="TABLE", help="the edited table")
-    parser.add_argument(
-        "-o", "--output", type=inputs.output_path, required=True, metavar="OUT", help="where to save the new model"
-    )
+    inputs.add_output(parser, "OUT", help="where to save the new model")
     group = inputs.add_text_options(parser, "reading the table", "sheet", "delimiter", "encoding")
     group.description = _TABLE_DETAILS
 

@@ -35,6 +35,12 @@ class Adjacency:
         return cls(starts, codes.astype(np.int32))  # the cast keeps the lower half of each code
 
     @classmethod
+    def children_in_tree(cls, parent: IntArray) -> "Adjacency":
+        """Return the children of each node of a forest, in which each node has this parent, or -1."""
+        non_roots = np.flatnonzero(parent >= 0)
+        return cls.from_pairs(len(parent), parent[non_roots], non_roots)
+
+    @classmethod
     def empty(cls, count: int) -> "Adjacency":
         """Return `count` empty rows."""
         return cls(np.zeros(count + 1, np.int64), np.empty(0, np.int32))

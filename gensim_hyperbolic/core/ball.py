@@ -169,6 +169,12 @@ def unit(vectors: NDArray[Float]) -> NDArray[Float]:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-300)
 
 
+def random_perpendiculars(directions: FloatArray, random: np.random.Generator) -> FloatArray:
+    """Return a random unit vector at right angles to each row, which is a unit vector too."""
+    drawn = random.normal(size=directions.shape)
+    return unit(drawn - directions * np.sum(drawn * directions, axis=1, keepdims=True))
+
+
 def aperture_of(norm: Numbers) -> Numbers:
     """Return exp(-radius / 2) for a point of this norm. That is the width of its cone, as cython_src/rows.pxi says."""
     return np.sqrt((1 - norm) / (1 + norm))

@@ -226,7 +226,7 @@ def _shortest_path_tree(links: Links, tops: IntArray) -> IntArray:
 def _breadth_first(parent: IntArray) -> IntArray:
     """Return the nodes of a tree, whose root is the last node, in breadth-first order."""
     root = len(parent) - 1
-    children = Adjacency.from_pairs(len(parent), parent[:root], np.arange(root))
+    children = Adjacency.children_in_tree(parent)
     return breadth_first_order(children.matrix(), root, return_predecessors=False).astype(np.int32)
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from . import kernels
 from .aliases import FloatArray, IntArray
-from .ball import aperture_of, centroid, exp0, mobius_add, norm_of, radius, unit
+from .ball import aperture_of, centroid, exp0, mobius_add, norm_of, radius, random_perpendiculars, unit
 from .graph import Graph, TreeMeasures
 
 # A node's margin is this over one more than its height. Leaves need the widest gaps, as they have
@@ -211,8 +211,7 @@ def lay_below(
     count = len(parents)
     size = parents.shape[1]
     outward = unit(parents + 1e-100 * random.normal(size=parents.shape))  # the origin too needs a direction
-    sideways: FloatArray = random.normal(size=parents.shape)
-    sideways = unit(sideways - outward * np.sum(sideways * outward, axis=1, keepdims=True))
+    sideways = random_perpendiculars(outward, random)
 
     parent_apertures = aperture_of(np.minimum(max_norm, np.linalg.norm(parents, axis=1)))
     margins = LEAF_MARGIN / (heights + 1)

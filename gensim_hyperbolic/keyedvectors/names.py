@@ -116,8 +116,9 @@ class Resolver:
             for name, key in names:
                 if key in present:
                     keys_of[spell(name)].append(key)
-            table = keys_of | table
-        return dict(table)
+            for name, keys in keys_of.items():
+                table.setdefault(name, keys)  # an earlier kind of name wins
+        return table
 
     def _replaced_ids(self, present: set[Key]) -> Iterator[tuple[str, Key]]:
         """Yield each replaced id with each key that it leads to."""

@@ -165,7 +165,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
     def __getitem__(self, key_or_keys: object) -> FloatArray:
         """Return the point of a key, or a row for each key of a list."""
-        if isinstance(key_or_keys, Iterable) and not self.is_one_key(key_or_keys):
+        if not self.is_one_key(key_or_keys) and isinstance(key_or_keys, Iterable):
             return self.vectors[self.rows_of(key_or_keys)]
         return self.get_vector(key_or_keys)
 
@@ -1302,7 +1302,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
         :meta private:
         """
-        if isinstance(one_or_many, Iterable) and not self.is_one_key(one_or_many):
+        if not self.is_one_key(one_or_many) and isinstance(one_or_many, Iterable):
             return list(one_or_many)
         return [one_or_many]
 

@@ -70,8 +70,7 @@ def _draw_relatives(graph: Graph, nodes: IntArray, ancestors: IntArray, random: 
     """Draw siblings, uncles, cousins and children; in a network, the neighbours' neighbours."""
     if not graph.is_hierarchy:
         return graph.ancestors.any_of(ancestors, random)
-    non_roots = np.flatnonzero(graph.parent >= 0)
-    children = Adjacency.from_pairs(len(graph), graph.parent[non_roots], non_roots)
+    children = Adjacency.children_in_tree(graph.parent)
     relatives = children.any_of(ancestors, random)
 
     cousins = slice(1, None, 4)

@@ -1,5 +1,6 @@
 """Checks the arguments of a `PoincareModel`, and makes its method of them."""
 
+import contextlib
 from typing import Any, Protocol, TypeVar
 
 from numpy.typing import DTypeLike
@@ -71,11 +72,8 @@ def _or_default(given: Value | None, default: Value) -> Value:
 
 
 def _checked_range(init_range: tuple[float, float]) -> tuple[float, float]:
-    message = f"init_range must be two numbers, the lower first, not {brief(init_range)}"
-    try:
+    with contextlib.suppress(TypeError, ValueError):
         low, high = map(float, init_range)
-    except (TypeError, ValueError):
-        raise ValueError(message) from None
-    if not -1e6 < low < high < 1e6:
-        raise ValueError(message)
-    return low, high
+        if -1e6 < low < high < 1e6:
+            return low, high
+    raise ValueError(f"init_range must be two numbers, the lower first, not {brief(init_range)}")

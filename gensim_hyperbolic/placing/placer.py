@@ -239,8 +239,8 @@ class TextPlacer(Saveable):
         """Learn from known leaves, each placed as if the hierarchy lacked it."""
         leaves = leaves[:_MAX_EXAMPLES]
         nodes, features, is_allowed = self._all_candidates(self._queries_of_leaves(leaves, with_definitions))
-        links = self._catalogue.parents.find(np.repeat(leaves, nodes.shape[1]), nodes.ravel())
-        is_parent = (links >= 0).reshape(nodes.shape) & is_allowed
+        is_link = self._catalogue.parents.contains(np.repeat(leaves, nodes.shape[1]), nodes.ravel())
+        is_parent = is_link.reshape(nodes.shape) & is_allowed
         return fit_ranker(Examples(features, is_allowed, is_parent))
 
     def _all_candidates(self, queries: Queries) -> tuple[IntArray, FloatArray, BoolArray]:

@@ -113,15 +113,15 @@ def read_accepted(path: str, model: PoincareModel, options: ReadOptions) -> tupl
     for record in records:
         with _naming_row(origin, record):
             if _is_accepted(record):
-                nodes.add(_entry_of(record))
-                accepted.append(record)
+                entry = _entry_of(record)
+                nodes.add(entry)
+                accepted.append((record, entry))
     if not accepted:
         raise origin.error("no row is accepted; put an x in the column 'accept'")
 
     links = []
-    for record in accepted:
+    for record, entry in accepted:
         with _naming_row(origin, record):
-            entry = _entry_of(record)
             parent = nodes.find_parent(record.cells.get("parent", ""), record.cells.get("parent_label", ""))
             nodes.check_key(entry)
             if nodes.is_new_link(entry, parent):
@@ -129,7 +129,7 @@ def read_accepted(path: str, model: PoincareModel, options: ReadOptions) -> tupl
     _refuse_cycle(origin, links)
 
     relations = _with_texts(links, nodes.new_entries, has_labels=bool(model.kv.labels))
-    accepted_names = {record.cells["name"] for record in accepted}
+    accepted_names = {record.cells["name"] for record, _ in accepted}
     all_names = dict.fromkeys(record.cells["name"] for record in records)
     return relations, [name for name in all_names if name and name not in accepted_names]
 

@@ -89,7 +89,7 @@ class Scene:
             is_in_tree = self.graph.parent[children] == parents
             is_drawn = self.graph.direct | is_in_tree
         else:
-            has_reverse = pairs.find(parents, children) >= 0
+            has_reverse = pairs.contains(parents, children)
             is_drawn = (children > parents) | ~has_reverse
         return Links(children[is_drawn], parents[is_drawn])
 

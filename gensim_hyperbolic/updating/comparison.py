@@ -34,7 +34,7 @@ def _differences(before: Adjacency, after: Adjacency, old_of: IntArray) -> tuple
     targets = targets[has_both_ends]
 
     # Two rows are equal if neither is longer than what they have in common.
-    in_common = np.bincount(sources[after.find(sources, targets) >= 0], minlength=len(after))
+    in_common = np.bincount(sources[after.contains(sources, targets)], minlength=len(after))
     differs = np.maximum(before.lengths[old_of], after.lengths) > in_common
     shared_before = np.bincount(sources, minlength=len(after))
     shared_after = np.bincount(after.sources[is_old[after.targets]], minlength=len(after))

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from ...core.aliases import BoolArray, FloatArray, IntArray
-from ...core.ball import unit
+from ...core.ball import random_perpendiculars, unit
 from ...core.skeleton import Skeleton
 from ...training.arguments import Settings
 from .scale import first_scale
@@ -48,8 +48,7 @@ def _waiting_levels(skeleton: Skeleton, is_placed: BoolArray) -> list[IntArray]:
 def _random_directions(starts: FloatArray, shares: FloatArray, random: np.random.Generator) -> FloatArray:
     """The greater a node's share of its parent's subtree, the more paths run through to it, so the straighter it is."""
     outward = unit(starts)
-    sideways = random.normal(size=starts.shape)
-    sideways = unit(sideways - outward * np.sum(sideways * outward, axis=1, keepdims=True))
+    sideways = random_perpendiculars(outward, random)
     return unit(outward * (_OUTWARD + shares) + sideways * np.sqrt(1.001 - shares))
 
 

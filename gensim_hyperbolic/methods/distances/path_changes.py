@@ -45,7 +45,7 @@ def _changed_links(before: MeasuredGraph, after: MeasuredGraph, old_of: IntArray
     links = after.links.rows
     is_old = old_of >= 0
     entries = np.flatnonzero(is_old[links.sources] & is_old[links.targets])
-    is_upward = after.given.find(links.sources[entries], links.targets[entries]) >= 0
+    is_upward = after.given.contains(links.sources[entries], links.targets[entries])
     entries = entries[is_upward]
     children = links.sources[entries]
     old_entries = before.links.rows.find(old_of[children], old_of[links.targets[entries]])
@@ -61,7 +61,7 @@ def _changed_links(before: MeasuredGraph, after: MeasuredGraph, old_of: IntArray
 def _downward_links(graph: MeasuredGraph) -> Links:
     """Return the links from the parents' side, so that no way to the top leads through a child's other parent."""
     links = graph.links.rows
-    is_downward = graph.given.find(links.targets, links.sources) >= 0
+    is_downward = graph.given.contains(links.targets, links.sources)
     return Links(links.where(is_downward), graph.links.lengths[is_downward])
 
 

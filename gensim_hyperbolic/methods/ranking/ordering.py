@@ -5,13 +5,14 @@ a big graph trains its low nodes seldom, and the other, upper nodes often.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...core import kernels
 from ...core.adjacency import Adjacency, inverse, starts_of
 from ...core.aliases import BoolArray, FloatArray, IntArray
-from ...core.graph import Graph, TreeMeasures
+from ...core.graph import Graph
 
 # The roles of an ancestor in the loss; see cython_src/loss.pxi.
 IS_DIRECT = np.uint8(kernels.active.Role.IS_DIRECT)
@@ -40,13 +41,9 @@ class Ordering:
     def __len__(self) -> int:
         return len(self.order)
 
-    def children(self) -> Adjacency:
-        """Return each node's children in the spanning tree."""
-        non_roots = np.flatnonzero(self.parent >= 0)
-        return Adjacency.from_pairs(len(self), self.parent[non_roots], non_roots)
-
+    @cached_property
     def upper_ancestors(self) -> IntArray:
-        """Return, for each low node, its nearest ancestor that is not low."""
+        """For each low node, its nearest ancestor that is not low."""
         ancestors = self.parent[self.first_low :].copy()
         is_low = ancestors >= self.first_low
         while is_low.any():
@@ -59,7 +56,7 @@ def order_nodes(graph: Graph, frozen: BoolArray, low_height: int = -1) -> Orderi
     """Order the nodes. Those up to `low_height` links above their deepest leaf may be low, so with -1 none is."""
     tree = graph.tree
     is_free = ~frozen
-    is_low = _low_nodes(graph, tree, is_free, low_height)
+    is_low = _low_nodes(graph, is_free, low_height)
     groups = is_free.view(np.int8) + is_low  # 0 if frozen, 1 if upper and 2 if low
     depth_first = inverse(tree.positions)
     order = depth_first[np.argsort(groups[depth_first], kind="stable")]
@@ -88,9 +85,10 @@ def _ordered_weights(graph: Graph, order: IntArray) -> FloatArray:
     return graph.ancestors.take(order, weights / weights.mean()).astype(np.float32)
 
 
-def _low_nodes(graph: Graph, tree: TreeMeasures, is_free: BoolArray, low_height: int) -> BoolArray:
+def _low_nodes(graph: Graph, is_free: BoolArray, low_height: int) -> BoolArray:
     if is_free.sum() <= SMALL_GRAPH:
         return np.zeros(len(graph), bool)
+    tree = graph.tree
     is_low = is_free & (tree.heights <= low_height) & (graph.parent >= 0)
 
     # A root has no loss of its own to stand in for its low nodes', so its first children stay upper nodes.

@@ -49,7 +49,7 @@ class AdamTrainer(BatchTrainer):
 
         if graph.is_hierarchy:
             parents = ordering.ancestors.where(ordering.roles & IS_DIRECT > 0)
-            self._children = ordering.children()
+            self._children = Adjacency.children_in_tree(ordering.parent)
             self._inner_children = _inner_children(parents)
         else:
             parents = self._children = self._inner_children = ordering.ancestors
@@ -78,7 +78,7 @@ class AdamTrainer(BatchTrainer):
         self.hard_negatives[self._positions, : negatives.shape[1]] = self._positions[negatives]
 
     def _upper_weights(self, graph: Graph) -> FloatArray:
-        low_counts = np.bincount(self.ordering.upper_ancestors(), minlength=len(graph))
+        low_counts = np.bincount(self.ordering.upper_ancestors, minlength=len(graph))
         ancestor_counts = np.maximum(1, graph.ancestors.lengths[self.ordering.order])
         return (1 + low_counts) ** float(self.recipe.low_power) / ancestor_counts**self.recipe.degree_power
 

@@ -187,8 +187,8 @@ def _clustering(edges: Adjacency) -> float:
     middles = edges.targets[entries]
     ends = edges.any_of(middles, random)
     random_ends = random.permutation(middles)
-    linked = np.mean(edges.find(starts, ends) >= 0)
-    linked_by_chance = np.mean(edges.find(starts, random_ends) >= 0)
+    linked = np.mean(edges.contains(starts, ends))
+    linked_by_chance = np.mean(edges.contains(starts, random_ends))
     return max(0.0, float(linked - linked_by_chance))
 
 

@@ -35,7 +35,7 @@ class SubtreeAdam:
         is_root = ordering.parent < 0
         is_sole_root = is_root & (np.count_nonzero(is_root) == 1)
         self._followed_parent = np.where(is_sole_root[ordering.parent], -1, ordering.parent).astype(np.int32)
-        upper_ancestors = ordering.upper_ancestors()
+        upper_ancestors = ordering.upper_ancestors
         is_following = (upper_ancestors >= ordering.first_free) & ~is_sole_root[upper_ancestors]
         self._low_nodes = np.arange(ordering.first_low, len(ordering), dtype=np.int32)[is_following]
         self._upper_ancestors = upper_ancestors[is_following]
