@@ -23,7 +23,7 @@ CellRange = tuple[tuple[int, int], tuple[int, int]]  # the row and column of its
 def sheet_table(file: TextFile, options: Options, header: bool | None, sheet: Choice) -> Table:
     calamine, content = import_extra("python_calamine", "workbook"), io.BytesIO(file.read_bytes())
     try:
-        merged = _inspect(file, content)
+        merged_in_ods = _inspect(file, content)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content.getvalue()))
         shown = [one.name for one in book.sheets_metadata if one.visible == calamine.SheetVisibleEnum.Visible]
         found = _chosen_sheet(file, book, shown, sheet)
@@ -32,7 +32,8 @@ def sheet_table(file: TextFile, options: Options, header: bool | None, sheet: Ch
         raise file.error(
             "this workbook is damaged, or has a password; save it again, or save the table as CSV"
         ) from None
-    for (top, column), (bottom, _) in found.merged_cell_ranges or merged[found.name]:
+    merged = found.merged_cell_ranges if merged_in_ods is None else merged_in_ods[found.name]
+    for (top, column), (bottom, _) in merged:
         for row in grid[top + 1 : bottom + 1]:
             row[column : column + 1] = grid[top][column : column + 1]
     name = file.name if len(book.sheet_names) == 1 else f"{file.name}, sheet {brief(found.name)}"
@@ -53,8 +54,11 @@ def _chosen_sheet(file: TextFile, book: "CalamineWorkbook", shown: list[str], sh
     return book.get_sheet_by_index(places[0])
 
 
-def _inspect(file: TextFile, content: io.BytesIO) -> dict[str, list[CellRange]]:
-    """Refuse what would not fit in memory, where calamine would abort. Returns the merged cells of .ods sheets."""
+def _inspect(file: TextFile, content: io.BytesIO) -> dict[str, list[CellRange]] | None:
+    """Refuse what would not fit in memory, where calamine would abort.
+
+    Returns the merged cells of each sheet of an .ods workbook, which calamine cannot tell, or None for .xlsx.
+    """
     with zipfile.ZipFile(content) as archive:
         parts = sorted(archive.infolist(), key=lambda part: "sharedstrings" not in part.filename.lower())
         if not {"xl/workbook.xml", "content.xml"} & set(archive.namelist()):
@@ -67,7 +71,8 @@ def _inspect(file: TextFile, content: io.BytesIO) -> dict[str, list[CellRange]]:
                 parser = expat.ParserCreate()
                 parser.StartElementHandler, parser.CharacterDataHandler = extent.start, extent.count_text
                 parser.ParseFile(archive.open(part))
-    return extent.merged
+        is_xlsx = "xl/workbook.xml" in archive.namelist()
+    return None if is_xlsx else extent.merged
 
 
 class _Extent:
