@@ -12,6 +12,7 @@ from .aliases import BoolArray, FloatArray, IntArray
 from .checks import flag, whole_number
 from .cycles import Cycles
 from .relations import Relations
+from .sides import find_sides
 
 CLOSURE_LIMIT = 100_000_000  # pairs; about ten gigabytes in training
 _LARGEST_LIMIT = 1 << 62  # the kernel counts pairs in 64 bits
@@ -44,7 +45,8 @@ class Graph:
         on_cycle: For each entry of `given`, whether it lies on a cycle.
         is_hierarchy: Whether at most half of the pairs lie on cycles. Otherwise this is a network.
         directed: False if every pair was taken both ways.
-        weights: The weight of each entry of `ancestors`, if the relations have weights.
+        weights: The weight of each entry of `ancestors`, if the relations have weights or a network has repeats.
+        sides: In a two-sided network, such as users and items, whether each node is on the second side. Otherwise None.
     """
 
     given: Adjacency
@@ -56,6 +58,7 @@ class Graph:
     is_hierarchy: bool
     directed: bool = True
     weights: FloatArray | None = None
+    sides: BoolArray | None = None
 
     def __len__(self) -> int:
         return len(self.parent)
@@ -79,7 +82,8 @@ def build_graph(relations: Relations, closure: bool = True, limit: int = CLOSURE
     """Return the graph of some relations.
 
     Args:
-        relations: The pairs. Self-pairs are dropped, and of a repeated pair the heaviest counts.
+        relations: The pairs. Self-pairs are dropped. Of a repeated pair the heaviest counts, but in an undirected
+            network the weights add up.
         closure: Whether to pair each node with all its ancestors. A network is never closed.
         limit: The most pairs that the closure may have.
         directed: False takes each pair both ways, which makes a network.
@@ -98,21 +102,47 @@ def build_graph(relations: Relations, closure: bool = True, limit: int = CLOSURE
     is_link = pairs[:, 0] != pairs[:, 1]
     children = pairs[:, 0][is_link]
     parents = pairs[:, 1][is_link]
+    row_weights = None if relations.weights is None else relations.weights[is_link]
     if not directed:
-        both_ends = np.concatenate([children, parents])
-        parents = np.concatenate([parents, children])
-        children = both_ends
-    given = Adjacency.from_pairs(count, children, parents)
-    graph = replace(_analyse(given, closure, limit), directed=directed)
-    if relations.weights is None:
-        return graph
+        return _undirected_network(count, children, parents, row_weights)
 
-    copies = 1 if directed else 2
+    given = Adjacency.from_pairs(count, children, parents)
+    graph = _analyse(given, closure, limit)
+    if row_weights is None:
+        return graph
     weights: FloatArray = np.zeros(len(given.targets))
-    np.maximum.at(weights, given.find(children, parents), np.tile(relations.weights[is_link], copies))
+    np.maximum.at(weights, given.find(children, parents), row_weights)
     if graph.is_closed:
         weights = _weights_of_closure(graph, weights)
     return replace(graph, weights=weights)
+
+
+def _undirected_network(count: int, firsts: IntArray, seconds: IntArray, row_weights: FloatArray | None) -> Graph:
+    edges = Adjacency.from_pairs(count, np.concatenate([firsts, seconds]), np.concatenate([seconds, firsts]))
+    return replace(
+        _network(edges, on_cycle=np.ones(len(edges.targets), bool)),
+        directed=False,
+        weights=_edge_weights(edges, firsts, seconds, row_weights),
+        sides=find_sides(edges, firsts, seconds),
+    )
+
+
+def _edge_weights(
+    edges: Adjacency, firsts: IntArray, seconds: IntArray, row_weights: FloatArray | None
+) -> FloatArray | None:
+    """Sum the weights of each edge's rows, or return None if all edges weigh 1.
+
+    Many files list each edge both ways round, which is no repeat. So only the heavier way counts.
+    """
+    entry_count = len(edges.targets)
+    if row_weights is None and 2 * len(firsts) == entry_count:
+        return None
+    forward = np.bincount(edges.find(firsts, seconds), row_weights, entry_count)
+    backward = np.bincount(edges.find(seconds, firsts), row_weights, entry_count)
+    weights = np.minimum(np.maximum(forward, backward), np.finfo(float).max)  # a sum may overflow
+    if row_weights is None and np.all(weights == 1):
+        return None
+    return weights
 
 
 def _analyse(given: Adjacency, closure: bool, limit: int) -> Graph:

@@ -14,6 +14,7 @@ from .aliases import FilePath, FloatArray, IntArray
 from .checks import brief
 from .files import replacing
 from .keys import Key, is_missing
+from .kinds import Claim
 
 Pair = tuple[Key, Key]
 
@@ -69,6 +70,7 @@ class Relations(Sequence[Pair]):
         self.synonyms: dict[Key, tuple[str, ...]] = {}
         self.alt_ids: dict[Key, tuple[str, ...]] = {}
         self.replacements: dict[Key, tuple[Key, ...]] = {}
+        self.claim = Claim.NOTHING
 
     def __setstate__(self, saved: dict[str, object]) -> None:
         defaults = vars(Relations([], []))  # relations pickled by 0.1.0 have fewer attributes
