@@ -15,6 +15,7 @@ from .core.adjacency import Adjacency
 from .core.aliases import IntArray
 from .core.checks import brief, did_you_mean, flag, near_matches, one_of
 from .core.graph import build_graph
+from .core.kinds import Claim
 from .core.relations import Relations
 
 if TYPE_CHECKING:
@@ -83,11 +84,12 @@ def relations(
             raise ValueError(f"{root!r} has no synsets below it, and so no relations")
 
     linked_synsets, pairs = np.unique(links, return_inverse=True)
-    direct = Relations([names[synset] for synset in linked_synsets.tolist()], pairs)
-    if not flag("closure", closure):
-        return direct
-    ancestors = build_graph(direct).ancestors
-    return Relations(direct.nodes, np.column_stack([ancestors.sources, ancestors.targets]))
+    found = Relations([names[synset] for synset in linked_synsets.tolist()], pairs)
+    if flag("closure", closure):
+        ancestors = build_graph(found).ancestors
+        found = Relations(found.nodes, np.column_stack([ancestors.sources, ancestors.targets]))
+    found.claim = Claim.HIERARCHY
+    return found
 
 
 def synsets(word: str, pos: str = "n", reader: "WordNetCorpusReader | None" = None) -> list[str]:

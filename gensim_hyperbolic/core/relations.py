@@ -70,10 +70,10 @@ class Relations(Sequence[Pair]):
         self.synonyms: dict[Key, tuple[str, ...]] = {}
         self.alt_ids: dict[Key, tuple[str, ...]] = {}
         self.replacements: dict[Key, tuple[Key, ...]] = {}
-        self.claim = Claim.NOTHING
+        self.claim = Claim.NOTHING  # what the source says that the pairs are
 
     def __setstate__(self, saved: dict[str, object]) -> None:
-        defaults = vars(Relations([], []))  # relations pickled by 0.1.0 have fewer attributes
+        defaults = vars(Relations([], []))  # relations pickled by earlier releases have fewer attributes
         self.__dict__.update(defaults | saved)
 
     def __len__(self) -> int:
@@ -197,7 +197,8 @@ def _refuse_missing_keys(relations: Relations) -> None:
 def joined(first: Relations, second: Relations | None = None) -> Relations:
     """Return a copy of some relations, followed by others.
 
-    The nodes of the first keep their numbers. Where both name one key, the name in the second counts.
+    The nodes of the first keep their numbers, and its claim stands. Where both name one key, the name in the
+    second counts.
     """
     if second is None:
         second = Relations([], [])
@@ -207,6 +208,7 @@ def joined(first: Relations, second: Relations | None = None) -> Relations:
         node_of[key] = node
     new_numbers = np.array([node_of[key] for key in second.nodes], np.int32)
     both = Relations(first.nodes + added, np.concatenate([first.pairs, new_numbers[second.pairs]]))
+    both.claim = first.claim
 
     if first.weights is not None or second.weights is not None:
         both.weights = np.concatenate([_weights_or_ones(first), _weights_or_ones(second)])

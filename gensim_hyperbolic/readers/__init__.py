@@ -8,7 +8,7 @@
 
     containers/  bytes to rows (a `Table`) or to objects
     shapes/      rows or objects to pairs
-    ontologies/, newick, ncbi, memory      sources that have a shape of their own
+    ontologies/, newick, ncbi, graphs, memory      sources that have a shape of their own
     streaming    `PoincareRelations`, a table read lazily
 
     doubts       warnings about what was read, among them the net under all readers

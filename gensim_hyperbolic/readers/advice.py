@@ -9,7 +9,7 @@ from typing import Any
 
 from .containers.layout import TITLE_LIMIT
 from .containers.table import Table
-from .headers import Options, is_heading, plain_name
+from .headers import Options, is_heading, is_number, plain_name
 from .text import TextFile, is_comment
 
 _SEPARATORS = (">", ";", "|", "::", "/", "\\", "→", "»")
@@ -46,7 +46,7 @@ def probable_options(table: Table) -> dict[str, Any]:
 def is_other_shape(options: Options, table: Table) -> bool:
     """Whether these options read more from the table than two columns of links do."""
     is_two_levels = len(options.get("levels", "...")) == 2 and table.header is not None
-    return bool(options) and "parent" not in options and not is_two_levels
+    return bool(options) and not options.keys() & {"parent", "weight"} and not is_two_levels
 
 
 def _text_options(text: TextFile) -> dict[str, Any]:
@@ -79,11 +79,28 @@ def _table_options(table: Table) -> dict[str, Any]:
     unique = [at for at in unique if is_heading(str(names[at]), "code") or not _counts_rows(columns[at])]
     if len(rows) < 2:
         return {}
+    if header is None and 0 in unique and _are_lists(rows):
+        return {"format": "adjacency"}
     later = Counter(cell for row in rows for cell in row[1:] if cell)
     is_ragged = len({sum(map(bool, row)) for row in rows}) > 1 and 2 * len(later) > later.total()
     is_adjacency = is_ragged and 0 in unique and 2 * len(later.keys() & columns[0]) >= len(rows)
     found = _linked(columns, unique, names) or ({"format": "adjacency"} if is_adjacency else {})
-    return found or _pathed(columns, unique, names) or _coded(columns, names) or _levelled(columns, names)
+    found = found or _pathed(columns, unique, names) or _weighted(columns, unique, names)
+    return found or _coded(columns, names) or _levelled(columns, names)
+
+
+def _are_lists(rows: list[list[str]]) -> bool:
+    """Whether the rows have many lengths, as a table's do not. Short rows come filled up with empty cells."""
+    if all(cell.isdigit() for row in rows for cell in row if cell):
+        rows = [list(filter(None, row)) for row in rows]
+    return len(set(map(len, rows))) > 2
+
+
+def _weighted(columns: list[list[str]], unique: list[int], names: list[str | int]) -> dict[str, Any]:
+    """Two columns in which keys repeat, and one of numbers."""
+    if len(columns) == 3 and not {0, 1} & set(unique) and columns[2] and all(map(is_number, columns[2])):
+        return {"weight": names[2]}
+    return {}
 
 
 def _pathed(columns: list[list[str]], unique: list[int], names: list[str | int]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core.kinds import Claim
 from ..core.relations import Relations, from_pairs
 from . import advice, doubts, memory
 from .containers.delimited import delimited_table
@@ -14,7 +15,8 @@ from .containers.documents import load_json, load_yaml, object_table
 from .containers.frames import frame_table, parquet_table
 from .containers.table import Table, file_cell, own_cell
 from .containers.workbook import sheet_table
-from .formats import guess_format
+from .formats import guess_format, has_neighbour_lists
+from .graphs import is_edge_view, read_edge_view, read_gml, read_graph, read_graphml
 from .headers import SHAPE_OPTIONS, Options
 from .ncbi import read_ncbi
 from .newick import read_newick
@@ -40,6 +42,8 @@ _TEXT_READERS: dict[str, Reader] = {
     "turtle": read_turtle,
     "rdfxml": read_rdf_xml,
     "newick": read_newick,
+    "gml": read_gml,
+    "graphml": read_graphml,
 }
 _DOCUMENTS = {"json": load_json, "jsonl": lambda text: load_json(text, is_lines=True), "yaml": load_yaml}
 _TABLE_SHAPES: dict[str | None, Reader] = {
@@ -55,6 +59,24 @@ _OBJECT_SHAPES: dict[str, Reader] = {
     "obographs": read_obographs,
     "parents": lambda document, origin: memory.read_mapping(document),
 }
+# What a reader's pairs are by nature. A mapping says nothing, as its values may be parents, children or neighbours.
+_CLAIMS: dict[Reader, Claim] = {
+    read_paths: Claim.HIERARCHY,
+    read_outline: Claim.HIERARCHY,
+    read_ncbi: Claim.HIERARCHY,
+    read_obo: Claim.HIERARCHY,
+    read_obographs: Claim.HIERARCHY,
+    read_turtle: Claim.HIERARCHY,
+    read_rdf_xml: Claim.HIERARCHY,
+    read_newick: Claim.HIERARCHY,
+    read_levels: Claim.HIERARCHY,
+    read_path_column: Claim.HIERARCHY,
+    read_codes: Claim.HIERARCHY,
+    read_records: Claim.HIERARCHY,
+    read_branches: Claim.HIERARCHY,
+    read_children_column: Claim.CHILD_FIRST,
+    read_adjacency: Claim.CHILD_FIRST,
+}
 _SHAPE_FORMATS = ("adjacency", "obographs", "outline")  # which leave the container to be told from the file
 FORMATS = ("table", "xlsx", "ods", "parquet", *_DOCUMENTS, *_TEXT_READERS, *_SHAPE_FORMATS[:2])
 
@@ -69,6 +91,8 @@ def read_file(text: TextFile, options: dict[str, Any]) -> Relations:
     if format in _DOCUMENTS:
         return _read_objects(_DOCUMENTS[format](text), Origin(text.name), options, file_cell)
     if format == "table":
+        if not options and has_neighbour_lists(text):
+            options["format"] = "adjacency"
         table = delimited_table(text, options, header, options.pop("delimiter", None))
     else:
         table = (
@@ -86,11 +110,13 @@ def read_object(source: Any, options: dict[str, Any]) -> Relations:
         return source
     if _is_instance(source, "pandas", "DataFrame"):
         return _read_table(frame_table(source), options, what)
+    if is_edge_view(source):  # which may be a mapping too
+        return _read(read_edge_view, [source], origin, options, what)
     if _is_nested(source, options):
         return _read_objects(source, origin, options, own_cell)
     reader: Reader = memory.read_mapping if isinstance(source, Mapping) else from_pairs
     if _is_instance(source, "networkx", "Graph"):
-        reader = memory.read_graph
+        reader = read_graph
     elif isinstance(source, np.ndarray):
         reader = memory.read_array
     return _read(reader, [source], origin, options, what)
@@ -142,7 +168,8 @@ def _read_table(table: Table, options: dict[str, Any], what: str) -> Relations:
         raise
     if not relations and reader is not read_links and (call := advice.probable_options(table)):
         raise table.origin.error(f"no relations were found{advice.probable_call(call)}")
-    if doubts.has_two_levels(relations):
+    relations.claim = _CLAIMS.get(reader, relations.claim)
+    if doubts.may_be_misread(relations):
         call, look = advice.probable_options(table) if reader is read_links else {}, doubts.misread_look(relations)
         if look or (is_guess and advice.is_other_shape(call, table)):
             table.doubt(doubts.misread_message(relations, look, call))
@@ -152,7 +179,8 @@ def _read_table(table: Table, options: dict[str, Any], what: str) -> Relations:
 def _read(reader: Reader, arguments: list[object], origin: Origin, options: dict[str, Any], what: str) -> Relations:
     refuse_unused(options, list(inspect.signature(reader).parameters), what)
     relations = reader(*arguments, **options)
-    if doubts.has_two_levels(relations) and (look := doubts.misread_look(relations)):
+    relations.claim = _CLAIMS.get(reader, relations.claim)
+    if doubts.may_be_misread(relations) and (look := doubts.misread_look(relations)):
         origin.warn(doubts.misread_message(relations, look, {}))
     return relations
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..core.aliases import IntArray
 from ..core.checks import brief
 from ..core.keys import Key
 from ..core.relations import Relations
@@ -28,7 +29,22 @@ _NEARLY = (
 _SET_HEADER = "set header=True (--header) to skip it, or header=False (--no-header) to keep it"
 
 
-def has_two_levels(relations: Relations) -> bool:
+def may_be_misread(relations: Relations) -> bool:
+    """Whether the pairs are flat, as ids with their descriptions are. Users with their items are flat too."""
+    if not _has_two_levels(relations):
+        return False
+    firsts, seconds = relations.pairs.T
+    return not (_has_several_partners(firsts, seconds) and _has_several_partners(seconds, firsts))
+
+
+def _has_several_partners(nodes: IntArray, partners: IntArray) -> bool:
+    """Whether these nodes are often paired with more than one other. An id has only one description."""
+    one_partner = np.empty(nodes.max() + 1, partners.dtype)
+    one_partner[nodes] = partners
+    return bool(np.mean(one_partner[nodes] != partners) > _NEARLY)
+
+
+def _has_two_levels(relations: Relations) -> bool:
     """Whether hardly any node lies between two others."""
     children, parents = relations.pairs.T
     if (is_self := children == parents).any():

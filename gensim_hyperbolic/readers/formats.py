@@ -2,13 +2,16 @@
 
 import re
 
+from .containers.cells import guess_delimiter, split_line
+from .graphs import GML_START
 from .ncbi import NODE
 from .shapes.path_lines import looks_like_paths
-from .text import TextFile
+from .text import TextFile, is_comment
 
 _TABLES = (".tsv", ".csv", ".tab")
 _BY_EXTENSION = {
     ".obo": "obo",
+    ".gml": "gml",
     **dict.fromkeys((".ttl", ".nt", ".n3"), "turtle"),
     **dict.fromkeys((".newick", ".nwk", ".nw", ".nhx"), "newick"),
 }
@@ -20,6 +23,7 @@ _XML = re.compile(r"<(\?xml|!--|!DOCTYPE|[\w:]+\s+(xmlns|xml:))", re.IGNORECASE)
 _TURTLE = re.compile(r"(@prefix|@base|prefix|base)\s+(\S*:\s*)?<|<[^\s>]*>\s+(a\s|<[^\s>]*>\s+[<\"_])", re.IGNORECASE)
 _OBO = re.compile(r"\A(format-version|data-version):|^\[(Term|Typedef)\]\s*$", re.MULTILINE)
 _NEWICK = re.compile(r"(\[[^\]]*\]\s*)*\(")
+_FEWEST_RETURNED = 6  # three edges, each both ways; a hierarchy may have a cycle or two
 _UNREAD = {
     r"<(!DOCTYPE\s+)?html": "a web page; download the file itself",
     r"#NEXUS": "NEXUS; export the tree as Newick",
@@ -56,9 +60,11 @@ def guess_format(text: TextFile, asked: str | None, has_columns: bool) -> str:
     if text.extension not in _TABLES:
         content = re.sub(r"\A(?:[#!][^\r\n]*\s*)*", "", head)
         if _XML.match(content):
-            return "rdfxml"
+            return "graphml" if "<graphml" in content else "rdfxml"
         if text.extension in _BY_EXTENSION:
             return _BY_EXTENSION[text.extension]
+        if GML_START.search(content) and re.search(r"\bnode\s*\[", content):
+            return "gml"
         if _TURTLE.match(content):
             return "turtle"
         if _OBO.search(content):
@@ -68,6 +74,19 @@ def guess_format(text: TextFile, asked: str | None, has_columns: bool) -> str:
         if _NEWICK.match(content) and (text.extension in (".tre", ".tree", ".treefile") or _is_one_tree(content)):
             return "newick"
     return "paths" if not has_columns and looks_like_paths(text) else "table"
+
+
+def has_neighbour_lists(text: TextFile) -> bool:
+    """Whether each line is a node and then its neighbours, who list it in turn. No hierarchy or table is like that."""
+    delimiter = guess_delimiter(text.sample)
+    rows = [split_line(line, delimiter) for line in text.sample if line.strip() and not is_comment(line)]
+    neighbours = {row[0]: set(row[1:]) for row in rows}
+    if len(neighbours) < len(rows) or len(set(map(len, rows))) < 2:
+        return False
+    is_returned = [
+        node in neighbours[other] for node in neighbours for other in neighbours[node] & neighbours.keys() - {node}
+    ]
+    return len(is_returned) >= _FEWEST_RETURNED and all(is_returned)
 
 
 def _is_one_tree(content: str) -> bool:

@@ -15,6 +15,8 @@ PARENT_WORDS += ["subclassof", "manager", "reportsto", "supervisor", "parents", 
 NODE_WORDS = ("", "node", "term", "concept", "category", "class", "item", "entity", "taxon", "employee")
 _EDGE_ENDS = [("id1", "id2"), ("source", "target"), ("from", "to"), ("src", "dst"), ("node1", "node2"), ("u", "v")]
 _EDGE_ENDS += [("fromnode", "tonode"), ("word1", "word2")]
+_USER_WORDS = ("user", "customer")
+_ITEM_WORDS = ("item", "product", "movie", "book", "song", "track", "artist", "game", "article", "business")
 LABEL_WORDS = ("label", "preflabel", "preferredlabel", "name", "title", "description")
 _LEVEL_WORDS = (
     "level|lvl|l|tier|cat|category|department|dept|segment|sector|industry|division|section|chapter|group|"
@@ -120,4 +122,21 @@ def edge_ends(names: list[str]) -> tuple[int, int] | None:
         for first, second in _EDGE_ENDS:
             if first + suffix in names and second + suffix in names:
                 return names.index(first + suffix), names.index(second + suffix)
+    return user_and_item(names)
+
+
+def user_and_item(names: list[str]) -> tuple[int, int] | None:
+    users = find(names, _USER_WORDS)
+    items = find(names, _ITEM_WORDS)
+    if users and items:
+        return users[0], items[0]
     return None
+
+
+def tells_direction(child_name: str, parent_name: str) -> bool:
+    """Whether the names of two columns say which is above the other, as `source` and `target` do not."""
+    return stem(parent_name) is not None or bool(find([child_name], CHILD_WORDS))
+
+
+def is_number(cell: str) -> bool:
+    return re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", cell) is not None

@@ -1,59 +1,17 @@
-"""Reads networkx graphs, arrays and mappings from child to parents, without importing the libraries they come from."""
+"""Reads arrays, and mappings from child to parents."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Set
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.aliases import FloatArray
-from ..core.checks import brief
 from ..core.keys import Key, is_missing
 from ..core.relations import Relations, from_pairs
-from .headers import Choice
-from .origin import Origin
 from .result import assemble
-from .shapes.links import measure
-
-if TYPE_CHECKING:
-    import networkx
 
 _BLOCK = 1 << 16
-
-
-def read_graph(
-    graph: "networkx.Graph", label: Choice = None, weight: Choice = None, length: Choice = None
-) -> Relations:
-    """An undirected edge gives a pair each way, since neither end is the parent."""
-    edges = list(graph.edges(data=True))
-    if not graph.is_directed():
-        edges += [(parent, child, attributes) for child, parent, attributes in edges if child != parent]
-    labels = {key: str(text) for key, text in graph.nodes(data="label" if label is None else label) if text is not None}
-    if label is None and not labels:
-        labels = {key: str(text) for key, text in graph.nodes(data="name") if text is not None}
-
-    def numbers(option: str, attribute: Choice, absent: float) -> FloatArray | None:
-        given = [(edge[:2], edge[2].get(attribute)) for edge in edges]
-        if all(value is None for _, value in given):
-            return None
-        return np.array(
-            [absent if one is None else measure(Origin(f"edge {brief(ends)}"), option, one) for ends, one in given]
-        )
-
-    lone = sum(degree == 0 for _, degree in graph.degree)
-    relations = assemble((edge[:2] for edge in edges), {"nodes without edges": lone}, labels=labels)
-    relations.weights = numbers("weight", "weight" if weight is None else weight, 1.0)
-    relations.lengths = numbers("length", length, np.nan)
-    found = {
-        "label": (label, labels or None),
-        "weight": (weight, relations.weights),
-        "length": (length, relations.lengths),
-    }
-    for option, (choice, values) in found.items():
-        if choice not in (None, "") and values is None:
-            raise ValueError(f"{option}= is {brief(choice)}, but the graph has no such attribute")
-    return relations
 
 
 def read_array(array: NDArray[np.generic]) -> Relations:

@@ -64,10 +64,11 @@ def read_relations(
             - A pandas DataFrame, which is read as a table with a header. A missing parent marks
               a root, and whole floats become integers. The index counts as a last column if the
               parents refer to it, or if an option names it.
-            - A networkx graph with edges from child to parent. An undirected edge gives a pair
-              each way.
-        format: The file's format. By default it is detected, but "outline" and "adjacency" must
-            always be named. The extra that a format needs is given in brackets.
+            - A networkx graph, in which an undirected edge gives a pair each way. Or its `edges`,
+              which give a pair each, with weights if they were asked for `data`.
+        format: The file's format. By default it is detected, but "outline" must be named, and
+            so must "adjacency" unless it lists each edge both ways. The extra that a format needs
+            is given in brackets.
 
             - "table": cells between tabs, commas, semicolons, bars or spaces.
             - "xlsx", "ods" (`workbook`) and "parquet" (`parquet`): tables in those files.
@@ -76,7 +77,10 @@ def read_relations(
             - "paths": lines such as `A > B > C`, with or without a leading id. No two ids may
               share a path.
             - "outline": an indented list, a drawn tree or Markdown. Paths are the keys.
-            - "adjacency": rows of a parent and then its children, also in a workbook or a dict.
+            - "adjacency": rows of a parent and then its children, or of a node and then its
+              neighbours, also in a workbook or a dict.
+            - "gml" and "graphml" (`networkx`): graphs. In GML the labels are the keys, unless one
+              is missing or repeats. Otherwise the ids are.
             - "obo" (`obo`) and "obographs": ontologies in OBO, or in OBO Graphs JSON.
             - "turtle" and "rdfxml" (`rdf`): SKOS, RDFS or OWL, with IRIs as keys. N-Triples
               counts as Turtle. Imports and external entities are never fetched.
@@ -96,10 +100,11 @@ def read_relations(
         label: The column of readable names. By default it is one called `label`, `name`, `title`
             or `description`, and in a graph the attribute `label` or `name`. Pass "" to read none.
         weight: The column of the links' weights, which must be finite and 0 or more. By default
-            it is one called `weight`. An edge of a graph that has no weight gets 1. Pass "" to
-            read none.
+            it is one called `weight`, or the number in rows such as `a b 0.5` that have no header.
+            An edge of a graph that has no weight gets 1. Pass "" to read none.
         header: Whether the table starts with a row of column names. By default a row is the
-            header if it has usual names, or the names that other options choose.
+            header if it has usual names, or the names that other options choose, or if it has
+            words and all rows below have only numbers.
         delimiter: The character between the cells of a table, or the word "tab" or "space". By
             default it is detected. With `format="paths"` it means the same as `separator`.
         encoding: The file's text encoding, which is never guessed. RDF/XML declares its own.

@@ -15,7 +15,14 @@ pytestmark = [
     pytest.mark.skipif(not DATA.is_dir(), reason="the public files in ../shared/data are absent"),
     pytest.mark.filterwarnings("error::UserWarning"),
 ]
-LIBRARIES = {".obo": "obonet", ".owl": "rdflib", ".ttl": "rdflib", ".newick": "dendropy", ".xlsx": "python_calamine"}
+LIBRARIES = {
+    ".obo": "obonet",
+    ".owl": "rdflib",
+    ".ttl": "rdflib",
+    ".newick": "dendropy",
+    ".xlsx": "python_calamine",
+    ".gml": "networkx",
+}
 
 
 @functools.cache
@@ -52,11 +59,21 @@ def test_hierarchies(name, nodes, pairs, closure, labels):
 
 
 @pytest.mark.parametrize(
-    ("name", "nodes", "edges", "loops"), [("CA-GrQc.txt", 5242, 14484, 12), ("CA-HepPh.txt", 12008, 118489, 32)]
+    ("name", "nodes", "rows"),
+    [
+        ("CA-GrQc.txt", 5242, 2 * 14484 + 12),
+        ("CA-HepPh.txt", 12008, 2 * 118489 + 32),
+        ("inf-power.edges", 4941, 6594),
+        ("bio-diseasome.edges", 516, 1188),
+        ("cora_edgelist.txt", 2708, 5429),
+        ("enron_relations.csv", 182, 108927),
+        ("football.gml", 115, 2 * 613),
+        ("blogcatalog_adjlist.txt", 10312, 2 * 333983),
+    ],
 )
-def test_networks(name, nodes, edges, loops):
+def test_networks(name, nodes, rows):
     relations = read(name)
-    assert (len(relations.nodes), len(relations)) == (nodes, 2 * edges + loops)
+    assert (len(relations.nodes), len(relations)) == (nodes, rows)
 
 
 def test_obo_and_owl_give_the_same_graph():

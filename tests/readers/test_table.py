@@ -127,7 +127,7 @@ def test_bad_weights(refusal, weight):
         ('id,name,parent\n1,"12 pizza,3\n2,14",3\n', {}, "line 2: a cell starts with a quote"),
         ('a,b\nc,"b\n', {}, "line 2: a cell starts with a quote"),
         ("a\nb\n", {}, "--delimiter"),
-        ("a,b,1\nb,c,2\n", {}, "--weight"),
+        ("1,2,1\n2,3,2\n", {}, "--weight"),
         ("1,Pets,\n2,Dogs,1\n", {}, "--child"),
         ("id,animal,parent\n1,pug,dog\n2,dog,pet\n", {}, "--child"),
         ("child,parent,parent\na,b,c\n", {}, "a name repeats"),

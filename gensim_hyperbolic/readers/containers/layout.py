@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ..headers import Options, chosen_names, is_header
+from ..headers import Options, chosen_names, is_header, is_number
 from ..origin import Origin
 from .table import SAMPLE_ROWS, Row, Table
 
@@ -91,7 +91,15 @@ def _find_header(origin: Origin, rows: list[Row], options: Options, expected: bo
                 number,
             )
         return number, cells
-    return None
+    return rows[0] if _has_words_above_numbers(rows) else None
+
+
+def _has_words_above_numbers(rows: list[Row]) -> bool:
+    """Whatever its words, such a first row is a header."""
+    names, *below = (cells for _, cells in rows)
+    if len(names) < 2 or len(below) < 2 or not all(re.search(r"[^\W\d]", name) for name in names):
+        return False
+    return not any(map(is_number, names)) and all(is_number(cell) for cells in below for cell in cells)
 
 
 def _numbered_forms(cells: Iterable[str]) -> set[str]:

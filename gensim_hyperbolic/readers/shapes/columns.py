@@ -59,6 +59,8 @@ def link_columns(table: Table, child: Choice, parent: Choice, label: Choice, wei
         message = "this is not a table of two columns or more; set delimiter= (--delimiter) or format= (--format)"
         raise table.error(message)
     chosen = resolve(table, "child", child), resolve(table, "parent", parent)
+    if all(choice is None for choice in (child, parent, label, weight, length)) and _is_weighted_edge_list(table):
+        return Columns(0, 1, weight=2)
     taken = detail_columns(table, chosen, label, weight, length)[:3]
     names = [plain_name(name) for name in table.header or ()]
     values = [{row[column] for row in table.sample} - {""} for column in range(table.width)]
@@ -81,6 +83,18 @@ def link_columns(table: Table, child: Choice, parent: Choice, label: Choice, wei
         if names and names[column] and None in chosen:
             _only(table, names, names[column])
     return Columns(*ends, *detail_columns(table, ends, label, weight, length, label_columns(names, ends[0])))
+
+
+def _is_weighted_edge_list(table: Table) -> bool:
+    """Whether the rows are like `a b 0.5`: two keys from one set, and a number that cannot be such a key."""
+    if table.header is not None or table.width != 3:
+        return False
+    firsts, seconds, thirds = ({row[column] for row in table.sample} for column in range(3))
+    if firsts.isdisjoint(seconds) or not all(map(headers.is_number, thirds)):
+        return False
+    if all(map(str.isdigit, firsts | seconds)):
+        return not all(map(str.isdigit, thirds))
+    return not any(map(headers.is_number, firsts | seconds))
 
 
 def _is_id(name: str) -> bool:

@@ -11,10 +11,11 @@ import numpy as np
 
 from ...core.checks import brief
 from ...core.keys import Key
+from ...core.kinds import Claim
 from ...core.relations import Relations, from_pairs
 from .. import doubts
 from ..containers.table import Row, Table
-from ..headers import Choice
+from ..headers import Choice, plain_name, tells_direction, user_and_item
 from ..origin import Origin
 from .columns import Columns, link_columns
 
@@ -35,9 +36,29 @@ def read_links(
 ) -> Relations:
     links = Links(table, link_columns(table, child, parent, label, weight, length), separator, missing)
     relations = links.relations()
-    doubts.about_header(table, relations, links.first_row, links.columns[:2])
+    names = [plain_name(name) for name in table.header or ()]
+    ends = links.columns[:2]
+    if child is not None or parent is not None or (names and tells_direction(names[ends[0]], names[ends[1]])):
+        relations.claim = Claim.CHILD_FIRST
+    elif user_and_item(names) == ends:
+        _refuse_shared_ids(table, relations)
+    doubts.about_header(table, relations, links.first_row, ends)
     doubts.about_roots(table, relations, missing, links.roots)
     return relations
+
+
+def _refuse_shared_ids(table: Table, relations: Relations) -> None:
+    """User 1 and item 1 must not become one node."""
+    users, items = relations.pairs.T
+    is_user = np.zeros(len(relations.nodes), bool)
+    is_user[users] = True
+    shared = items[is_user[items]]
+    if len(shared):
+        raise table.error(
+            f"{brief(relations.nodes[shared[0]])} is both a user and an item, which would become one node; give each "
+            "side a prefix, as in [(f'u{user}', f'i{item}') for user, item in rows], or if the two are one node, "
+            "choose the columns with child= (--child) and parent= (--parent)"
+        )
 
 
 def collect(origin: Origin, rows: Iterable[Row], dropped: Counter[str], details: Sequence[object] = ()) -> Relations:
