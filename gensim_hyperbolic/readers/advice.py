@@ -79,7 +79,7 @@ def _table_options(table: Table) -> dict[str, Any]:
     unique = [at for at in unique if is_heading(str(names[at]), "code") or not _counts_rows(columns[at])]
     if len(rows) < 2:
         return {}
-    if header is None and 0 in unique and _are_lists(rows):
+    if header is None and len(set(columns[0])) == len(rows) and _are_lists(rows):
         return {"format": "adjacency"}
     later = Counter(cell for row in rows for cell in row[1:] if cell)
     is_ragged = len({sum(map(bool, row)) for row in rows}) > 1 and 2 * len(later) > later.total()
