@@ -129,10 +129,10 @@ def test_errors_are_one_line_and_lose_nothing(command, arguments, message):
 
 
 def test_warnings_are_one_line(command):
-    Path("down.tsv").write_text("animal\tdog\nanimal\tcat\nanimal\tyak\n")
+    Path("down.tsv").write_text("".join(f"n{node // 3}\tn{node}\n" for node in range(1, 27)))
     status, _, errors = command("inspect", "down.tsv")
     assert (status, errors.count("\n")) == (0, 1)
-    assert "--child" in errors
+    assert "--directed" in errors
 
 
 def test_a_terminal_gets_a_progress_bar(command, monkeypatch):

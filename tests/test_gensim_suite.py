@@ -12,7 +12,6 @@ OF_PRIVATE_METHODS = (
     "test_wrong_gradients_raises_assertion",
 )
 EXPECTS_A_FAILURE = "test_error_if_negative_more_than_population"
-pytestmark = pytest.mark.filterwarnings("ignore:4 of 7 nodes are roots")
 
 
 @pytest.fixture(autouse=True)

@@ -78,7 +78,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
     relations = _relations_to_score(arguments, model)
     options = _evaluation_options(arguments, model)
     if arguments.held_out:
-        held_out = inputs.read_source(arguments.held_out, arguments)
+        held_out = inputs.read_for_model(arguments.held_out, arguments, model)
         prediction = LinkPredictionEvaluation(relations, held_out, kv, **options)
         print_facts(prediction.evaluate(arguments.sample))
     elif _wants_distortion(arguments, kv):
@@ -92,7 +92,7 @@ def _evaluate(arguments: argparse.Namespace) -> None:
 
 def _relations_to_score(arguments: argparse.Namespace, model: PoincareModel | None) -> Relations:
     if arguments.source:
-        return inputs.read_source(arguments.source, arguments)
+        return inputs.read_for_model(arguments.source, arguments, model)
     if model is None or model.train_data is None:
         raise ValueError(f"{shown_name(arguments.model)} holds no relations; name a file of them after it")
     return model.train_data
@@ -105,8 +105,6 @@ def _evaluation_options(arguments: argparse.Namespace, model: PoincareModel | No
     if model is not None:
         if not model.closure:
             options["closure"] = False
-        if not model.directed:
-            options["directed"] = False
         options["closure_limit"] = max(options["closure_limit"], model.closure_limit)
     return options
 

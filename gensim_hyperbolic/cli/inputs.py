@@ -140,10 +140,24 @@ def add_graph_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"refuse a closure with more pairs than this (default: {CLOSURE_LIMIT})",
     )
-    group.add_argument(
+    add_direction_flags(group)
+
+
+def add_direction_flags(parser: "argparse._ActionsContainer") -> None:
+    """Add --directed and --undirected. With neither, `directed` is None."""
+    flags = parser.add_mutually_exclusive_group()
+    flags.add_argument(
+        "--directed",
+        action="store_const",
+        const=True,
+        help="take the pairs as a hierarchy with the child first, and never turn them "
+        "(default: as a given model did, or else as the pairs are found to be)",
+    )
+    flags.add_argument(
         "--undirected",
         dest="directed",
-        action="store_false",
+        action="store_const",
+        const=False,
         help="take the pairs as the edges of an undirected network",
     )
 
@@ -177,6 +191,14 @@ def read_source(source: str, arguments: argparse.Namespace, closed_wordnet: bool
     if len(levels) == 1:
         options["levels"] = levels[0].split(",")
     return read_relations(source, **options)
+
+
+def read_for_model(source: str, arguments: argparse.Namespace, model: PoincareModel | None) -> Relations:
+    """Read relations, and take them as the model took its own, unless a flag says how to take them."""
+    relations = read_source(source, arguments)
+    if model is None or arguments.directed is not None:
+        return relations
+    return model.oriented(relations)
 
 
 class Saved(NamedTuple):

@@ -5,6 +5,7 @@ import os
 
 from ..core.checks import brief, whole_number
 from ..core.files import shown_name
+from ..core.kinds import Claim
 from ..core.relations import joined
 from ..placing import TextPlacer, review, sheets
 from . import inputs
@@ -147,7 +148,9 @@ def _add(arguments: argparse.Namespace) -> None:
     model = inputs.load_model(arguments.model)
     options = sheets.ReadOptions(**inputs.given(arguments, "sheet", "delimiter", "encoding"))
     links, left_out = review.read_accepted(arguments.table, model, options)
-    changes = model.update(joined(model.training_relations(), links))
+    release = joined(model.training_relations(), links)
+    release.claim = Claim.CHILD_FIRST
+    changes = model.update(release)
     model.save(arguments.output)
     if left_out:
         say("note", f"names with no accepted row were left out: {len(left_out):,}, such as {brief(left_out[0])}")

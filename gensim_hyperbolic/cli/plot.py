@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 from .. import plot
 from ..core.extras import import_extra
 from ..core.files import replacing, shown_name
+from ..core.kinds import Claim
 from ..core.relations import Relations
 from ..core.spaces import BALL
 from ..keyedvectors import PoincareKeyedVectors
+from ..keyedvectors.parts import decide_with_vectors
 from . import inputs
 from .console import print_facts
 from .outputs import check_output
@@ -73,12 +75,7 @@ def register(commands: Commands) -> None:
         metavar="N",
         help="the seed for t-SNE and random labels (default: 0)",
     )
-    parser.add_argument(
-        "--undirected",
-        dest="directed",
-        action="store_false",
-        help="take the pairs as the edges of an undirected network (default: as the model did)",
-    )
+    inputs.add_direction_flags(parser)
 
 
 def _plot(arguments: argparse.Namespace) -> None:
@@ -91,13 +88,13 @@ def _plot(arguments: argparse.Namespace) -> None:
     kv, model = inputs.load_vectors_and_model(arguments.model)
     relations = None
     if arguments.source:
-        relations = inputs.read_source(arguments.source, arguments)
+        relations = inputs.read_for_model(arguments.source, arguments, model)
     elif model is not None:
         relations = model.train_data
+    if relations is not None:
+        relations = decide_with_vectors(relations, arguments.directed, kv).relations
 
-    options: inputs.Options = {"directed": arguments.directed}
-    if model is not None and not model.directed:
-        options["directed"] = False
+    options: inputs.Options = {}
     if arguments.center is not None:
         options["center"] = kv.resolve(arguments.center)
 
@@ -135,7 +132,7 @@ def _draw(
     if arguments.label_node:
         options["labels"] = [kv.resolve(name) for name in arguments.label_node]
 
-    has_hierarchy = bool(relations) and options["directed"]
+    has_hierarchy = relations is not None and relations.claim is Claim.HIERARCHY
     if _wants_disk(arguments, kv, has_hierarchy):
         plot.disk(kv, relations, rescale=not arguments.true_scale, ax=figure, **options)
     else:

@@ -2,8 +2,10 @@
 
 import argparse
 import time
+import warnings
 
 from ..core import summary
+from ..core.decision import decide
 from ..core.graph import Graph, build_graph
 from ..core.relations import Relations
 from ..core.spaces import SPACES
@@ -54,8 +56,8 @@ def register(commands: Commands) -> None:
         "inspect",
         _inspect,
         "say what a file holds, without training",
-        "It prints the nodes, pairs, size of the closure, roots, depth and what was dropped, "
-        "and then the top of the tree.",
+        "It prints whether the pairs are a hierarchy or a network; their nodes, pairs, size of the closure, roots, "
+        "depth and what was dropped; and then the top of the tree, or the first edges.",
     )
     inputs.add_source(inspect)
     inputs.add_graph_options(inspect)
@@ -131,10 +133,14 @@ def add_workers_and_seed(parser: argparse.ArgumentParser) -> None:
 
 
 def _inspect(arguments: argparse.Namespace) -> None:
-    relations = inputs.read_source(arguments.source, arguments)
-    graph = build_graph(relations, arguments.closure, arguments.closure_limit, arguments.directed)
-    summary.report(relations, graph)  # gives the warnings that training would
-    _print_counts(relations, graph)
+    decision = decide(inputs.read_source(arguments.source, arguments), arguments.directed)
+    relations = decision.relations
+    graph = build_graph(relations, arguments.closure, arguments.closure_limit, decision.directed)
+    # Give the warnings that training would.
+    if decision.turned:
+        warnings.warn(summary.turning_message(relations), stacklevel=1)
+    summary.report(relations, graph)
+    _print_counts(relations, graph, decision.turned)
     print_lines(["", *summary.top_of_tree(relations, graph)])
 
 
@@ -147,18 +153,19 @@ def _train(arguments: argparse.Namespace) -> None:
 
     started = time.perf_counter()
     model = PoincareModel(relations, **model_options, **graph_options)
-    _print_counts(relations, model.training_graph())
+    _print_counts(relations, model.training_graph(), model.turned)
     epochs = model.default_epochs() if arguments.epochs is None else arguments.epochs
     with saved_after(model, arguments.output):
         model.train(epochs, callbacks=progress_callbacks(epochs))
         print_training_time(epochs, started)
 
+    links = model.training_relations()
     if model.kv.scale is None:
-        _print_reconstruction(relations, model.kv, graph_options)
+        _print_reconstruction(links, model.kv, graph_options)
     else:
         unit = "links; --length names a column of lengths" if relations.lengths is None else "as given"
         print_facts({"unit": unit})
-        print_distortion(DistortionEvaluation(relations, model.kv, **graph_options))
+        print_distortion(DistortionEvaluation(links, model.kv, **graph_options))
 
 
 def print_training_time(epochs: int, started: float) -> None:
@@ -167,12 +174,18 @@ def print_training_time(epochs: int, started: float) -> None:
     print_facts({"trained": f"{epochs} epochs in {seconds:.1f} s"})
 
 
-def _print_counts(relations: Relations, graph: Graph) -> None:
-    """Print the graph's counts, with all that the reader and the graph dropped on one line."""
+def _print_counts(relations: Relations, graph: Graph, turned: bool) -> None:
+    """Print the graph's kind and counts, with all that the reader and the graph dropped on one line."""
+    kind = summary.describe_kind(graph)
+    if turned:
+        kind += ", turned to have the child first"
+    print_facts({"kind": kind})
+
     counts = summary.summarise(relations, graph)
     dropped = dict(relations.dropped)
-    for reason in ("repeats", "self-pairs"):
-        dropped[reason] = counts.pop(reason)
+    if graph.directed or not counts["repeats"]:  # in a network they count, as weight
+        dropped["repeats"] = counts.pop("repeats")
+    dropped["self-pairs"] = counts.pop("self-pairs")
     reasons = [f"{reason} ({count:,})" for reason, count in dropped.items() if count]
     print_facts(counts)
     print_facts({"dropped": ", ".join(reasons) or "nothing"})

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .adjacency import Adjacency
 from .aliases import BoolArray, IntArray
 from .checks import brief
 from .graph import Graph
@@ -18,10 +19,6 @@ _USER_LEVEL = 4  # of the stack: `report`, its caller, the public call, and then
 _EXAMPLES_SHOWN = 6  # of a network's links, or of a cycle's nodes
 _BRANCHES_SHOWN = (3, 3, 2)  # at each level: with the counts, about a screen
 _LONGEST_NAME = 100
-
-# Real hierarchies stay below both of these means, taken over the nodes that have a parent.
-_MOST_ROOTS_REACHED = 5
-_MOST_DIRECT_PARENTS = 2.2
 
 
 def summarise(relations: Relations, graph: Graph) -> dict[str, int]:
@@ -36,16 +33,44 @@ def summarise(relations: Relations, graph: Graph) -> dict[str, int]:
         counts["roots"] = int(np.count_nonzero(_is_root(graph)))
         counts["depth"] = int(graph.depth.max())
     counts["repeats"] = len(relations) - self_pairs - pairs
+    if counts["repeats"] and not graph.directed:  # an edge that is listed both ways round is no repeat
+        is_link = relations.pairs[:, 0] != relations.pairs[:, 1]
+        firsts, seconds = relations.pairs[is_link].T
+        counts["repeats"] = len(firsts) - len(Adjacency.from_pairs(len(graph), firsts, seconds).targets)
     counts["self-pairs"] = self_pairs
     return counts
+
+
+def describe_kind(graph: Graph) -> str:
+    """Return what the graph is, in words."""
+    if graph.is_hierarchy:
+        return "a hierarchy"
+    if graph.directed:
+        return "a directed network"
+    if graph.sides is None:
+        return "a network"
+    second_count = np.count_nonzero(graph.sides)
+    return f"a two-sided network ({len(graph) - second_count:,} and {second_count:,} nodes)"
+
+
+def turning_message(turned: Relations) -> str:
+    """Return the warning for a hierarchy that came with the parent first, given its pairs as they are now."""
+    child, parent = turned[int(np.argmax(turned.pairs[:, 0] != turned.pairs[:, 1]))]
+    return (
+        f"the pairs seem to have the parent first, so they were turned: {brief(child)} now lies below {brief(parent)}; "
+        "to prevent this, swap them so that the child comes first, or pass directed=True (--directed) to keep them "
+        "as given"
+    )
 
 
 def report(relations: Relations, graph: Graph) -> None:
     """Log the counts, and warn of anything that looks wrong. Call it two frames below a public call."""
     counts = summarise(relations, graph)
-    logger.info("%(pairs)d distinct pairs of %(nodes)d nodes", counts)
-    if counts["repeats"] or counts["self-pairs"]:
+    logger.info("%d distinct pairs of %d nodes, taken as %s", counts["pairs"], counts["nodes"], describe_kind(graph))
+    if graph.directed and (counts["repeats"] or counts["self-pairs"]):
         logger.info("dropped %(repeats)d repeats and %(self-pairs)d self-pairs", counts)
+    elif counts["repeats"] or counts["self-pairs"]:
+        logger.info("%(repeats)d repeats add to the weights of their edges; dropped %(self-pairs)d self-pairs", counts)
     if graph.is_closed:
         logger.info("closing the hierarchy added %d pairs", counts["closure"] - counts["pairs"])
 
@@ -63,9 +88,8 @@ def report(relations: Relations, graph: Graph) -> None:
             "point or distances, and codes such as 1.10 must be strings",
             stacklevel=_USER_LEVEL,
         )
-    elif graph.directed:
-        for message in _shape_warnings(relations, graph, counts):
-            warnings.warn(message, stacklevel=_USER_LEVEL)
+    elif graph.directed and graph.on_cycle.any():
+        warnings.warn(_cycle_message(relations, graph), stacklevel=_USER_LEVEL)
 
 
 def _is_root(graph: Graph) -> BoolArray:
@@ -74,46 +98,18 @@ def _is_root(graph: Graph) -> BoolArray:
     return has_children & (graph.given.lengths == 0)
 
 
-def _shape_warnings(relations: Relations, graph: Graph, counts: dict[str, int]) -> Iterator[str]:
-    """Yield a message for each sign that directed pairs are not the hierarchy that they should be."""
+def _cycle_message(relations: Relations, graph: Graph) -> str:
+    """Return the warning for directed pairs, some of which lie on cycles."""
+    cycle = _describe_cycle(relations, graph)
     if not graph.is_hierarchy:
-        yield (
-            f"most pairs lie on cycles, such as {_describe_cycle(relations, graph)}, so this is no hierarchy and "
+        return (
+            f"most pairs lie on cycles, such as {cycle}, so this is no hierarchy and "
             "the pairs are used as given; for a network, pass directed=False (--undirected)"
         )
-        return
-
-    if graph.on_cycle.any():
-        message = f"{graph.on_cycle.sum():,} pairs lie on cycles, such as {_describe_cycle(relations, graph)}"
-        if graph.is_closed:
-            message += "; the members of a cycle count as each other's ancestors"
-        yield message
-
-    roots = counts["roots"]
-    pairs = counts["pairs"]
-    closure = len(graph.ancestors.targets)
-    if 2 * roots > len(graph):
-        yield (
-            f"{roots:,} of {len(graph):,} nodes are roots, so the pairs may be upside down: the child comes "
-            "first, so for a networkx graph pass graph.reverse(), and for a table set child= and parent= "
-            "(--child, --parent)"
-        )
-    elif closure > 2 * pairs and _looks_like_network(graph):
-        yield (
-            f"this looks like a network and no hierarchy: closing took {pairs:,} pairs to {closure:,}; "
-            "for a network pass directed=False (--undirected), or use the pairs as given with closure=False "
-            "(--no-closure)"
-        )
-
-
-def _looks_like_network(graph: Graph) -> bool:
-    """Return whether the nodes lead to more roots, or have more direct parents, than in a hierarchy."""
-    children = np.count_nonzero(graph.given.lengths)
-    roots_reached = np.count_nonzero(_is_root(graph)[graph.ancestors.targets])
-    direct_links = np.count_nonzero(graph.direct)
-    has_many_roots = roots_reached > _MOST_ROOTS_REACHED * children
-    has_many_parents = direct_links > _MOST_DIRECT_PARENTS * children
-    return bool(has_many_roots or has_many_parents)
+    message = f"{graph.on_cycle.sum():,} pairs lie on cycles, such as {cycle}"
+    if graph.is_closed:
+        message += "; the members of a cycle count as each other's ancestors"
+    return message
 
 
 def _describe_cycle(relations: Relations, graph: Graph) -> str:

@@ -18,6 +18,7 @@ from ..core.skeleton import Skeleton, build_measured_graph
 from ..core.spaces import Space
 from ..core.threads import LARGEST_CHUNK, ThreadPool, split, worker_count
 from ..keyedvectors import PoincareKeyedVectors, as_vectors
+from ..keyedvectors.parts import decide_with_vectors
 from ..readers import read_relations
 from .ranks import fixed_sample
 
@@ -43,7 +44,7 @@ class DistortionEvaluation:
         closure: Whether to leave out the links that others imply, unless they have a length. With
             False, every pair is a link.
         closure_limit: The most pairs that the closure may have.
-        directed: False takes the pairs as the edges of a network, in which every pair is a link.
+        directed: As for `PoincareModel`. In a network, every pair is a link.
         workers: The number of threads. By default there is one for each processor.
 
     Raises:
@@ -68,14 +69,15 @@ class DistortionEvaluation:
         among: Key | Iterable[Key] | None = None,
         closure: bool = True,
         closure_limit: int = CLOSURE_LIMIT,
-        directed: bool = True,
+        directed: bool | None = None,
         workers: int | None = None,
     ) -> None:
         self.embedding = embedding
         self._workers = workers
-        relations = read_relations(file_path)
         kv = as_vectors(embedding)
-        self._skeleton = build_measured_graph(relations, closure, closure_limit, directed).skeleton
+        decision = decide_with_vectors(read_relations(file_path), directed, kv)
+        relations = decision.relations
+        self._skeleton = build_measured_graph(relations, closure, closure_limit, decision.directed).skeleton
         self._keys = relations.nodes
         self._positions = self._skeleton.positions
         if among is not None:

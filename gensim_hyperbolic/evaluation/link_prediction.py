@@ -9,12 +9,15 @@ import numpy as np
 from gensim.models import KeyedVectors
 from numpy.typing import ArrayLike
 
-from ..core.aliases import BoolArray
+from ..core.adjacency import Adjacency
+from ..core.aliases import BoolArray, IntArray
 from ..core.checks import number_between, whole_number
+from ..core.decision import claim_of, decide, has_parent_first, turned
 from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
 from ..core.keys import warn_of_lookalikes
 from ..core.relations import Relations, joined
 from ..keyedvectors import as_vectors
+from ..keyedvectors.parts import decide_with_vectors
 from ..readers import read_addition, read_relations
 from .ranks import Ranking, as_sets, rank_in_distances, renumbered
 
@@ -36,7 +39,8 @@ class LinkPredictionEvaluation:
         closure: Whether the ancestors that the two parts imply are no candidates either. False takes
             the pairs as given.
         closure_limit: The most pairs that a closure may have.
-        directed: False takes the pairs as the edges of a network.
+        directed: As for `PoincareModel`. By default the training pairs decide for both parts, so give
+            the held-out pairs the same way round.
         workers: The number of threads. By default there is one for each processor.
 
     Attributes:
@@ -64,14 +68,19 @@ class LinkPredictionEvaluation:
         *,
         closure: bool = True,
         closure_limit: int = CLOSURE_LIMIT,
-        directed: bool = True,
+        directed: bool | None = None,
         workers: int | None = None,
     ) -> None:
         self.embedding = embedding
         self._workers = workers
         kv = as_vectors(embedding)
-        train = read_relations(train_path)
-        both = joined(train, read_addition(test_path))
+        decision = decide_with_vectors(read_relations(train_path), directed, kv)  # as a model of these pairs does
+        directed = decision.directed
+        train = decision.relations
+        test = read_addition(test_path)
+        if decision.turned and has_parent_first(test, train, was_turned=True):
+            test = turned(test)
+        both = joined(train, test)
 
         # Both graphs have the nodes of both parts, and no weights.
         train_pairs = Relations(both.nodes, both.pairs[: len(train)])
@@ -107,12 +116,13 @@ class LinkPredictionEvaluation:
         *,
         closure: bool = True,
         closure_limit: int = CLOSURE_LIMIT,
-        directed: bool = True,
+        directed: bool | None = None,
     ) -> tuple[Relations, Relations]:
         """Split some relations at random into training pairs and held-out pairs.
 
         Of a hierarchy, only pairs whose child is no leaf and whose ancestor is no root can be held
-        out. Of a network, any edge can. No pair is in both parts, as a repeat or reversed.
+        out. Of a network, any edge can, but each node keeps at least one for training. No pair is in
+        both parts, as a repeat or reversed.
 
         Args:
             relations: A path, or anything else that `read_relations` takes.
@@ -120,18 +130,21 @@ class LinkPredictionEvaluation:
             seed: The seed of the draw.
             closure: Whether to split the closure of a hierarchy. False splits the pairs as given.
             closure_limit: The most pairs that the closure may have.
-            directed: False takes the pairs as the edges of a network.
+            directed: As for `PoincareModel`.
 
         Returns:
-            The training pairs and the held-out pairs, with their weights and labels.
+            The training pairs and the held-out pairs, with their weights and labels. A hierarchy has
+            the child first. Models and evaluators take both parts as what the whole was found to be.
 
         Raises:
             ValueError: No pair can be held out, or the closure would pass the limit.
         """
-        relations = read_relations(relations)
-        graph = build_graph(relations, closure, closure_limit, directed)
+        decision = decide(read_relations(relations), directed)
+        links = decision.relations
+        graph = build_graph(links, closure, closure_limit, decision.directed)
         is_held_out = _draw_held_out(graph, share, seed)
-        return _part_of(relations, graph, ~is_held_out), _part_of(relations, graph, is_held_out)
+        is_listed = _listed_entries(links, graph)
+        return _part_of(links, graph, is_listed & ~is_held_out), _part_of(links, graph, is_listed & is_held_out)
 
     @cached_property
     def relations(self) -> dict[str, dict[int, set[int]]]:
@@ -226,24 +239,48 @@ def _draw_held_out(graph: Graph, share: float, seed: int) -> BoolArray:
         is_eligible &= graph.ancestors.lengths[parents] > 0  # the ancestor is no root
     eligible = np.flatnonzero(is_eligible)
     count = math.ceil(number_between("share", share, 0, 1) * len(eligible))
-    if not count:
-        raise ValueError("there is nothing to hold out: every pair has a leaf for child or a root for ancestor")
 
     random = np.random.default_rng(whole_number("seed", seed, 0))
+    if graph.is_hierarchy:
+        drawn = random.choice(eligible, count, replace=False)
+        obstacle = "every pair has a leaf for child or a root for ancestor"
+    else:
+        drawn = _without_last_edges(graph.ancestors, random.permutation(eligible))[:count]
+        obstacle = "each node must keep an edge, and no edge is to spare"
+    if not len(drawn):
+        raise ValueError(f"there is nothing to hold out: {obstacle}")
+
     is_held_out = np.zeros(len(children), bool)
-    is_held_out[random.choice(eligible, count, replace=False)] = True
+    is_held_out[drawn] = True
     is_held_out[reverse_entries[is_held_out & has_reverse]] = True
     return is_held_out
+
+
+def _without_last_edges(edges: Adjacency, entries: IntArray) -> IntArray:
+    """Return these entries in their order, less the last one of each node."""
+    ends = np.column_stack([edges.sources[entries], edges.targets[entries]])
+    _, places_from_end = np.unique(ends[::-1], return_index=True)
+    return np.delete(entries, len(entries) - 1 - places_from_end // 2)
+
+
+def _listed_entries(relations: Relations, graph: Graph) -> BoolArray:
+    """Flag the entries of `graph.ancestors` that a part may list: each edge once, the way round that it was given."""
+    children = graph.ancestors.sources
+    parents = graph.ancestors.targets
+    if graph.directed:
+        return np.ones(len(children), bool)
+    given = Adjacency.from_pairs(len(graph), relations.pairs[:, 0], relations.pairs[:, 1])
+    return given.contains(children, parents) & ((children < parents) | ~given.contains(parents, children))
 
 
 def _part_of(relations: Relations, graph: Graph, is_kept: BoolArray) -> Relations:
     """Return the flagged entries of `graph.ancestors` as relations, with only the nodes that they use."""
     children = graph.ancestors.sources
     parents = graph.ancestors.targets
-    if not graph.directed:
-        is_kept = is_kept & (children < parents)  # list each edge once
     used_nodes, pairs = np.unique(np.column_stack([children[is_kept], parents[is_kept]]), return_inverse=True)
     keys = [relations.nodes[node] for node in used_nodes.tolist()]
     labels = {key: relations.labels[key] for key in keys if key in relations.labels}
     weights = None if graph.weights is None else graph.weights[is_kept]
-    return Relations(keys, pairs, weights, labels)
+    part = Relations(keys, pairs, weights, labels)
+    part.claim = claim_of(graph.directed)
+    return part

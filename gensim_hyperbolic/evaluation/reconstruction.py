@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..core.adjacency import Adjacency
 from ..core.graph import CLOSURE_LIMIT, build_graph
 from ..keyedvectors import as_vectors
+from ..keyedvectors.parts import decide_with_vectors
 from ..readers import read_relations
 from .ranks import Ranking, as_sets, rank_in_distances, renumbered
 
@@ -28,7 +29,9 @@ class ReconstructionEvaluation:
         embedding: The vectors, ours or those of gensim's Poincaré class. They must hold every node.
         closure: Whether to rank all ancestors of a node. False takes the pairs as given.
         closure_limit: The most pairs that the closure may have.
-        directed: False takes the pairs as the edges of a network, and ranks each node's neighbours.
+        directed: As for `PoincareModel`, which by default comes to the same decision on the same pairs.
+            Pairs of only some of the keys are taken as what the vectors were trained as. In a network,
+            each node's neighbours are ranked.
         workers: The number of threads. By default there is one for each processor.
 
     Raises:
@@ -51,14 +54,15 @@ class ReconstructionEvaluation:
         *,
         closure: bool = True,
         closure_limit: int = CLOSURE_LIMIT,
-        directed: bool = True,
+        directed: bool | None = None,
         workers: int | None = None,
     ) -> None:
         self.embedding = embedding
         self._workers = workers
-        relations = read_relations(file_path)
         kv = as_vectors(embedding)
-        graph = build_graph(relations, closure, closure_limit, directed)
+        decision = decide_with_vectors(read_relations(file_path), directed, kv)
+        relations = decision.relations
+        graph = build_graph(relations, closure, closure_limit, decision.directed)
         if not len(graph.given.targets):
             raise ValueError("there are no relations to evaluate")
         self._rows = kv.rows_of(relations.nodes)

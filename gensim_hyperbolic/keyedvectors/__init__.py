@@ -1,8 +1,8 @@
 """Vectors and their queries.
 
 `vectors` has the class `PoincareKeyedVectors`, and so every method. `sets` and `termsim` are gensim
-similarity indexes on top of it. The other modules do the class's work on arrays, and never import
-it:
+similarity indexes on top of it, and `parts` lets it say what some of its pairs are. The other
+modules do the class's work on arrays, and never import it:
 
 - `neighbours` finds the best keys for a query, and `related` scores relatedness.
 - `calibration` turns distances into probabilities.

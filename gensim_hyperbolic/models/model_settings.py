@@ -35,7 +35,7 @@ class Arguments(Protocol):
     init_range: tuple[float, float]
     closure: bool
     closure_limit: int
-    directed: bool
+    directed: bool | None
 
 
 def method_for(model: Arguments) -> GraphMethod[Any]:

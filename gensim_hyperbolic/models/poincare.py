@@ -6,6 +6,7 @@ import warnings
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,10 @@ from numpy.typing import DTypeLike
 from ..core import summary
 from ..core.aliases import FloatArray, IntArray
 from ..core.checks import whole_number
+from ..core.decision import as_decided, claim_of, decide, has_parent_first, turned
 from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
 from ..core.keys import Key
+from ..core.kinds import Claim
 from ..core.relations import NAME_TABLES, Relations, from_pairs, joined
 from ..keyedvectors import as_vectors, from_arrays
 from ..keyedvectors.names import UnknownKeyError
@@ -35,6 +38,7 @@ Keys = Key | Iterable[Key]  # one key, or several
 
 logger = logging.getLogger(__name__)
 _DEFAULT_SIZE = 50  # gensim's
+_CHOSEN_ARGUMENTS = ("directed", "negative", "epsilon", "burn_in", "init")  # None lets the model choose these
 _MOSTLY_FROZEN = 0.8  # past this share a run is too quick to pay for a check, and calibration waits until it is needed
 
 
@@ -45,12 +49,16 @@ class PoincareModel(Model):
     calls, except that `size`, `dtype` and `geometry` must stay those of the vectors. Threads that change one model
     take turns.
 
-    The model warns of pairs that may not be what you meant: if some lie on cycles, if most nodes are roots, if nodes
-    have as many parents or roots as in a network, if most keys are fractions, or if two keys are written alike, as
-    `1` and `"1"` are. A self-pair is not trained on, but gives its node a vector.
+    The model finds out whether the pairs are a hierarchy or a network, unless `directed` or their source says so. A
+    hierarchy that has the parent first is turned, with a warning. Later pairs are taken in the same way.
+
+    It also warns of pairs that may not be what you meant: if some pairs of a hierarchy lie on cycles, if most keys are
+    fractions, or if two keys are written alike, as `1` and `"1"` are. A self-pair is not trained on, but gives its
+    node a vector. In a network, a pair that is given several times weighs more.
 
     Args:
-        train_data: (child, parent) pairs, a path, a DataFrame, or anything else that `read_relations` takes.
+        train_data: (child, parent) pairs, the edges of a network, a path, a DataFrame, or anything else that
+            `read_relations` takes. An empty list makes a model that waits for `build_vocab`.
         size: The number of dimensions, from 2 to 10,000. Ten are enough for most hierarchies. Give 50 to a large
             ontology whose terms have several parents.
         alpha: The learning rate.
@@ -71,7 +79,8 @@ class PoincareModel(Model):
         vector_size: Another name for `size`.
         closure: Whether to train on every (node, ancestor) pair that the pairs imply. False uses them as given.
         closure_limit: A closure with more pairs than this is refused, before the memory is spent.
-        directed: False takes the pairs as the edges of an undirected network.
+        directed: True takes the pairs as a hierarchy with the child first, and False as the edges of an undirected
+            network. By default the model finds out, and the attribute then holds its choice.
         geometry: "poincare", or "euclidean" for a flat baseline.
         method: "tuned" puts a node's ancestors nearest to it. "distances" makes distances stand for path lengths.
             "published" is the method of Nickel and Kiela (2017).
@@ -80,8 +89,11 @@ class PoincareModel(Model):
             except with `method="distances"`.
         callbacks: gensim's `CallbackAny2Vec` objects. They are not saved.
 
+    Attributes:
+        turned: Whether the pairs came with the parent first, and were swapped.
+
     Raises:
-        ValueError: An argument is not valid, there are no pairs, a key is None or NaN, or the closure is past the
+        ValueError: An argument is not valid, a file has no pairs, a key is None or NaN, or the closure is past the
             limit.
 
     Example:
@@ -91,6 +103,10 @@ class PoincareModel(Model):
         >>> model.kv.closest_parent("pug")
         'dog'
     """
+
+    # These also serve the files of earlier releases, which lack them.
+    turned = False
+    _chosen: Mapping[str, object] = {}  # the arguments that were left to the model, with the values that it gave them
 
     def __init__(
         self,
@@ -110,7 +126,7 @@ class PoincareModel(Model):
         vector_size: int | None = None,
         closure: bool = True,
         closure_limit: int = CLOSURE_LIMIT,
-        directed: bool = True,
+        directed: bool | None = None,
         geometry: str = "poincare",
         method: str = "tuned",
         init: str | None = None,
@@ -135,14 +151,7 @@ class PoincareModel(Model):
         self.method = method
         self.init = init
         super().__init__(seed, callbacks)
-
-        # Users can read back the defaults that the method chose.
-        graph_method = method_for(self)
-        self.negative = graph_method.settings.negative
-        self.epsilon = graph_method.settings.epsilon
-        self.burn_in = graph_method.settings.burn_in
-        self.init = graph_method.settings.init
-        self._take_links(_own_copy(train_data), graph_method, keeps_vectors=False)
+        self._start(read_relations(train_data))
 
     # Training
 
@@ -176,6 +185,7 @@ class PoincareModel(Model):
             The model itself.
 
         Raises:
+            ValueError: The model has no pairs yet.
             MemoryError: Memory ran out. The message says about how much the run needs.
         """
         with self._lock:
@@ -211,6 +221,7 @@ class PoincareModel(Model):
             relations: The pairs to add, in anything that `read_relations` takes.
             update: Whether to keep the present vectors. A new node then starts above its children or, if it has none,
                 below its parent. Otherwise every vector starts again, as in gensim, with a warning if it was trained.
+                If the model had to find out what its pairs are, it then does so again, from all of them.
 
         Example:
             >>> from gensim_hyperbolic import PoincareModel, wordnet
@@ -220,11 +231,22 @@ class PoincareModel(Model):
             'dog.n.01'
         """
         with self._lock:
-            links = joined(self.training_relations(), read_addition(relations))
+            addition = read_addition(relations)
+            if self._is_empty():
+                self._start(addition)
+                return
             method = self._checked_method()
-            if self.losses and not update:
+            links = joined(self.training_relations(), self.oriented(addition))
+            if update:
+                self._grow(links, method)
+                return
+
+            if self.losses:
                 warnings.warn("build_vocab resets all trained vectors; to keep them, pass update=True", stacklevel=2)
-            self._take_links(links, method, keeps_vectors=update)
+            if self.turned and addition.claim is Claim.NOTHING:
+                links = turned(links)  # they are judged as they were given
+            links.claim = addition.claim
+            self._start(links)
 
     def freeze(self, keys: Keys | None = None) -> "PoincareModel":
         """Fix some vectors bit for bit, through training and updates. Nodes that are added later still train.
@@ -256,9 +278,12 @@ class PoincareModel(Model):
     def update(self, relations: object, *, renamed: Mapping[Key, Key] | None = None) -> Changes:
         """Take the model to a whole new release, and train only the nodes that must change.
 
-        A node keeps its vector bit for bit if its ancestors are the same or, in a network, if its neighbours are. With
-        `method="distances"`, the lengths of its links and of its way to the top must be the same too. A failed or
-        interrupted update changes nothing. No callbacks are called.
+        A node keeps its vector bit for bit if its ancestors are the same or, in a network, if its neighbours and their
+        weights are. With `method="distances"`, the lengths of its links and of its way to the top must be the same
+        too. A failed or interrupted update changes nothing. No callbacks are called.
+
+        A hierarchy stays one, and so does a network. If the model's pairs were turned, so are these, unless their
+        source or the pairs that the model knows show that they have the child first.
 
         It warns if most keys are new, or if MAP has fallen or distortion has risen by 0.02 since the last full
         training. With `method="distances"` the scale stays, unless fewer than two vectors do, and it also warns if the
@@ -278,14 +303,15 @@ class PoincareModel(Model):
             >>> changes.added, changes.removed, changes.kept
             (['rabbit'], ['cat'], 3)
         """
-        return self._update(_own_copy(relations), {} if renamed is None else renamed)
+        links = _own_copy(self.oriented(read_relations(relations)))
+        return self._update(links, {} if renamed is None else renamed)
 
     def move(self, key: Key, parents: Keys) -> Changes:
         """Give a node other parents, and update the model. The node's subtree comes along.
 
         Args:
             key: The node to move. With `method="distances"` it keeps the length of its link.
-            parents: Its new parent, or several, in place of those that it has.
+            parents: Its new parent, or several, in place of those that it has. In a network, its new neighbours.
 
         Returns:
             A report of what changed.
@@ -310,7 +336,7 @@ class PoincareModel(Model):
         Args:
             keys: A node to remove, or several. In a hierarchy its children pass to its parents, and the lengths of
                 the joined links add up.
-            links: The direct (child, parent) links to remove.
+            links: The direct (child, parent) links to remove, or the edges of a network.
 
         Returns:
             A report of what changed.
@@ -319,7 +345,10 @@ class PoincareModel(Model):
             ValueError: One of the links is not a direct link of the model.
         """
         with self._lock:
-            cut = [edits.Link(*self._nodes([child, parent])) for child, parent in from_pairs(links)]
+            pairs = from_pairs(links)
+            if self.turned:
+                pairs = self.oriented(pairs)
+            cut = [edits.Link(*self._nodes([child, parent])) for child, parent in pairs]
             remaining = edits.without(self.training_relations(), self.training_graph(), self._nodes(keys), cut)
             return self._update(remaining, renamed={})
 
@@ -346,7 +375,7 @@ class PoincareModel(Model):
         if epochs is not None:
             epochs = whole_number("epochs", epochs, 0)
         # The checks of the pairs and of the vectors would take longer than the inference itself.
-        method = method_for(self)
+        method = self._method()
         graph = self._cached("graph for inference", self._graph_sources(), self.training_graph)
         return method.infer_row(self._state, graph, Leaf(parents=np.array(nodes)), epochs)
 
@@ -354,7 +383,7 @@ class PoincareModel(Model):
 
     @property
     def hierarchy(self) -> Hierarchy:
-        """Exact answers from the pairs, such as `parents`, `children`, `ancestors` and `subtree`."""
+        """Exact answers from the pairs, such as `parents`, `children` and `subtree`. In a network they raise."""
         return self._cached(
             "hierarchy", self._graph_sources(), lambda: Hierarchy(self._state.nodes, self._closed_graph())
         )
@@ -395,7 +424,10 @@ class PoincareModel(Model):
 
     @property
     def train_data(self) -> Relations | None:
-        """The pairs as given, with the labels and other names of `kv`. You may set other pairs of the same keys."""
+        """The pairs, turned if they had the parent first, with the labels and other names of `kv`.
+
+        Evaluators, plots and other models take them as this model does. You may set other pairs of the same keys.
+        """
         if self._state.links is None:
             return None
         return self.training_relations()
@@ -405,7 +437,10 @@ class PoincareModel(Model):
         if relations is None:
             self._state = self._state.reindexed(None)
             return
-        links = _own_copy(relations)
+        if self._is_empty():
+            self._start(read_relations(relations))
+            return
+        links = _own_copy(self.oriented(read_relations(relations)))
         self._state = self._state.reindexed(links)
         self._take_names(links)
 
@@ -420,7 +455,7 @@ class PoincareModel(Model):
 
     @property
     def all_relations(self) -> list[tuple[int, int]]:
-        """The pairs as given, as rows of `kv`."""
+        """The pairs of `train_data`, as rows of `kv`."""
         links = self.training_relations()
 
         def as_rows() -> list[tuple[int, int]]:
@@ -460,28 +495,51 @@ class PoincareModel(Model):
         links = self._state.required_links()
         for table in NAME_TABLES:  # the vectors hold the names, and users may have replaced them there
             setattr(links, table, getattr(self.kv, table, {}))
+        if self.directed is not None:
+            links.claim = claim_of(self.directed)
         return links
+
+    def oriented(self, relations: Relations) -> Relations:
+        """Return a copy of more pairs, taken as the model took its own.
+
+        :meta private:
+        """
+        directed = self._method().settings.directed
+        may_turn = directed and "directed" in self._chosen
+        turn = may_turn and has_parent_first(relations, self._state.links, self.turned)
+        if turn and not self.turned:
+            warnings.warn("these pairs are the reverse of the model's own, so they were turned", stacklevel=3)
+        return as_decided(relations, directed, turn).relations
 
     def training_graph(self) -> Graph:
         """Return the graph that `train` would fit.
 
         :meta private:
         """
-        return self._graph(method_for(self))
+        return self._graph(self._method())
 
     def default_epochs(self) -> int:
         """Return the number of epochs that `train` would take.
 
         :meta private:
         """
-        method = method_for(self)
+        method = self._method()
         return method.default_epochs(self._graph(method))
 
     # The insides
 
+    def _is_empty(self) -> bool:
+        return not len(self.kv)
+
+    def _method(self) -> GraphMethod[Any]:
+        """Return the method, with the settings that the model has now."""
+        if self._is_empty():
+            raise ValueError("the model has no relations yet; give it some with build_vocab")
+        return method_for(self)
+
     def _checked_method(self) -> GraphMethod[Any]:
         """Return the method, if the vectors, which users can change, still suit its settings."""
-        method = method_for(self)
+        method = self._method()
         settings = method.settings
         vectors = self.kv.vectors
         has_shape = vectors.shape == (len(self.kv), settings.size)
@@ -512,7 +570,7 @@ class PoincareModel(Model):
         """Return the graph with its closure, even if the method does without."""
         graph = self.training_graph()
         if self.closure and graph.is_hierarchy and not graph.is_closed:
-            return build_graph(self.training_relations(), self.closure, self.closure_limit, self.directed)
+            return build_graph(self.training_relations(), self.closure, self.closure_limit)
         return graph
 
     def _nodes(self, keys: Keys) -> list[int]:
@@ -528,20 +586,59 @@ class PoincareModel(Model):
                 raise UnknownKeyError(key, nodes)
         return [node_of[key] for key in keys]
 
-    def _take_links(self, links: Relations, method: GraphMethod[MethodsGraph], keeps_vectors: bool) -> None:
+    def _start(self, relations: Relations) -> None:
+        """Find out what the pairs are, choose the arguments that were left open, and start every vector."""
+        arguments = self._given_arguments()
+        open_names = [name for name in _CHOSEN_ARGUMENTS if getattr(arguments, name) is None]
+        if "directed" in open_names and relations.claim is not Claim.NOTHING:
+            open_names.remove("directed")  # the source has its say
+        decision = decide(relations, arguments.directed)
+        arguments.directed = decision.directed
+        method = method_for(arguments)
+        settings = method.settings
+        links = _own_copy(decision.relations)
+        if not len(links):  # the choices wait for the first pairs
+            no_points = np.zeros((0, settings.size), settings.dtype)
+            self._state = State(from_arrays([], no_points, self.geometry), Relations([], []))
+            return
+
+        if decision.turned and not self.turned:
+            warnings.warn(summary.turning_message(decision.relations), stacklevel=3)
         graph = self._graph(method, links)
         summary.report(links, graph)
-        if keeps_vectors:
-            self._state = grown(self._state, links, graph, method)
-        else:
-            with explaining_memory(len(graph), self.size, method.settings.workers):
-                points = method.first_points(graph).astype(method.settings.dtype, copy=False)
-            kv = from_arrays(links.nodes, points, self.geometry)
-            self._state = State(kv, links, frozen=np.zeros(len(graph), bool))
-        counts = np.zeros(len(self.kv), np.int64)
-        counts[self._state.rows()] = np.bincount(links.pairs.ravel(), minlength=len(graph))
-        self.kv.expandos["count"] = counts
+        with explaining_memory(len(graph), self.size, settings.workers):
+            points = method.first_points(graph).astype(settings.dtype, copy=False)
+        kv = from_arrays(links.nodes, points, self.geometry)
+        self._state = State(kv, links, frozen=np.zeros(len(graph), bool))
+        self._take_counts(links)
         self._take_names(links)
+
+        # Users can read back what was chosen.
+        for name in _CHOSEN_ARGUMENTS:
+            setattr(self, name, getattr(settings, name))
+        self._chosen = {name: getattr(settings, name) for name in open_names}
+        self.turned = decision.turned
+
+    def _given_arguments(self) -> SimpleNamespace:
+        """Return the attributes, with None for those that the model chose and the user has not changed since."""
+        arguments = SimpleNamespace(**vars(self))
+        for name, value in self._chosen.items():
+            if getattr(self, name) == value:
+                setattr(arguments, name, None)
+        return arguments
+
+    def _grow(self, links: Relations, method: GraphMethod[MethodsGraph]) -> None:
+        """Take links whose first nodes are the old ones, which keep their vectors."""
+        graph = self._graph(method, links)
+        summary.report(links, graph)
+        self._state = grown(self._state, links, graph, method)
+        self._take_counts(links)
+        self._take_names(links)
+
+    def _take_counts(self, links: Relations) -> None:
+        counts = np.zeros(len(self.kv), np.int64)
+        counts[self._state.rows()] = np.bincount(links.pairs.ravel(), minlength=len(links.nodes))
+        self.kv.expandos["count"] = counts
 
     def _take_names(self, links: Relations) -> None:
         """Add the links' labels and other names to those of the vectors. Both then share one copy."""
@@ -597,9 +694,9 @@ class PoincareModel(Model):
         return model.train(epochs=0)  # which fits the probabilities
 
 
-def _own_copy(relations: object) -> Relations:
-    """Read the relations into arrays that the user does not hold."""
-    return joined(read_relations(relations))
+def _own_copy(relations: Relations) -> Relations:
+    """Return the relations in arrays that the user does not hold."""
+    return joined(relations)
 
 
 def _checksums(links: Relations) -> list[int | None]:

@@ -1,12 +1,15 @@
-"""Trains and scores one hierarchy many times, here or on an executor."""
+"""Trains and scores one hierarchy or network many times, here or on an executor."""
 
+import warnings
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from itertools import product
 from typing import Any
 
+from ..core.decision import decide
 from ..core.executors import map_shared
 from ..core.relations import Relations
+from ..core.summary import turning_message
 from ..evaluation import DistortionEvaluation, ReconstructionEvaluation
 from ..readers import read_relations
 from .poincare import PoincareModel
@@ -40,7 +43,10 @@ def sweep(
         >>> [(run["size"], run["MAP"] > 0.9) for run in runs]
         [(2, True), (5, True)]
     """
-    links = read_relations(relations)
+    decision = decide(read_relations(relations), options.get("directed"))
+    links = decision.relations
+    if decision.turned:
+        warnings.warn(turning_message(links), stacklevel=2)
     runs = [(size, seed, epochs, options) for size, seed in product(sizes, seeds)]
     if executor is None:
         return [_train_and_score(links, *run) for run in runs]

@@ -37,7 +37,7 @@ def disk(
     labels: int | Iterable[Key] | None = None,
     random_labels: int = 0,
     rescale: bool = True,
-    directed: bool = True,
+    directed: bool | None = None,
     seed: int = 0,
     ax: "Axes | Figure | None" = None,
 ) -> "Axes":
@@ -77,7 +77,7 @@ def disk(
         rescale: Whether to stretch the radius, since nearly every node of a good embedding lies
             within a pixel of the rim. Rings then mark hyperbolic distance. About a `center`, the
             angles are spread too, in their true order. False draws the true disk.
-        directed: False takes the pairs as the edges of an undirected network.
+        directed: As for `PoincareModel`. By default `model.train_data` is drawn as its model took it.
         seed: The seed for the random labels.
         ax: The axes to draw on, or an empty figure to fill. The legend goes to the right of the
             axes. The default is a new pyplot figure.

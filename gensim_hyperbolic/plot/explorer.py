@@ -46,7 +46,7 @@ def save_explorer(
     relations: object = None,
     *,
     center: Key | None = None,
-    directed: bool = True,
+    directed: bool | None = None,
     title: str = "Hyperbolic explorer",
 ) -> None:
     """Write an HTML page on which to move through the disk, and to search it.
@@ -72,7 +72,7 @@ def save_explorer(
             the vectors, without links.
         center: The key on which the page opens, unless its URL names another. The default is the
             overview, which is centred on the root if there is only one.
-        directed: False takes the pairs as the edges of an undirected network.
+        directed: As for `PoincareModel`. By default `model.train_data` is drawn as its model took it.
         title: The title of the page, as plain text.
 
     Raises:

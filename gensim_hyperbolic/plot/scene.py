@@ -14,6 +14,7 @@ from ..core.keys import Key, key_text
 from ..core.relations import Relations
 from ..core.spaces import BALL
 from ..keyedvectors import PoincareKeyedVectors, as_vectors, from_arrays
+from ..keyedvectors.parts import decide_with_vectors
 from ..readers import read_relations
 
 
@@ -32,13 +33,14 @@ class Scene:
     graph: Graph
 
     @classmethod
-    def from_vectors(cls, kv: object, relations: object, directed: bool) -> "Scene":
+    def from_vectors(cls, kv: object, relations: object, directed: bool | None) -> "Scene":
         """Take the nodes of the relations or, if those are None, all the vectors."""
         all_vectors = as_vectors(kv)
         if relations is None:
             keys = [key for key in all_vectors.index_to_key if key is not None]  # None marks an unused row
             relations = Relations(keys, np.empty((0, 2), np.int32))
-        links = read_relations(relations)
+        decision = decide_with_vectors(read_relations(relations), directed, all_vectors)
+        links = decision.relations
         if not links.nodes:
             raise ValueError("there are no nodes to draw")
 
@@ -50,7 +52,7 @@ class Scene:
         drawn_vectors.check_points()
 
         unweighted = Relations(links.nodes, links.pairs)
-        return cls(drawn_vectors, build_graph(unweighted, closure=False, directed=directed))
+        return cls(drawn_vectors, build_graph(unweighted, closure=False, directed=decision.directed))
 
     def __len__(self) -> int:
         return len(self.kv)

@@ -39,7 +39,7 @@ def tsne(
     labels: int | Iterable[Key] | None = None,
     random_labels: int = 0,
     perplexity: float = 30,
-    directed: bool = True,
+    directed: bool | None = None,
     seed: int = 0,
     ax: "Axes | Figure | None" = None,
 ) -> "Axes":

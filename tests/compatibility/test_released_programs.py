@@ -33,7 +33,11 @@ def released_pages():
 
 
 def promised(release, part):
-    return json.loads((release / "surface.json").read_text())[part]
+    text = (release / "surface.json").read_text()
+    # The one default that has changed on purpose: `directed` was True, and is now found out from the pairs.
+    text = text.replace('["directed", "KEYWORD_ONLY", "True"]', '["directed", "KEYWORD_ONLY", "None"]')
+    text = text.replace('--undirected": [[], "True"', '--undirected": [[], "None"')
+    return json.loads(text)[part]
 
 
 def accepts_every_call(now, released):

@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -96,7 +98,9 @@ def test_the_split_of_a_hierarchy(mammals):
 
 @given(pairs=reference.edge_lists, seed=reference.seeds)
 def test_the_split_of_a_network_cannot_leak(pairs, seed):
+    pairs = pairs + list(itertools.combinations("abcde", 2))  # so that there is an edge to spare
     parts = LinkPredictionEvaluation.split(pairs + [pair[::-1] for pair in pairs], 0.3, seed, directed=False)
     edges = [frozenset(pair) for part in parts for pair in part]
     assert len(edges) == len(set(edges))
     assert set(edges) == {frozenset(pair) for pair in pairs if pair[0] != pair[1]}
+    assert set(parts[0].nodes) == set().union(*edges)

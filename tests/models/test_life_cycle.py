@@ -58,7 +58,7 @@ class LifeCycle(RuleBasedStateMachine):
         dtype=st.sampled_from([np.float32, np.float64]),
     )
     def make(self, pairs, **options):
-        self.both = [PoincareModel(pairs, burn_in=1, **options) for _ in range(2)]
+        self.both = [PoincareModel(pairs, directed=True, burn_in=1, **options) for _ in range(2)]
         self.note(pairs)
 
     @rule(epochs=st.integers(0, 2))

@@ -199,25 +199,14 @@ def test_a_cycle_is_named_and_its_members_are_ancestors_of_each_other():
 
 def test_mostly_cyclic_input_is_trained_as_given():
     with pytest.warns(UserWarning, match="no hierarchy.*directed=False"):
-        model = PoincareModel([(node, (node + 1) % 30) for node in range(30)], size=5).train()
+        model = PoincareModel([(node, (node + 1) % 30) for node in range(30)], size=5, directed=True).train()
     assert model.hierarchy.ancestors(0) == [1]
-
-
-def test_a_network_with_no_cycle_is_noticed(shared_data):
-    edges = [(a, b) for a, b in read_relations(shared_data / "CA-GrQc.txt") if int(a) < int(b)]
-    with pytest.warns(UserWarning, match="looks like a network"):
-        PoincareModel(edges, size=2)
 
 
 def test_a_real_network(shared_data):
     model = PoincareModel(shared_data / "CA-GrQc.txt", size=10, directed=False).train()
     assert len(model.kv) == 5242
     assert precision(model, directed=False) >= 0.99
-
-
-def test_upside_down_pairs_are_noticed(mammals):
-    with pytest.warns(UserWarning, match=r"upside down.*graph\.reverse\(\).*child= and parent="):
-        PoincareModel([(parent, child) for child, parent in mammals], size=2)
 
 
 @pytest.mark.parametrize(
@@ -253,7 +242,6 @@ def test_weights_count_by_their_ratios(mammals):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ([], "no relations"),
         ([("a", "a")], "all are self-pairs"),
         ([("a", "b"), ("a", "b", "c")], "row 2 is not a"),
         ([("a", "b", 2.0)], "for weights, pass pandas.DataFrame"),
