@@ -58,7 +58,9 @@ def _register_rankings(commands: Commands) -> None:
 
 
 def _register_pair_questions(commands: Commands) -> None:
-    is_a = add_command(commands, "is-a", _is_a, "print the probability that one node is below another")
+    is_a = add_command(
+        commands, "is-a", _is_a, "print the probability that one node is below another or, in a network, linked to it"
+    )
     inputs.add_model(is_a)
     is_a.add_argument("child", metavar="CHILD", help=f"the lower node: {_NODE_HELP}")
     is_a.add_argument("parent", metavar="PARENT", help="the upper node, named in the same way")
@@ -73,7 +75,7 @@ def _register_link_questions(commands: Commands) -> None:
         commands,
         "missing-links",
         _missing_links,
-        "list the best-scored pairs that the relations lack",
+        "list the best-scored pairs that the relations lack, such as the items to recommend to a user",
     )
     doubtful = add_command(
         commands,
@@ -83,7 +85,12 @@ def _register_link_questions(commands: Commands) -> None:
     )
     for parser in (missing, doubtful):
         inputs.add_model(parser, help=_MODEL_HELP)
-        parser.add_argument("key", metavar="NODE", nargs="?", help="list only this child's links (default: any node's)")
+        parser.add_argument(
+            "key",
+            metavar="NODE",
+            nargs="?",
+            help="list only the links of this child, or of this node of a network (default: any node's)",
+        )
         _add_topn(parser)
 
     hierarchy = add_command(commands, "hierarchy", _hierarchy, "answer exactly, from the model's own relations")

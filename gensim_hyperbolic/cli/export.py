@@ -2,7 +2,10 @@
 
 import argparse
 
+from ..core.decision import decide
 from ..core.files import shown_name
+from ..core.kinds import Claim
+from ..core.relations import Relations
 from ..core.spaces import COORDINATES
 from ..evaluation import LinkPredictionEvaluation
 from ..keyedvectors.exchange import precision_note
@@ -44,7 +47,8 @@ def _register_split(commands: Commands) -> None:
         "split",
         _split,
         "hold out pairs for link prediction",
-        "Train on the first file, and give the second to evaluate --held-out.",
+        "Train on the first file, and give the second to evaluate --held-out. "
+        "A hierarchy is written with the child first.",
     )
     inputs.add_source(parser)
     inputs.add_output(parser, "FILE", help="where to write the training pairs")
@@ -72,6 +76,13 @@ def _split(arguments: argparse.Namespace) -> None:
     training.save(arguments.output)
     held_out.save(arguments.held_out)
     print_facts({"training pairs": len(training), "held-out pairs": len(held_out)})
+
+    # A file holds only the pairs, and those of a part may look like something else than the whole.
+    is_hierarchy = training.claim is Claim.HIERARCHY
+    as_read = decide(Relations(training.nodes, training.pairs), directed=None)
+    if as_read.turned or as_read.directed != is_hierarchy:
+        flag = "--directed" if is_hierarchy else "--undirected"
+        say("note", f"train on these pairs with {flag}, or they will not be taken as the whole was")
 
 
 def _register_export(commands: Commands) -> None:

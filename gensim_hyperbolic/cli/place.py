@@ -146,6 +146,8 @@ def _placer(path: str, encoder: str | None) -> TextPlacer:
 def _add(arguments: argparse.Namespace) -> None:
     check_output(arguments.output, arguments.model, arguments.table)
     model = inputs.load_model(arguments.model)
+    if model.directed is False:
+        raise ValueError("the model is of a network, which has no parents to add a name under; use update")
     options = sheets.ReadOptions(**inputs.given(arguments, "sheet", "delimiter", "encoding"))
     links, left_out = review.read_accepted(arguments.table, model, options)
     release = joined(model.training_relations(), links)

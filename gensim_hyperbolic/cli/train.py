@@ -43,6 +43,7 @@ def register(commands: Commands) -> None:
         "train",
         _train,
         "train a model on a hierarchy or a network",
+        "It finds out which of the two the pairs are, and turns a hierarchy that has the parent first. "
         "It prints what it read, trains and saves, and then prints MAP and mean rank. "
         f"Above {_MOST_NODES_SCORED:,} nodes it scores a sample of {_SAMPLE:,}. {STOPPING_HELP}",
     )

@@ -16,8 +16,8 @@ def register(commands: Commands) -> None:
         commands,
         "update",
         _update,
-        "take a model to a new release of its hierarchy",
-        "It keeps the vectors that can stay, and prints what changed.",
+        "take a model to a new release of its hierarchy or network",
+        "It takes the pairs as the model took its own, keeps the vectors that can stay, and prints what changed.",
     )
     inputs.add_model(parser, help="a saved model of the old release")
     inputs.add_source(parser, "the whole new release")

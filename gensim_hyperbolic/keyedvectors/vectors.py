@@ -817,7 +817,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             A list of (key, probability of `is_a`), most probable first.
 
         Raises:
-            ValueError: The vectors hold no probabilities.
+            ValueError: The vectors hold no probabilities, or are those of a network.
         """
         return self._most_probable(node_or_vector, topn, direct=False)
 
@@ -832,7 +832,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             A list of (key, probability), most probable first.
 
         Raises:
-            ValueError: The vectors hold no probabilities.
+            ValueError: The vectors hold no probabilities, or are those of a network.
         """
         return self._most_probable(node_or_vector, topn, direct=True)
 
@@ -840,6 +840,12 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         point, own_row = self._locate(node_or_vector)
         with self.naming_keys():
             calibration = self.required_calibration()
+            if not calibration.directed:
+                raise ValueError(
+                    "these are the vectors of a network, in which no node lies above another; most_similar (similar) "
+                    "lists the nearest nodes, and is_a (is-a) gives the probability of an edge. If the pairs are a "
+                    "hierarchy with the child first, train with directed=True (--directed)"
+                )
             probabilities = calibration.probabilities(point[None], self.vectors, self.space, direct)
         return neighbours.highest_scores(self.index_to_key, probabilities, own_row, topn)
 
@@ -864,8 +870,9 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         """Return how much of their paths from the origin two nodes share.
 
         Use the scores to rank nodes, as their size means little: trained points lie far apart, so
-        even a child and its parent seldom pass 0.6, and a sole root is related to nothing. The
-        measures need a hierarchy. In a network or in flat space the origin means little.
+        even a child and its parent seldom pass 0.6, and a sole root is related to nothing. In a
+        network "relatedness" finds the members of a node's community, about as well as distance
+        does. In flat space the origin means little, and so do the measures.
 
         Args:
             a: A key or a vector.

@@ -15,9 +15,9 @@ class Hierarchy:
     """Exact answers from the pairs that a model was given, with no vectors involved.
 
     Get it as `model.hierarchy`. Every method returns a list of keys, and raises `KeyError`, with near
-    matches, for a key that is in no pair. In an undirected network, `parents`, `children` and
-    `ancestors` all give a node's neighbours. With `closure=False`, a node's ancestors are only those
-    that it was paired with.
+    matches, for a key that is in no pair. With `closure=False`, a node's ancestors are only those
+    that it was paired with. An undirected network has no ancestors, so there every method raises
+    `ValueError`.
 
     Example:
         >>> from gensim_hyperbolic import PoincareModel
@@ -84,6 +84,7 @@ class Hierarchy:
         Args:
             key: Keep only the leaves in this node's subtree. None keeps all.
         """
+        self._refuse_network()
         if key is None:
             nodes = np.arange(len(self._nodes))
         else:
@@ -94,6 +95,7 @@ class Hierarchy:
 
     def roots(self) -> list[Key]:
         """Return the nodes that have no parents."""
+        self._refuse_network()
         return self._highest_first(np.flatnonzero(self._parents.lengths == 0))
 
     def lowest_common_ancestors(self, key: Key, *others: Key) -> list[Key]:
@@ -130,7 +132,16 @@ class Hierarchy:
     def _descendants(self) -> Adjacency:
         return self._graph.ancestors.transposed()
 
+    def _refuse_network(self) -> None:
+        if not self._graph.directed:
+            raise ValueError(
+                "the model is of a network, in which no node lies above another; its edges are in model.train_data, "
+                "and kv.most_similar (similar) lists the nearest nodes. If the pairs are a hierarchy with the child "
+                "first, train with directed=True (--directed)"
+            )
+
     def _node(self, key: Key) -> int:
+        self._refuse_network()
         if key not in self._node_of:
             raise UnknownKeyError(key, self._nodes)
         return self._node_of[key]

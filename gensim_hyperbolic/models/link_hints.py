@@ -7,13 +7,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..core import search
+from ..core.adjacency import pair_codes
 from ..core.aliases import BoolArray, FloatArray, IntArray
 from ..core.graph import Graph
 from ..core.spaces import Space
 from ..keyedvectors.calibration import Calibration
 
 _NEIGHBOURS = 48  # near nodes tried for each node, beside its ancestors; further ones have next to no vote
-_WIDEST_SCAN = 2048  # points to either side; in a star all are about as near, and an exact search would be quadratic
+WIDEST_SCAN = 2048  # points to either side; in a star all are about as near, and an exact search would be quadratic
 _BLOCK = 1 << 13  # nodes searched at once, which bounds the memory
 _FEWEST_VOTERS = 20  # with fewer, a vote would suggest the same few parents for every node
 _FLAT_STEEPNESS = 8  # in flat space votes must fall steeply, or the many far nodes would outvote the near ones
@@ -29,6 +30,21 @@ class ScoredLinks(NamedTuple):
     def select(self, kept: IntArray | BoolArray) -> "ScoredLinks":
         """Return the pairs at these positions, or those with these flags."""
         return ScoredLinks(self.children[kept], self.parents[kept], self.scores[kept])
+
+    def each_edge_once(self) -> "ScoredLinks":
+        """Return the first of the pairs that join the same two nodes, either way round."""
+        codes = pair_codes(np.minimum(self.children, self.parents), np.maximum(self.children, self.parents))
+        _, first_of_each = np.unique(codes, return_index=True)
+        return self.select(first_of_each)
+
+    @staticmethod
+    def joined(parts: list["ScoredLinks"]) -> "ScoredLinks":
+        """Return the pairs of all these parts."""
+        return ScoredLinks(
+            children=np.concatenate([part.children for part in parts]),
+            parents=np.concatenate([part.parents for part in parts]),
+            scores=np.concatenate([part.scores for part in parts]),
+        )
 
 
 class LinkJudge:
@@ -76,14 +92,9 @@ class LinkJudge:
         blocks = []
         for start in range(0, node_count, _BLOCK):
             nodes = np.arange(start, min(node_count, start + _BLOCK))
-            neighbours, distances = index.nearest(self._points[nodes], nodes, neighbour_count, workers, _WIDEST_SCAN)
+            neighbours, distances = index.nearest(self._points[nodes], nodes, neighbour_count, workers, WIDEST_SCAN)
             blocks.append(self._suggest(nodes, neighbours, distances, count))
-        best_of_blocks = ScoredLinks(
-            children=np.concatenate([block.children for block in blocks]),
-            parents=np.concatenate([block.parents for block in blocks]),
-            scores=np.concatenate([block.scores for block in blocks]),
-        )
-        return self._top(best_of_blocks, count, highest=True)
+        return self._top(ScoredLinks.joined(blocks), count, highest=True)
 
     def _suggest(self, nodes: IntArray, neighbours: IntArray, distances: FloatArray, count: int) -> ScoredLinks:
         """Return the best missing links of some nodes. Each has a row of `neighbours`, at these `distances`."""
@@ -146,9 +157,7 @@ class LinkJudge:
 
     def _top(self, links: ScoredLinks, count: int, *, highest: bool) -> ScoredLinks:
         """Return the `count` links with the highest scores, or with the lowest, in that order."""
-        if not self._calibration.directed:  # list each edge in one direction only
-            edges = np.sort([links.children, links.parents], axis=0)
-            _, first_of_each = np.unique(edges, axis=1, return_index=True)
-            links = links.select(first_of_each)
+        if not self._calibration.directed:
+            links = links.each_edge_once()
         sort_keys = -links.scores if highest else links.scores
         return links.select(np.argsort(sort_keys, kind="stable")[:count])

@@ -32,6 +32,7 @@ from ..updating.growth import grown
 from .base import Model, explaining_memory
 from .hierarchy import Hierarchy
 from .link_hints import LinkJudge, ScoredLinks
+from .missing_edges import EdgeFinder
 from .model_settings import method_for
 
 Keys = Key | Iterable[Key]  # one key, or several
@@ -391,20 +392,25 @@ class PoincareModel(Model):
     def missing_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
         """Suggest links that the pairs do not imply. They are hints for a person to check.
 
-        Where 20 or more nodes have several parents, a score is the share of the child's relatives that have this
-        parent beside another one. Use it to rank, as it is no probability. Elsewhere it is the probability of `is_a`.
+        Where 20 or more nodes of a hierarchy have several parents, a score is the share of the child's relatives that
+        have this parent beside another one. Use it to rank, as it is no probability. In other hierarchies it is the
+        probability of `is_a`.
+
+        In a network the nearest pairs come first, and a score is their `kv.similarity`. In a two-sided network each
+        link joins the two sides, so the links of a user are the items to recommend.
 
         Args:
-            key: The child, for which every node is tried. By default, a few dozen nodes near each child are tried.
+            key: The child, or any node of a network, for which every node is tried. By default the nodes near each
+                node are tried.
             topn: The number of links to return.
 
         Returns:
             The (child, parent, score) of each link, best first. Scores lie between 0 and 1.
         """
-        judge = self._link_judge()
+        finder = self._link_judge() if self.training_graph().directed else self._edge_finder()
         node = None if key is None else self._nodes([key])[0]
         workers = self._checked_method().settings.workers
-        return self._with_keys(judge.missing(node, whole_number("topn", topn, 0), workers))
+        return self._with_keys(finder.missing(node, whole_number("topn", topn, 0), workers))
 
     def doubtful_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
         """List the direct links that the vectors believe least. They are hints for a person to check.
@@ -663,6 +669,11 @@ class PoincareModel(Model):
         graph = self.training_graph()
         points = self.kv.vectors[self._state.rows()]
         return LinkJudge(graph, points, self.kv.required_calibration(), self.kv.space)
+
+    def _edge_finder(self) -> EdgeFinder:
+        if not self._method().is_trained(self._state):
+            raise ValueError("the model is not trained, so it cannot suggest links; call train first")
+        return EdgeFinder(self.training_graph(), self.kv.vectors[self._state.rows()], self.kv.space)
 
     def _with_keys(self, links: ScoredLinks) -> list[tuple[Key, Key, float]]:
         keys = self._state.nodes

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.adjacency import Adjacency
-from ..core.aliases import BoolArray, IntArray
+from ..core.aliases import BoolArray, FloatArray, IntArray
 from ..core.graph import Graph
 from ..training.graph_method import Comparison
 from ..training.state import new_numbers
@@ -17,7 +17,8 @@ def compare_ancestors(before: Graph, after: Graph, old_of: IntArray) -> Comparis
     is_moved, _ = _differences(before.direct_links(), after.direct_links(), old_of)
     has_other_ancestors, is_displaced = _differences(before.ancestors, after.ancestors, old_of)
     if not after.is_hierarchy:
-        return Comparison(is_moved, is_kept=is_old & ~has_other_ancestors, is_placed=is_old)
+        is_changed = has_other_ancestors | _has_other_weights(before, after, old_of)
+        return Comparison(is_moved, is_kept=is_old & ~is_changed, is_placed=is_old)
     is_placed = is_old & ~is_displaced
     is_regrouped = has_other_ancestors & _is_below_a_new_group(after, is_old, is_displaced)
     return Comparison(is_moved, is_kept=is_placed & ~is_regrouped, is_placed=is_placed)
@@ -40,6 +41,25 @@ def _differences(before: Adjacency, after: Adjacency, old_of: IntArray) -> tuple
     shared_after = np.bincount(after.sources[is_old[after.targets]], minlength=len(after))
     differs_in_shared = np.maximum(shared_before, shared_after) > in_common
     return is_old & differs, is_old & differs_in_shared
+
+
+def _has_other_weights(before: Graph, after: Graph, old_of: IntArray) -> BoolArray:
+    """Flag the nodes that have an edge in both releases, with another weight."""
+    has_other_weights = np.zeros(len(after), bool)
+    if before.weights is None and after.weights is None:
+        return has_other_weights
+    edges = after.ancestors
+    entries = np.flatnonzero((old_of[edges.sources] >= 0) & (old_of[edges.targets] >= 0))
+    old_entries = before.ancestors.find(old_of[edges.sources[entries]], old_of[edges.targets[entries]])
+    differs = (old_entries >= 0) & (_weights_at(before, old_entries) != _weights_at(after, entries))
+    has_other_weights[edges.sources[entries[differs]]] = True
+    return has_other_weights
+
+
+def _weights_at(graph: Graph, entries: IntArray) -> FloatArray:
+    if graph.weights is None:
+        return np.ones(len(entries))
+    return graph.weights[entries]
 
 
 def _is_below_a_new_group(graph: Graph, is_old: BoolArray, is_displaced: BoolArray) -> BoolArray:

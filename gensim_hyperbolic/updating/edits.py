@@ -20,6 +20,8 @@ class Link(NamedTuple):
 
 def moved(relations: Relations, graph: Graph, node: int, parents: Collection[int]) -> Relations:
     """Return the relations in which a node has these parents in place of its own."""
+    if node in parents and not graph.directed:
+        raise ValueError(f"{brief(relations.nodes[node])} cannot be its own neighbour")
     is_below_itself = graph.is_hierarchy and any(node in graph.ancestors[parent] for parent in parents)
     if node in parents or is_below_itself:
         raise ValueError(f"{brief(relations.nodes[node])} cannot lie below itself, or below one of its descendants")
@@ -61,8 +63,13 @@ class _Edit:
         if self._graph.is_hierarchy:
             is_kept, new_links = self._relink_below(is_kept)
 
+        new_pairs = np.array(new_links, np.int32).reshape(-1, 2)
+        if self._graph.sides is not None:  # each side keeps its column, which is what shows that there are sides
+            is_reversed = self._graph.sides[new_pairs[:, 0]]
+            new_pairs[is_reversed] = new_pairs[is_reversed, ::-1]
+
         new = copy.copy(old)
-        new.pairs = np.concatenate([old.pairs[is_kept], np.array(new_links, np.int32).reshape(-1, 2)])
+        new.pairs = np.concatenate([old.pairs[is_kept], new_pairs])
         if old.weights is not None:
             new.weights = np.append(old.weights[is_kept], np.ones(len(new_links)))
         if old.lengths is not None:

@@ -5,6 +5,7 @@ import numpy as np
 from ...core import kernels
 from ...core.aliases import FilePath, FloatArray, IntArray
 from ...core.checks import whole_number
+from ...core.kinds import Claim
 from ...core.relations import Relations
 from .cooccurrence import DEFAULT_MAX_PAIRS, checked_max_pairs, checked_window, count_cooccurrences
 from .corpus import Corpus, Sentences
@@ -93,4 +94,6 @@ def _as_relations(vocabulary: Vocabulary, pairs: IntArray, weights: FloatArray) 
     order = np.lexsort((pairs[:, 1], pairs[:, 0]))
     used_numbers, renumbered_pairs = np.unique(pairs[order], return_inverse=True)
     words = [vocabulary.words[number] for number in used_numbers.tolist()]
-    return Relations(words, renumbered_pairs, weights[order].astype(np.float64))
+    relations = Relations(words, renumbered_pairs, weights[order].astype(np.float64))
+    relations.claim = Claim.NETWORK
+    return relations
