@@ -89,6 +89,14 @@ def probabilities(kv):
         return []
 
 
+def ancestors(model, key):
+    """In a network these are the neighbours, which `hierarchy` gave when the fixtures were written."""
+    if model.directed:
+        return model.hierarchy.ancestors(key)
+    edges = [set(pair) for pair in model.train_data]
+    return [other for other in model.train_data.nodes if other != key and {key, other} in edges]
+
+
 def answers(saved):
     """Return what a model or its vectors tell a user, as JSON can hold it."""
     kv = getattr(saved, "kv", saved)
@@ -108,7 +116,7 @@ def answers(saved):
     if pairs is not None:
         result["pairs"] = list(pairs)
         result["weights"] = None if pairs.weights is None else pairs.weights.tolist()
-        result["ancestors"] = [saved.hierarchy.ancestors(key) for key in pairs.nodes]
+        result["ancestors"] = [ancestors(saved, key) for key in pairs.nodes]
     result["probabilities"] = probabilities(kv)
     return json.loads(json.dumps(result))
 

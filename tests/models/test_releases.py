@@ -228,7 +228,7 @@ def test_an_update_of_a_part_is_that_of_the_whole(random):
     new += [(random.randrange(27, 33), random.randrange(27)) for _ in range(3)]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)
-        whole = PoincareModel(old, size=3).train(1).freeze(29)
+        whole = PoincareModel(old, size=3, directed=True).train(1).freeze(29)
         in_part = copy.deepcopy(whole)
         expected = whole.update(new)
         with mock.patch.object(part, "_PAIRS_FOR_A_LEAF", 1):
