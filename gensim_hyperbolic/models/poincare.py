@@ -244,10 +244,8 @@ class PoincareModel(Model):
 
             if self.losses:
                 warnings.warn("build_vocab resets all trained vectors; to keep them, pass update=True", stacklevel=2)
-            if self.turned and addition.claim is Claim.NOTHING:
-                links = turned(links)  # they are judged as they were given
-            links.claim = addition.claim
-            self._start(links)
+            links.claim = Claim.NOTHING
+            self._start(turned(links) if self.turned else links)  # they are judged as they were first given
 
     def freeze(self, keys: Keys | None = None) -> "PoincareModel":
         """Fix some vectors bit for bit, through training and updates. Nodes that are added later still train.
@@ -511,7 +509,7 @@ class PoincareModel(Model):
         :meta private:
         """
         directed = self._method().settings.directed
-        may_turn = directed and "directed" in self._chosen
+        may_turn = directed and self._chosen.get("directed") is True  # a user's `directed=True` is believed
         turn = may_turn and has_parent_first(relations, self._state.links, self.turned)
         if turn and not self.turned:
             warnings.warn("these pairs are the reverse of the model's own, so they were turned", stacklevel=3)

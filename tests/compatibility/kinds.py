@@ -83,10 +83,13 @@ FILES = [*(f"{name}.model" for name in MODELS), "without-pairs.model", "labelled
 def probabilities(kv):
     try:
         first = kv.index_to_key[0]
-        of_parents = [probability for _, probability in kv.likely_parents(first)]
-        return kv.is_a(first, kv.index_to_key).tolist() + of_parents
+        of_ancestors = kv.is_a(first, kv.index_to_key).tolist()
     except (ValueError, IndexError):  # not calibrated, or empty
         return []
+    try:
+        return of_ancestors + [probability for _, probability in kv.likely_parents(first)]
+    except ValueError:  # a network, for which it gave the most probable edges when the fixtures were written
+        return of_ancestors + sorted(of_ancestors[1:], reverse=True)[:10]
 
 
 def ancestors(model, key):

@@ -223,6 +223,8 @@ def test_a_restart_does_not_warn_again(no_warnings):
     model = turned_model(DOWNWARD[:60])
     model.build_vocab(DOWNWARD[60:])
     assert (model.turned, list(model.train_data)) == (True, TREE)
+    model.build_vocab(model.train_data)
+    assert (model.turned, list(model.train_data)) == (True, TREE + TREE)
 
 
 @pytest.mark.parametrize("update", [False, True])
