@@ -12,6 +12,7 @@ _FINEST_TURN = 0.002  # radians; about a pixel at the rim
 _FINEST_STEP = 0.2  # in hyperbolic distance
 _STEPS_FOR_SHORT_LINK = 12  # even a short link may take this many, if it turns
 _MAX_STEPS = 96
+_BOW = 0.9  # an arc is a geodesic of a disk a little wider than the page, so that it does not dive to the middle
 _TINY = 1e-9  # stands in for a length or a radius of 0
 
 
@@ -45,6 +46,20 @@ def geodesics(first: Polar, last: Polar, lengths: FloatArray, styles: IntArray) 
     x = from_first + from_last * np.cos(turns)[links]
     y = from_last * np.sin(turns)[links]
     return Curves(links, radii=np.arcsinh(np.hypot(x, y)), angles=first.angles[links] + np.arctan2(y, x))
+
+
+def arcs(first: Polar, last: Polar, styles: IntArray) -> Curves:
+    """Return curves that bow toward the middle, between ends whose radii are those on the page, up to 1.
+
+    They are for the edges of a network, whose ends often have like radii: spirals would all run round one ring.
+    """
+    first = Polar(2 * np.arctanh(_BOW * first.radii), first.angles)
+    last = Polar(2 * np.arctanh(_BOW * last.radii), last.angles)
+    # This is the hyperbolic law of cosines.
+    along = np.sinh((first.radii - last.radii) / 2) ** 2
+    across = np.sinh(first.radii) * np.sinh(last.radii) * np.sin(_turns(first, last) / 2) ** 2
+    curves = geodesics(first, last, 2 * np.arcsinh(np.sqrt(along + across)), styles)
+    return curves._replace(radii=np.tanh(curves.radii / 2) / _BOW)
 
 
 def spirals(first: Polar, last: Polar, styles: IntArray) -> Curves:

@@ -13,7 +13,7 @@ from ..core.keys import Key
 from ..keyedvectors import PoincareKeyedVectors
 from .captions import disk_caption
 from .colouring import colour_nodes, highlighted_nodes, prominent_nodes
-from .curves import Curves, geodesics, spirals
+from .curves import Curves, arcs, geodesics, spirals
 from .label_choice import LabelRequest, label_weights
 from .projection import Polar, cartesian, polar_coordinates, spread_angles
 from .scales import Scale, ring_distances, stretched_scale, true_scale
@@ -124,8 +124,8 @@ def disk(
     canvas = Canvas(ax, scene, positions, colouring)
     rings = ring_distances(scale, radii.max()) if rescale else np.empty(0)
     canvas.draw_rings(scale(rings), rings, number_angle=_emptiest_angle(angles))
-    curves = _link_curves(scene, Polar(radii, angles), canvas.link_styles, has_true_angles)
-    canvas.draw_links(curves.links, cartesian(scale(curves.radii), curves.angles))
+    curves = _link_curves(scene, Polar(radii, angles), scale, canvas.link_styles, has_true_angles)
+    canvas.draw_links(curves.links, cartesian(curves.radii, curves.angles))
     canvas.draw_nodes()
 
     queues = label_request.queues(
@@ -153,12 +153,18 @@ def _emptiest_angle(angles: FloatArray) -> float:
     return float(ordered[gaps.argmax()] + gaps.max() / 2)
 
 
-def _link_curves(scene: Scene, nodes: Polar, styles: IntArray, has_true_angles: bool) -> Curves:
+def _link_curves(scene: Scene, nodes: Polar, scale: Scale, styles: IntArray, has_true_angles: bool) -> Curves:
+    """Return the links, with their radii on the page."""
     children, parents = scene.links
-    if not has_true_angles:
-        return spirals(nodes.take(children), nodes.take(parents), styles)
-    lengths = geometry.distance(scene.kv.vectors[children], scene.kv.vectors[parents])
-    return geodesics(nodes.take(children), nodes.take(parents), lengths, styles)
+    if has_true_angles:
+        lengths = geometry.distance(scene.kv.vectors[children], scene.kv.vectors[parents])
+        curves = geodesics(nodes.take(children), nodes.take(parents), lengths, styles)
+    elif scene.is_hierarchy:
+        curves = spirals(nodes.take(children), nodes.take(parents), styles)
+    else:
+        on_page = Polar(scale(nodes.radii), nodes.angles)
+        return arcs(on_page.take(children), on_page.take(parents), styles)
+    return curves._replace(radii=scale(curves.radii))
 
 
 def _label_priorities(scene: Scene, radii: FloatArray, is_prominent: BoolArray) -> FloatArray:

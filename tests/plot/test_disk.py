@@ -145,6 +145,16 @@ def test_a_network_has_edges_and_no_branches(ring_model):
     assert len(dots(drawn(plot.disk, ring_model, directed=False, highlight=7), RED)) == 5
 
 
+def test_the_edges_of_a_projected_network_join_their_nodes_across_the_disk():
+    kv = vectors({"a": [0.9, 0, 0], "b": [0, 0.9, 0], "c": [0, 0, 0.9]})
+    ax = plot.disk(kv, [("a", "b"), ("b", "c"), ("c", "a")], directed=False, ax=Figure())
+    assert len(link_runs(ax)) == 3
+    for run in link_runs(ax):
+        assert all(np.linalg.norm(dots(ax) - end, axis=1).min() < 1e-6 for end in run[[0, -1]])
+        radii = np.linalg.norm(run, axis=1)
+        assert radii.min() < 0.9 * radii[0]
+
+
 def test_only_the_nodes_of_the_relations_are_drawn(plane_model):
     ax = plot.disk(plane_model.kv, [("dog.n.01", "canine.n.02"), ("fox.n.01", "canine.n.02")], ax=Figure())
     assert len(dots(ax)) == 3
