@@ -175,8 +175,9 @@ def test_users_and_items(read, refusal, header):
     assert list(read(f"{header}\n1,2\n2,7\n", child=0, parent=1)) == [("1", "2"), ("2", "7")]
 
 
-def test_words_above_numbers_are_a_header(read):
-    relations = read("citing,cited\n1,2\n2,3\n")
+@pytest.mark.parametrize("title", ["", "Citations\n", "Citations,\n\n"])
+def test_words_above_numbers_are_a_header(read, title):
+    relations = read(title + "citing,cited\n1,2\n2,3\n")
     assert (list(relations), relations.claim) == ([("1", "2"), ("2", "3")], Claim.NOTHING)
 
 

@@ -91,15 +91,19 @@ def _find_header(origin: Origin, rows: list[Row], options: Options, expected: bo
                 number,
             )
         return number, cells
-    return rows[0] if _has_words_above_numbers(rows) else None
+    return _words_above_numbers(rows)
 
 
-def _has_words_above_numbers(rows: list[Row]) -> bool:
-    """Whatever its words, such a first row is a header."""
-    names, *below = (cells for _, cells in rows)
-    if len(names) < 2 or len(below) < 2 or not all(re.search(r"[^\W\d]", name) for name in names):
-        return False
-    return not any(map(is_number, names)) and all(is_number(cell) for cells in below for cell in cells)
+def _words_above_numbers(rows: list[Row]) -> Row | None:
+    """The first row that is no title, if it has words and all rows below have only numbers."""
+    position = next((at for at, (_, cells) in enumerate(rows[:TITLE_LIMIT]) if _filled(cells) > 1), len(rows))
+    below = rows[position + 1 :]
+    if len(below) < 2 or not all(is_number(cell) for _, cells in below for cell in cells if cell):
+        return None
+    names = filter(None, rows[position][1])
+    if all(re.search(r"[^\W\d]", name) and not is_number(name) for name in names):
+        return rows[position]
+    return None
 
 
 def _numbered_forms(cells: Iterable[str]) -> set[str]:
