@@ -167,6 +167,83 @@ def mark_direct(
             PyErr_CheckSignals()
 
 
+def reduce_rows(
+    const int64_t[::1] starts, const int32_t[::1] targets, const int32_t[::1] order, const int64_t[::1] budgets,
+):
+    """Return the transitive reduction of an acyclic graph, without making its closure. `order` lists parents first.
+
+    The result is (firsts, lengths, direct, ancestor_counts, sibling_counts). Node u has `lengths[u]` direct parents,
+    from `direct[firsts[u]]` on. Its sibling count is how many of their own direct parents are repeats.
+
+    A node is given up if a parent was, or if it has several parents and its ancestors have more direct links than its
+    budget. All its parents then count as direct, its ancestor count is -1, and its sibling count is 0.
+    """
+    cdef Py_ssize_t i, entry, k, visited, queued
+    cdef int64_t work
+    cdef int32_t node, parent, ancestor
+    cdef Py_ssize_t node_count = order.shape[0]
+    cdef Py_ssize_t used = 0
+    first_array = np.zeros(node_count, np.int64)
+    length_array = np.zeros(node_count, np.int32)
+    direct_array = np.empty(targets.shape[0], np.int32)
+    ancestor_count_array = np.zeros(node_count, np.int32)
+    sibling_count_array = np.zeros(node_count, np.int32)
+    cdef int64_t[::1] firsts = first_array
+    cdef int32_t[::1] lengths = length_array
+    cdef int32_t[::1] direct = direct_array
+    cdef int32_t[::1] ancestor_counts = ancestor_count_array
+    cdef int32_t[::1] sibling_counts = sibling_count_array
+    cdef int32_t[::1] queue = np.empty(node_count, np.int32)
+    cdef int32_t[::1] queued_by = np.full(node_count, -1, np.int32)
+    cdef int32_t[::1] implied_for = np.full(node_count, -1, np.int32)
+    cdef int32_t[::1] grandparent_of = np.full(node_count, -1, np.int32)
+    with nogil:
+        for i in range(node_count):
+            node = order[i]
+            queued = 0
+            for entry in range(starts[node], starts[node + 1]):
+                queued_by[targets[entry]] = node
+                queue[queued] = targets[entry]
+                queued += 1
+
+            if queued == 1:  # no search is needed, however deep the node lies
+                parent = queue[0]
+                ancestor_counts[node] = -1 if ancestor_counts[parent] < 0 else ancestor_counts[parent] + 1
+            else:
+                # Search upward from the parents. A parent that the search comes back to is implied.
+                visited = 0
+                work = 0
+                while visited < queued:
+                    parent = queue[visited]
+                    work += lengths[parent]
+                    if work > budgets[node] or ancestor_counts[parent] < 0:
+                        break
+                    visited += 1
+                    for k in range(firsts[parent], firsts[parent] + lengths[parent]):
+                        ancestor = direct[k]
+                        implied_for[ancestor] = node
+                        if queued_by[ancestor] != node:
+                            queued_by[ancestor] = node
+                            queue[queued] = ancestor
+                            queued += 1
+                ancestor_counts[node] = -1 if visited < queued else queued
+
+            firsts[node] = used
+            for entry in range(starts[node], starts[node + 1]):
+                if ancestor_counts[node] < 0 or implied_for[targets[entry]] != node:
+                    direct[used] = targets[entry]
+                    used += 1
+            lengths[node] = used - firsts[node]
+
+            if lengths[node] > 1 and ancestor_counts[node] >= 0:
+                for entry in range(firsts[node], used):
+                    parent = direct[entry]
+                    for k in range(firsts[parent], firsts[parent] + lengths[parent]):
+                        sibling_counts[node] += grandparent_of[direct[k]] == node
+                        grandparent_of[direct[k]] = node
+    return first_array, length_array, direct_array[:used], ancestor_count_array, sibling_count_array
+
+
 def widen_paths(
     const int64_t[::1] starts, const int32_t[::1] targets, const double[::1] weights,
     const int64_t[::1] closure_starts, const int32_t[::1] closure_targets,

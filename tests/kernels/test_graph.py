@@ -42,6 +42,26 @@ def test_closure(kernels, pairs):
     assert len(graph.ancestors.targets) == expected.sum()
 
 
+@given(pairs=acyclic_lists, budget=st.sampled_from([0, 2, 100]))
+def test_reduction(kernels, pairs, budget):
+    parents = build_graph(relations_of(pairs)).given
+    firsts, lengths, runs, ancestor_counts, sibling_counts = kernels.reduce_rows(
+        parents.starts, parents.targets, np.arange(10, dtype=np.int32), np.full(10, budget, np.int64)
+    )
+    closed = reference.closure(10, pairs)
+    direct = closed & ~(closed @ closed)
+    grandparent_paths = direct.astype(int) @ direct
+    for node in range(10):
+        found = sorted(runs[firsts[node] : firsts[node] + lengths[node]])
+        is_over_budget = len(parents[node]) > 1 and direct[closed[node]].sum() > budget
+        if is_over_budget or np.any(ancestor_counts[parents[node]] < 0):
+            assert (found, ancestor_counts[node], sibling_counts[node]) == (list(parents[node]), -1, 0)
+        else:
+            assert found == list(np.flatnonzero(direct[node]))
+            assert ancestor_counts[node] == closed[node].sum()
+            assert sibling_counts[node] == np.maximum(0, grandparent_paths[node] - 1).sum()
+
+
 @given(pairs=acyclic_lists)
 def test_direct_parents_and_the_spanning_tree(kernels, pairs):
     graph, closed = build_graph(relations_of(pairs)), reference.closure(10, pairs)
@@ -101,7 +121,8 @@ def test_keys_are_numbered_as_they_come(kernels, pairs):
 
 @given(pairs=reference.edge_lists)
 def test_two_hop_neighbours_are_the_best_by_shared_neighbours(kernels, pairs):
-    ordering = order_nodes(build_graph(relations_of(pairs), directed=False), np.zeros(10, bool))
+    without_repeats = sorted(set(pairs))  # which would weigh more
+    ordering = order_nodes(build_graph(relations_of(without_repeats), directed=False), np.zeros(10, bool))
     linked = as_matrix(ordering.ancestors)
     shared = linked / np.maximum(1, linked.sum(0)) @ linked * ~(linked | np.eye(10, dtype=bool))
     extended = with_two_hop_neighbours(ordering, edge_weight=0.25)
