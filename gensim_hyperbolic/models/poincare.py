@@ -108,6 +108,7 @@ class PoincareModel(Model):
     # These also serve the files of earlier releases, which lack them.
     turned = False
     _chosen: Mapping[str, object] = {}  # the arguments that were left to the model, with the values that it gave them
+    _source_claim = Claim.NOTHING.value  # of the first pairs; plain text, so that saved files name no inner class
 
     def __init__(
         self,
@@ -244,7 +245,7 @@ class PoincareModel(Model):
 
             if self.losses:
                 warnings.warn("build_vocab resets all trained vectors; to keep them, pass update=True", stacklevel=2)
-            links.claim = Claim.NOTHING
+            links.claim = Claim(self._source_claim)
             self._start(turned(links) if self.turned else links)  # they are judged as they were first given
 
     def freeze(self, keys: Keys | None = None) -> "PoincareModel":
@@ -594,8 +595,6 @@ class PoincareModel(Model):
         """Find out what the pairs are, choose the arguments that were left open, and start every vector."""
         arguments = self._given_arguments()
         open_names = [name for name in _CHOSEN_ARGUMENTS if getattr(arguments, name) is None]
-        if "directed" in open_names and relations.claim is not Claim.NOTHING:
-            open_names.remove("directed")  # the source has its say
         decision = decide(relations, arguments.directed)
         arguments.directed = decision.directed
         method = method_for(arguments)
@@ -621,6 +620,7 @@ class PoincareModel(Model):
         for name in _CHOSEN_ARGUMENTS:
             setattr(self, name, getattr(settings, name))
         self._chosen = {name: getattr(settings, name) for name in open_names}
+        self._source_claim = relations.claim.value
         self.turned = decision.turned
 
     def _given_arguments(self) -> SimpleNamespace:

@@ -183,8 +183,9 @@ def test_a_turned_model_does_not_turn_pairs_that_have_the_child_first(no_warning
     assert model.hierarchy.parents("named") == model.hierarchy.parents("known") == ["n7"]
 
 
-def test_a_release_that_comes_the_other_way_round_is_turned():
-    model = PoincareModel(TREE, size=5).train()
+@pytest.mark.parametrize("source", [TREE, pd.DataFrame(TREE, columns=["child", "parent"])])
+def test_a_release_that_comes_the_other_way_round_is_turned(source):
+    model = PoincareModel(source, size=5).train()
     with pytest.warns(UserWarning, match="reverse of the model's own") as caught:
         assert model.update(DOWNWARD).changed == []
     assert [warning.filename for warning in caught] == [__file__]
@@ -217,6 +218,13 @@ def test_a_restart_keeps_what_the_user_said(no_warnings):
     changed.negative = 7
     changed.build_vocab(TREE[60:])
     assert (told.directed, changed.directed, changed.negative) == (True, False, 7)
+
+
+def test_a_restart_keeps_what_the_source_said(tmp_path, no_warnings):
+    pedigree = PoincareModel(DOWNWARD[:60], size=2, directed=True).train_data
+    model = reloaded(PoincareModel(pedigree, size=2), tmp_path)
+    model.build_vocab(DOWNWARD[60:])
+    assert list(model.train_data) == DOWNWARD
 
 
 def test_a_restart_does_not_warn_again(no_warnings):
