@@ -106,16 +106,19 @@ def each_edge_once(relations: Relations) -> np.ndarray:
 
 
 def print_case(name: str, relations: Relations, other_form: np.ndarray, is_hierarchy: bool) -> None:
-    """Detect the given pairs and another form of them, each both ways round. The slowest of the four is the cost."""
+    """Detect the given pairs and another form of them, each both ways round. The slowest of the four is trained."""
     expected = [Kind.HIERARCHY, Kind.PARENT_FIRST] * 2 if is_hierarchy else [Kind.NETWORK] * 4
     kinds = []
     slowest = 0.0
+    slowest_form = relations
     for pairs in (relations.pairs, relations.pairs[:, ::-1], other_form, other_form[:, ::-1]):
         bare = Relations(relations.nodes, pairs)
         kind, seconds = timed(functools.partial(detect, bare), repeats=3)
         kinds.append(kind)
-        slowest = max(slowest, seconds)
-    _, training = timed(lambda: PoincareModel(relations, size=10, workers=1, directed=is_hierarchy).train())
+        if seconds > slowest:
+            slowest = seconds
+            slowest_form = bare
+    _, training = timed(lambda: PoincareModel(slowest_form, size=10, workers=1).train())
     print_row(
         name,
         f"{len(relations):,}",
