@@ -30,7 +30,7 @@ _MOST_TANGLED = 1 / 3  # of the pairs; real hierarchies have next to none
 _MOST_FURTHER_PARENTS_IF_FLAT = 1 / 3  # for each leaf beyond the roots; users with one or two items have a half
 _NEARLY_CLOSED = 0.75  # of the implied pairs, as in a closure with some held out
 
-# These weigh the faults. The Gene Ontology with part_of then has .5, and a power grid 1.2.
+# These weigh the faults. The Gene Ontology with part_of then has .4, and a power grid 1.2.
 _ROOT_WEIGHT = 10
 _SHORTCUT_WEIGHT = 5
 _TOLERANCE = 0.8
@@ -75,8 +75,9 @@ def detect(relations: Relations) -> Kind:
     count = len(relations.nodes)
     firsts, seconds = relations.pairs.T
     is_link = firsts != seconds
-    firsts = firsts[is_link]
-    seconds = seconds[is_link]
+    if not is_link.all():
+        firsts = firsts[is_link]
+        seconds = seconds[is_link]
 
     # Only the roots never come first, and only the leaves never come second.
     extra_roots = _flags(seconds, count).sum() - _flags(firsts, count).sum()
@@ -145,7 +146,7 @@ def _measure(parents: Adjacency, depth: IntArray) -> _Shape:
     degrees = parent_counts + child_counts
     degrees = degrees[degrees > 0]
 
-    parents_first = np.argsort(depth).astype(np.int32)
+    parents_first = np.argsort(depth, kind="stable").astype(np.int32)  # the kernel then reads memory in order
     budgets = _SEARCHED_LINKS + _SEARCHED_LINKS_PER_PAIR * parent_counts
     firsts, direct_counts, runs, ancestor_counts, sibling_counts = kernels.active.reduce_rows(
         parents.starts, parents.targets, parents_first, budgets
