@@ -18,7 +18,7 @@ from common import parent_share, parser, print_header, print_row, reconstruction
 
 from gensim_hyperbolic import LinkPredictionEvaluation, PoincareModel, read_relations, wordnet
 from gensim_hyperbolic.core import tree_layout
-from gensim_hyperbolic.methods.tuned import recipe, subtree_adam, tuned_method, two_hop
+from gensim_hyperbolic.methods.tuned import networks, subtree_adam, tuned_method
 
 PARENT_SAMPLE = 2000
 UNIFORM = "ANY_NODE ITSELF"
@@ -32,7 +32,7 @@ class Change:
 
 
 def halved(name: str) -> tuple[str, Change]:
-    is_count = recipe.Recipe.__annotations__[name] is int
+    is_count = name in ("epochs", "hard_negatives")
     return f"`{name}` halved", Change({name: lambda value: value // 2 if is_count else value / 2})
 
 
@@ -56,35 +56,38 @@ SHARED = [
     ("Seed 1", Change(arguments={"seed": 1})),
     *map(halved, ("epochs", "angular_rate", "radial_rate")),
     ("No momentum", Change(constant=(subtree_adam, "ADAM", subtree_adam.ADAM * [0, 1, 1]))),
-    ("`inverse_temperatures` halved", Change({"inverse_temperatures": lambda values: tuple(v // 2 for v in values)})),
     set_to("rank_weight", (0, 0)),
     set_to("degree_power", 0),
-    set_to("chain_weight", 0),
     halved("hard_negatives"),
-    ("Only uniform negatives", Change({"negative_sources": lambda _: (UNIFORM,)})),
-    *map(without, ("HARD_NEGATIVE", "CHILD", "INNER_CHILD")),
+    ("A random start", Change(arguments={"init": "random"})),
 ]
 FOR_HIERARCHIES = [
+    ("`inverse_temperatures` halved", Change({"inverse_temperatures": lambda values: tuple(v // 2 for v in values)})),
+    set_to("chain_weight", 0),
+    ("Only uniform negatives", Change({"negative_sources": lambda _: (UNIFORM,)})),
+    *map(without, ("HARD_NEGATIVE", "CHILD", "INNER_CHILD")),
     set_to("parent_weight", 0),
     set_to("relative_weight", 0),
     set_to("offset_weight", 0),
     set_to("low_power", 0),
-    ("A random start", Change(arguments={"init": "random"})),
     constant(tree_layout, "LEAF_MARGIN", tree_layout.LEAF_MARGIN / 2),
     constant(tree_layout, "INWARD", 0),
     constant(tree_layout, "TRIES", 1),
 ]
-FOR_NETWORKS = [constant(two_hop, "WEIGHT", 0)]
+FOR_NETWORKS = [set_to(name, 0) for name in ("soft_weight", "sharp_weight", "likely_weight", "peer_weight")]
 CHANGES = {"hierarchy": dict(SHARED + FOR_HIERARCHIES), "network": dict(SHARED + FOR_NETWORKS)}
 
 
 def trained(relations: Any, options: dict[str, Any], change: Change) -> PoincareModel:
-    def changed_recipe(*arguments: Any) -> recipe.Recipe:
-        usual = recipe.recipe_for(*arguments)
+    owner = networks if options.get("directed") is False else tuned_method
+    usual_recipe = owner.recipe_for
+
+    def changed_recipe(*arguments: Any) -> Any:
+        usual = usual_recipe(*arguments)
         return replace(usual, **{name: alter(getattr(usual, name)) for name, alter in change.fields.items()})
 
     patched = mock.patch.object(*change.constant) if change.constant else contextlib.nullcontext()
-    with patched, mock.patch.object(tuned_method, "recipe_for", changed_recipe):
+    with patched, mock.patch.object(owner, "recipe_for", changed_recipe):
         return PoincareModel(relations, **{"size": 10} | options | change.arguments).train()
 
 
@@ -97,9 +100,7 @@ def pairs_of(source: str | Path, directed: bool) -> Any:
 
 def score(name: str, kind: str, source: str | Path, options: dict[str, Any]) -> tuple[int, str]:
     """Return a fingerprint of the vectors, and the cell."""
-    change = CHANGES[kind].get(name)
-    if change is None:
-        return 0, ""
+    change = CHANGES[kind][name]
     if kind == "network":
         edges, held_out = pairs_of(source, False)
         model = trained(edges, options | {"directed": False}, change)
@@ -116,7 +117,7 @@ def score(name: str, kind: str, source: str | Path, options: dict[str, Any]) -> 
 
 
 def print_table(columns: dict[str, tuple[str, str | Path, dict[str, Any]]], pool: ProcessPoolExecutor) -> None:
-    names = dict.fromkeys(name for changes in CHANGES.values() for name in changes)
+    names = dict.fromkeys(name for kind, _, _ in columns.values() for name in CHANGES[kind])
     rows = [[pool.submit(score, name, *column) for column in columns.values()] for name in names]
     print_header("Change", *columns)
     usual_fingerprints = [run.result()[0] for run in rows[0]]
@@ -139,9 +140,14 @@ def main() -> None:
     columns["`pato.obo`, 5-D"] = "hierarchy", arguments.data / "pato.obo", {"size": 5}
     columns["Animals, 2-D"] = "hierarchy", "animal.n.01", {"size": 2}
     columns["Mammals, flat, 20-D"] = "hierarchy", "mammal.n.01", {"size": 20, "geometry": "euclidean"}
-    columns["CA-GrQc"] = "network", arguments.data / "CA-GrQc.txt", {}
+    network_columns: dict[str, tuple[str, str | Path, dict[str, Any]]] = {
+        "Cora": ("network", arguments.data / "cora_edgelist.txt", {}),
+        "GrQc": ("network", arguments.data / "CA-GrQc.txt", {}),
+        "BlogCatalog, 50-D": ("network", arguments.data / "blogcatalog_adjlist.txt", {"size": 50}),
+    }
     with ProcessPoolExecutor() as pool:
         print_table(columns, pool)
+        print_table(network_columns, pool)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from gensim_hyperbolic import PoincareModel, wordnet
 from gensim_hyperbolic.core import kernels
 from gensim_hyperbolic.core.aliases import IntArray
 from gensim_hyperbolic.methods.published import SgdTrainer
-from gensim_hyperbolic.methods.tuned.descent import AdamTrainer
+from gensim_hyperbolic.methods.tuned.hierarchy_trainer import HierarchyTrainer
 from gensim_hyperbolic.models.model_settings import method_for
 
 Step = Callable[[IntArray], None]
@@ -63,7 +63,7 @@ def published_step(trainer: SgdTrainer) -> Step:
     return step
 
 
-def default_step(trainer: AdamTrainer) -> Step:
+def default_step(trainer: HierarchyTrainer) -> Step:
     trainer.set_loss(time=0.5, sums_loss=False)
     plan = trainer.low_pass
     weights = np.ones(len(trainer.ordering.queries))

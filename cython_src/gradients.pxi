@@ -20,75 +20,6 @@ cpdef enum Step:  # where the draw goes from its origin
     HARD_NEGATIVE
 
 
-cdef inline int32_t random_target(
-    const int64_t* starts, const int32_t* targets, int32_t node, uint64_t* state
-) noexcept nogil:
-    """Return a random target from the node's row, or the node itself if its row is empty.
-
-    A branch on that would mispredict, so an empty row reads targets[0] and discards it.
-    """
-    cdef int64_t length = starts[node + 1] - starts[node]
-    cdef bint has_targets = length > 0
-    cdef int32_t drawn = targets[(starts[node] + random_below(state, length)) * has_targets]
-    return node + (drawn - node) * has_targets
-
-
-cdef inline Py_ssize_t argmin(const double* values, Py_ssize_t count) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef Py_ssize_t place = 0
-    cdef double minimum = values[0]
-    for i in range(1, count):
-        place = i if values[i] < minimum else place
-        minimum = min(minimum, values[i])
-    return place
-
-
-cdef inline void keep_hard_negatives(Batch batch, int32_t* hard_negatives, Py_ssize_t slots) noexcept nogil:
-    """Write the batch's nearest negatives to `hard_negatives`, and the node itself to any slot left over.
-
-    This overwrites the scores of the negatives.
-    """
-    cdef Py_ssize_t j, farthest
-    cdef Py_ssize_t count = batch.count - batch.positives
-    cdef Py_ssize_t filled = min(slots, count)
-    cdef double* scores = &batch.scores[batch.positives]
-    cdef const int32_t* negatives = &batch.members[batch.positives]
-    memcpy(hard_negatives, negatives, filled * sizeof(int32_t))
-    for j in range(filled, slots):
-        hard_negatives[j] = batch.node
-    farthest = argmin(scores, filled)
-    for j in range(filled, count):
-        if scores[j] > scores[farthest]:
-            hard_negatives[farthest] = negatives[j]
-            scores[farthest] = scores[j]
-            farthest = argmin(scores, filled)
-
-
-cdef inline void add_active_gradients(Batch batch, double* gradients, int32_t first_moved) noexcept nogil:
-    """Add the gradient of each pair of the node and an active member, to the rows from `first_moved` on."""
-    cdef Py_ssize_t place, j
-    cdef int32_t member
-    cdef double* member_gradient
-    cdef Py_ssize_t stride = batch.stride
-    cdef Py_ssize_t active_count = batch.list_active()
-    cdef double* unused_rows = &batch.unused_rows[0]
-    cdef const double* points = &batch.points[0, 0]
-    cdef const double* point = points + batch.node * stride
-    cdef const int32_t* active = &batch.active[0]
-    cdef const int32_t* members = &batch.members[0]
-    cdef const double* derivatives = &batch.derivatives[0]
-    cdef const double* slopes = &batch.slopes[0]
-    cdef const double* squares = &batch.squares[0]
-    cdef double* gradient = gradients + batch.node * stride if batch.node >= first_moved else unused_rows + stride
-    for place in range(active_count):
-        j = active[place]
-        member = members[j]
-        member_gradient = gradients + member * stride if member >= first_moved else unused_rows
-        add_pair_gradient(
-            gradient, member_gradient, point, points + member * stride, derivatives[j] * slopes[j], squares[j], stride
-        )
-
-
 def add_gradients(
     Batch batch, const int32_t[::1] nodes, const double[::1] node_weights, double[:, ::1] gradients,
     const int64_t[::1] child_starts, const int32_t[::1] children,
@@ -158,5 +89,5 @@ def add_gradients(
             batch.measure()
             loss += batch.differentiate(node_weights[i])
             add_active_gradients(batch, &gradients[0, 0], first_moved)
-            keep_hard_negatives(batch, &hard_negatives[node, 0], slots)
+            keep_hard_negatives(batch, batch.count, &hard_negatives[node, 0], slots)
     return loss

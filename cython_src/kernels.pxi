@@ -17,14 +17,16 @@ include "heap.pxi"
 
 # Graphs
 include "graph.pxi"
-include "network.pxi"
+include "likely_edges.pxi"
 include "relatives.pxi"
 include "paths.pxi"
 
 # Training on graphs
 include "layout.pxi"
+include "members.pxi"
 include "loss.pxi"
 include "gradients.pxi"
+include "network_loss.pxi"
 include "descent.pxi"
 include "sgd.pxi"
 include "distances.pxi"

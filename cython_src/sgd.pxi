@@ -102,6 +102,8 @@ def sgd_steps(
                 batch.active[j] = random_below(&state, points.shape[0])
             batch.add_negatives(&batch.active[0], draws, points.shape[0])
             batch.measure()
+            if batch.squared_euclidean:
+                batch.use_squared_distances()
             loss += batch.differentiate(1)
 
             for place in range(batch.list_active()):

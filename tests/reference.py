@@ -64,11 +64,10 @@ def node_loss(
 ):
     """One node's loss, from the distances to its row's entries and then to its negatives. The first is a relative."""
     scores, row = np.exp(-inverse_temperature * away), len(roles)
-    true_ones = np.count_nonzero(roles < 4)
     loss = relative_weight * np.log1p(scores[row + 1 :].sum() / scores[row])
     for entry in range(row):
-        rivals = scores[true_ones if entry < true_ones else row :]
-        nearer = np.sum(rivals > scores[entry]) * (entry < true_ones)
+        rivals = scores[row:]
+        nearer = np.sum(rivals > scores[entry])
         stress = 1 + rank_weight * nearer if rank_weight > 0 else 1 / (1 - rank_weight * nearer)
         loss += weights[entry] * stress * np.log1p(rivals.sum() / scores[entry])
         if roles[entry] & 2 and entry + 1 < row:

@@ -92,7 +92,7 @@ def _add_training_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--init",
         choices=("layout", "random"),
-        help="where the points start; networks and flat space always start at random "
+        help="where the points start; a hierarchy in flat space always starts at random "
         "(default: layout, or random with the published method)",
     )
     parser.add_argument("--alpha", type=float, metavar="RATE", help="the learning rate (default: 0.1)")
@@ -101,7 +101,7 @@ def _add_training_options(parser: argparse.ArgumentParser) -> None:
         type=int,
         metavar="N",
         help="the negatives drawn for a node at each step "
-        "(default: 10, or 20 in a network, 30 in flat space, 50 with the published method, 8 with distances)",
+        "(default: 10, or 30 in a network or in flat space, 50 with the published method, 8 with distances)",
     )
     parser.add_argument(
         "--burn-in",

@@ -24,6 +24,11 @@ def find_sides(edges: Adjacency, firsts: IntArray, seconds: IntArray) -> BoolArr
     return _sides_of_mixed_pairs(edges, firsts)
 
 
+def nodes_by_side(sides: BoolArray) -> Adjacency:
+    """Return two rows, which hold the nodes of the first side and those of the second."""
+    return Adjacency.from_pairs(2, sides.astype(np.int32), np.arange(len(sides)))
+
+
 def _sides_of_mixed_pairs(edges: Adjacency, firsts: IntArray) -> BoolArray | None:
     """The pairs come either way round, so only the lack of odd cycles shows that there are sides."""
     # Give each node a twin, and let each edge lead from a node to its neighbour's twin.

@@ -13,7 +13,7 @@ import numpy as np
 import smart_open
 from numpy.typing import NDArray
 
-from ..core.aliases import FilePath, FloatArray
+from ..core.aliases import FilePath, FloatArray, IntArray
 from ..core.checks import brief, number_between
 from ..core.extras import import_extra
 from ..core.files import local_path, naming_damage, openable, replacing, shown_name
@@ -36,6 +36,7 @@ class Contents:
     names: Mapping[str, Mapping[Key, object]]  # the table of each of the `NAME_TABLES`, such as "labels"
     calibration: Calibration | None
     scale: float | None
+    sides: IntArray | None
 
 
 def is_safetensors(path: str) -> bool:
@@ -61,6 +62,8 @@ def write_tensors(contents: Contents, path: FilePath) -> None:
     tensors: dict[str, NDArray[np.generic]] = {"points": np.ascontiguousarray(contents.points)}
     if contents.calibration is not None:
         tensors["calibration"] = np.array([contents.calibration.ancestor, contents.calibration.parent])
+    if contents.sides is not None:
+        tensors["sides"] = np.ascontiguousarray(contents.sides)
     # The description is a tensor because the file's header has a limit of 100 MB.
     description = json.dumps(_description(contents), default=_as_int)
     tensors["description"] = np.frombuffer(description.encode(), np.uint8)
@@ -132,4 +135,8 @@ def _checked_contents(tensors: Mapping[str, FloatArray], description: Mapping[st
     scale = None
     if "scale" in description:
         scale = number_between("scale", description["scale"], 0, np.inf)
-    return Contents(keys, points, space.name, names, calibration, scale)
+
+    sides = None
+    if "sides" in tensors:
+        sides = tensors["sides"].astype(np.int8).reshape(len(keys))
+    return Contents(keys, points, space.name, names, calibration, scale, sides)

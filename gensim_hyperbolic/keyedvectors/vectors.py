@@ -24,7 +24,7 @@ from gensim.models import KeyedVectors
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ..core import search
-from ..core.aliases import FilePath, FloatArray, IntArray
+from ..core.aliases import BoolArray, FilePath, FloatArray, IntArray
 from ..core.checks import brief, float_type, one_of, whole_number
 from ..core.files import naming_damage, openable
 from ..core.keys import Key, warn_of_lookalikes
@@ -46,6 +46,7 @@ logger = logging.getLogger(__name__)
 KeyOrVector = Key | ArrayLike
 Result = TypeVar("Result")
 
+_SIDE = "network_side"  # as an attribute of the keys, it follows them when they are sorted, picked or added to
 _ITERABLE_KEY_TYPES = (str, bytes, frozenset)
 # These attributes are saved as named fields, or are made again after loading.
 _NOT_SAVED_AS_ATTRIBUTES = ("key_to_index", "_geometry", "_calibration", "_pending_fit", "_scale", "_resolver")
@@ -780,7 +781,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             parent: The same. Two lists are paired item by item, and must be equally long.
 
         Returns:
-            A number, or an array if either side is a list. It is 0 for a key and itself.
+            A number, or an array if either side is a list. It is 0 for a key and itself, and for
+            two keys on one side of a two-sided network.
 
         Raises:
             ValueError: The vectors hold no probabilities, as when they are untrained or come from
@@ -802,6 +804,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         probabilities = self.required_calibration().probabilities(child_points, parent_points, self.space)
         is_same_key = (children.rows == parents.rows) & (children.rows != NO_ROW)
         probabilities[is_same_key] = 0
+        if self.sides is not None:
+            probabilities[_on_one_side(self.sides, children.rows, parents.rows)] = 0
         if children.is_single and parents.is_single:
             return float(probabilities[0])
         return probabilities
@@ -1036,6 +1040,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
           `directed` if there are probabilities; and `scale` if there is one.
         - `calibration`, if there are probabilities, has their coefficients for ancestors and for
           direct parents.
+        - `sides`, in a two-sided network, has the side of each key: 1 or 2, or 0 if it has none.
 
         Args:
             path: A local path, or a URI that smart_open takes.
@@ -1050,6 +1055,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             names={kind: getattr(self, kind) for kind in NAME_TABLES},
             calibration=self.calibration,
             scale=self.scale,
+            sides=self.sides,
         )
         tensors.write_tensors(contents, path)
 
@@ -1071,6 +1077,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             setattr(kv, kind, table)
         kv.calibration = contents.calibration
         kv.scale = contents.scale
+        kv.sides = contents.sides
         return kv
 
     def save_word2vec_format(
@@ -1446,6 +1453,21 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             self._pending_fit = None
             self._calibration = calibration
 
+    @property
+    def sides(self) -> IntArray | None:
+        """In a two-sided network, the side of each row: 1 or 2, or 0 for a key that the user added.
+
+        :meta private:
+        """
+        return self.expandos.get(_SIDE)
+
+    @sides.setter
+    def sides(self, sides: IntArray | None) -> None:
+        if sides is None:
+            self.expandos.pop(_SIDE, None)
+        else:
+            self.expandos[_SIDE] = sides
+
     def fit_calibration(self) -> None:
         """Fit the probabilities now, if that was put off.
 
@@ -1500,3 +1522,9 @@ def _refuse(method: str, advice: str) -> NoReturn:
     raise NotImplementedError(
         f"{method} relies on cosines or on sums of vectors, which mean nothing for these points; {advice}"
     )
+
+
+def _on_one_side(sides: IntArray, first_rows: IntArray, second_rows: IntArray) -> BoolArray:
+    """Flag the pairs of rows that are known to lie on the same side of a two-sided network."""
+    are_keys = (first_rows != NO_ROW) & (second_rows != NO_ROW)
+    return are_keys & (sides[first_rows] != 0) & (sides[first_rows] == sides[second_rows])

@@ -7,6 +7,7 @@ import numpy as np
 from ..core.adjacency import Adjacency
 from ..core.aliases import BoolArray, FloatArray, IntArray
 from ..core.graph import Graph
+from ..core.sides import nodes_by_side
 from ..keyedvectors.calibration import Calibration, features, fit
 from ..training.arguments import Settings
 from ..training.state import State
@@ -62,12 +63,22 @@ def draw_pairs(graph: Graph, seed: int, count: int = SAMPLE) -> tuple[IntArray, 
     nodes = graph.ancestors.sources_of(entries)
     ancestors = graph.ancestors.targets[entries]
     relatives = _draw_relatives(graph, nodes, ancestors, random)
-    strangers = random.integers(len(graph), size=count)
+    strangers = _draw_strangers(graph, nodes, random)
     return nodes, np.column_stack([ancestors, strangers, relatives])
 
 
+def _draw_strangers(graph: Graph, nodes: IntArray, random: np.random.Generator) -> IntArray:
+    """Draw any nodes or, in a two-sided network, nodes of the other side."""
+    if graph.sides is None:
+        return random.integers(len(graph), size=len(nodes))
+    return nodes_by_side(graph.sides).any_of(1 - graph.sides[nodes], random)
+
+
 def _draw_relatives(graph: Graph, nodes: IntArray, ancestors: IntArray, random: np.random.Generator) -> IntArray:
-    """Draw siblings, uncles, cousins and children; in a network, the neighbours' neighbours."""
+    """Draw siblings, uncles, cousins and children; in a network, the nearest nodes that could be neighbours."""
+    if graph.sides is not None:
+        peers = graph.ancestors.any_of(ancestors, random)
+        return graph.ancestors.any_of(peers, random)
     if not graph.is_hierarchy:
         return graph.ancestors.any_of(ancestors, random)
     children = Adjacency.children_in_tree(graph.parent)

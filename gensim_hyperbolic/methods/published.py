@@ -31,7 +31,9 @@ class SgdTrainer(BatchTrainer):
     """Takes one step for each node in an epoch, in a random order."""
 
     def __init__(self, state: State, graph: Graph, settings: Settings) -> None:
-        super().__init__(state, settings, order_nodes(graph, state.frozen), settings.negative)
+        ordering = order_nodes(graph, state.frozen)
+        super().__init__(state, settings, ordering, ordering.ancestors.lengths + settings.negative)
+        self.batches = self.ranking_batches()
         self._shares = self.shares(self.ordering.queries, self.workers)
         for batch in self.batches:
             batch.squared_euclidean = settings.space.is_flat

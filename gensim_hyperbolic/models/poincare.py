@@ -63,8 +63,8 @@ class PoincareModel(Model):
         size: The number of dimensions, from 2 to 10,000. Ten are enough for most hierarchies. Give 50 to a large
             ontology whose terms have several parents.
         alpha: The learning rate.
-        negative: The new negatives that a node meets at each step. The default is 10, or 20 in a network, 30 in flat
-            space and 50 with the published method. With `method="distances"` it is the number of sources that each
+        negative: The new negatives that a node meets at each step. The default is 10, or 30 in a network or in flat
+            space, and 50 with the published method. With `method="distances"` it is the number of sources that each
             node is measured against at each step, and the default is 8.
         workers: The number of threads. With one, a seed always gives the same vectors on the same machine.
         epsilon: Norms stay below 1 - `epsilon`. The default is 1e-12, or 1e-14 in two dimensions and with
@@ -85,9 +85,9 @@ class PoincareModel(Model):
         geometry: "poincare", or "euclidean" for a flat baseline.
         method: "tuned" puts a node's ancestors nearest to it. "distances" makes distances stand for path lengths.
             "published" is the method of Nickel and Kiela (2017).
-        init: "layout" starts from a layout of a spanning tree, and "random" from `init_range`. The default is the
-            first, or the second with the published method. Networks and flat space always start at random,
-            except with `method="distances"`.
+        init: "layout" starts from a layout of a spanning tree or, in a network, from averages over neighbours.
+            "random" starts from `init_range`. The default is the first, or the second with the published method. In
+            flat space a hierarchy always starts at random, except with `method="distances"`.
         callbacks: gensim's `CallbackAny2Vec` objects. They are not saved.
 
     Attributes:
@@ -173,11 +173,12 @@ class PoincareModel(Model):
 
         After a run of at least the default epochs, the default method checks its fit in the ball. It warns if the MAP
         of 200 sampled nodes is below 0.8, or if `is_a` misjudges more than a quarter of 1,000 sampled links, or any of
-        up to 100. There is no check if more than four fifths of the nodes are frozen.
+        up to 100. In a network it warns if more than a quarter of the nodes are nearer than an average neighbour. There
+        is no check if more than four fifths of the nodes are frozen.
 
         Args:
             epochs: The number of epochs. By default the method picks it. "tuned" takes 5 to 12, by the graph's size
-                and shape, or 24 in a network or in flat space. "distances" takes 20, and "published" 300.
+                and shape, or 24 for a hierarchy in flat space. "distances" takes 20, and "published" 300.
             batch_size: Has no effect.
             print_every: Has no effect.
             check_gradients_every: Has no effect.
@@ -358,7 +359,8 @@ class PoincareModel(Model):
         Args:
             parents: A key or several; in a network, the neighbours. With `method="distances"` the new links have the
                 median length.
-            epochs: The epochs for which the leaf is trained. By default the method picks a few.
+            epochs: The epochs for which the leaf is trained. By default the method picks a few. In a network the
+                default method needs none, and puts the point amid the neighbours.
 
         Returns:
             A point, which the queries of `kv` take in place of a key.

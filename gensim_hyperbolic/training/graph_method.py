@@ -86,6 +86,7 @@ class GraphMethod(ABC, Generic[MethodsGraph]):
 
     def train(self, state: State, graph: MethodsGraph, epochs: int, progress: Progress | None = None) -> None:
         """Run the trainer. The probabilities are fitted again when they are next needed."""
+        state.mark_sides(graph.sides)
         fit_later = partial(self.calibrate, state, graph)
 
         def after_write_back() -> None:

@@ -49,6 +49,15 @@ class State:
             return np.arange(len(self.nodes))
         return self.kv.rows_of(self.nodes)
 
+    def mark_sides(self, is_second: BoolArray | None) -> None:
+        """Tell the vectors which side of a two-sided network each node is on, or that there are no sides."""
+        if is_second is None:
+            self.kv.sides = None
+            return
+        sides = np.zeros(len(self.kv), np.int8)
+        sides[self.rows()] = 1 + is_second
+        self.kv.sides = sides
+
     def reindexed(self, links: Relations | None, old_of: IntArray | None = None) -> "State":
         """Return the state for other links, with the same `kv`. A new node's rows are blank.
 

@@ -72,6 +72,7 @@ class Update(Generic[MethodsGraph]):
             settle(part.state, part.after, comparison, method)
         else:  # no vector is worth keeping
             settle(part.state, part.after, replace(comparison, is_kept=part.state.frozen), method)
+        part.state.mark_sides(part.after.sides)
         new.kv.calibration = functools.partial(_calibrate, new, method, self._graph_of)
 
         warnings = [method.update_warning(part.state, part.after)]

@@ -16,6 +16,7 @@ def grown(state: State, links: Relations, graph: MethodsGraph, method: GraphMeth
     state.kv.add_vectors(links.nodes[old_count:], method.added_points(graph, points, is_old))
 
     grown_state = state.reindexed(links)
+    grown_state.mark_sides(graph.sides)
     if grown_state.frozen.any():
         grown_state.epochs = 0  # the new nodes will train alone, from the full learning rate
     return grown_state

@@ -9,7 +9,6 @@ from gensim_hyperbolic.core.relations import Relations, from_pairs
 from gensim_hyperbolic.core.tree_layout import HEAVY_SHARE, LONG_PATH, heavy_paths
 from gensim_hyperbolic.methods.ranking.ordering import order_nodes
 from gensim_hyperbolic.methods.tuned.relatives import find_relatives
-from gensim_hyperbolic.methods.tuned.two_hop import with_two_hop_neighbours
 
 from .. import reference
 
@@ -117,22 +116,6 @@ def test_keys_are_numbered_as_they_come(kernels, pairs):
     relations = from_pairs(iter(pairs))
     assert list(relations) == pairs
     assert relations.nodes == list(dict.fromkeys(key for pair in pairs for key in pair))
-
-
-@given(pairs=reference.edge_lists)
-def test_two_hop_neighbours_are_the_best_by_shared_neighbours(kernels, pairs):
-    without_repeats = sorted(set(pairs))  # which would weigh more
-    ordering = order_nodes(build_graph(relations_of(without_repeats), directed=False), np.zeros(10, bool))
-    linked = as_matrix(ordering.ancestors)
-    shared = linked / np.maximum(1, linked.sum(0)) @ linked * ~(linked | np.eye(10, dtype=bool))
-    extended = with_two_hop_neighbours(ordering, edge_weight=0.25)
-    for node in range(10):
-        degree, row = linked[node].sum(), extended.ancestors[node]
-        assert row[:degree].tolist() == ordering.ancestors[node].tolist()
-        best = -np.sort(-shared[node][shared[node] > 0])[: 1 + degree // 5]
-        np.testing.assert_allclose(shared[node, row[degree:]], best)
-        weights = extended.weights[extended.ancestors.sources == node]
-        np.testing.assert_allclose(weights, [*[0.25] * degree, *3 * best], rtol=1e-6)
 
 
 @given(pairs=reference.edge_lists)

@@ -15,15 +15,14 @@ COUNT = 14
 ROW = np.array([1, 2, 3, 4, 5], np.int32)  # of node 0, the only one that has a row
 ANCESTORS = Adjacency(np.array([0] + [5] * COUNT), ROW)
 NO_CHILDREN = Adjacency(np.zeros(COUNT + 1, np.int64), np.empty(0, np.int32))
-HIERARCHY_ROLES = np.array([3, 2, 0, 3, 2], np.uint8)
-NETWORK_ROLES = np.array([1, 1, 6, 6, 6], np.uint8)
+ROLES = np.array([3, 2, 0, 3, 2], np.uint8)
 NO_RELATIVES = np.empty(0, np.int32)
 NODE = np.zeros(1, np.int32)
 NODE_WEIGHT = 1e6  # so that no derivative is small enough to be skipped
 
 
-def make_batch(kernels, points, roles=HIERARCHY_ROLES, weights=()):
-    return kernels.Batch(points, ANCESTORS.starts, ROW, roles, np.array(weights, np.float32), 40, 1e-3)
+def make_batch(kernels, points, weights=()):
+    return kernels.Batch(points, ANCESTORS.starts, ROW, ROLES, np.array(weights, np.float32), 40, 1e-3)
 
 
 def add_gradients(
@@ -42,29 +41,27 @@ def add_gradients(
     size=st.sampled_from([2, 3, 4, 7, 10]),
     inverse_temperature=st.sampled_from([1, 2, 4, 8, 16]),
     rank_weight=st.sampled_from([0, 0.3, -2]),
-    is_network=st.booleans(),
     is_weighted=st.booleans(),
     space=st.sampled_from([BALL, FLAT]),
 )
-def test_loss_and_gradient(kernels, seed, size, inverse_temperature, rank_weight, is_network, is_weighted, space):
+def test_loss_and_gradient(kernels, seed, size, inverse_temperature, rank_weight, is_weighted, space):
     vectors = reference.ball_points(seed, COUNT, size, widest=3)
-    roles = NETWORK_ROLES if is_network else HIERARCHY_ROLES
     weights = [0.5, 2, 1, 0, 3] if is_weighted else []
     points = padded_rows(vectors, space.is_flat)
-    batch = make_batch(kernels, points, roles, weights)
-    terms = {"rank_weight": rank_weight, "parent_weight": 0 if is_network else 0.5, "chain_weight": 0.25}
-    terms["relative_weight"], relatives = (0, NO_RELATIVES) if is_network else (0.15, np.full(COUNT, 10, np.int32))
+    batch = make_batch(kernels, points, weights)
+    terms = {"rank_weight": rank_weight, "parent_weight": 0.5, "chain_weight": 0.25, "relative_weight": 0.15}
+    relatives = np.full(COUNT, 10, np.int32)
     for name, value in (terms | {"inverse_temperature": inverse_temperature}).items():
         setattr(batch, name, value)
     gradient, hard_negatives = np.zeros_like(points), np.tile(np.arange(6, 10, dtype=np.int32), (COUNT, 1))
     loss = add_gradients(kernels, batch, gradient, hard_negatives, seed=seed, relatives=relatives)
     members = batch.last_members()
-    assert is_network or members[5] == 10
+    assert members[5] == 10
 
     def expected(at):
         away = reference.distances(at[0], at[members], space.is_flat)
         away = np.arccosh(1 + 2 * away**2) if space.is_flat else away
-        return reference.node_loss(away, roles, weights or np.ones(5), inverse_temperature, **terms)
+        return reference.node_loss(away, ROLES, weights or np.ones(5), inverse_temperature, **terms)
 
     assert loss / NODE_WEIGHT == pytest.approx(expected(vectors), rel=1e-6)
     euclidean = gradient[:, :size] + (not space.is_flat) * 2 * gradient[:, -1:] * points[:, -1:] * vectors
@@ -159,7 +156,7 @@ def test_sgd_steps_against_the_riemannian_gradient(kernels, seed, size, space, f
 
     def expected(at):
         away = reference.distances(at[0], at[members], space.is_flat) ** (2 if space.is_flat else 1)
-        return reference.node_loss(away, HIERARCHY_ROLES, np.ones(5))
+        return reference.node_loss(away, ROLES, np.ones(5))
 
     assert loss == pytest.approx(expected(vectors), rel=1e-6, abs=1e-12)
     metric = 1 if space.is_flat else (1 - (vectors**2).sum(1, keepdims=True)) ** 2 / 4

@@ -131,6 +131,7 @@ def test_a_network_gives_each_edge_one_probability():
     cliques = [(10 * clique + a, 10 * clique + b) for clique in range(20) for a in range(6) for b in range(a)]
     model = PoincareModel([edge for edge in cliques if edge != (1, 0)], size=5, directed=False).train()
     assert model.kv.is_a(2, 3) == model.kv.is_a(3, 2) > 0.9 > 0.1 > model.kv.is_a(2, 13)
+    assert set(model.missing_links(topn=5)[0][:2]) == {0, 1}
     assert len({frozenset(link[:2]) for link in model.missing_links(topn=5)}) == 5
     assert model.missing_links(1, 1)[0][:2] == (1, 0)
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from gensim_hyperbolic import PoincareModel, read_relations, wordnet
 from gensim_hyperbolic.core import summary
-from gensim_hyperbolic.methods.tuned.descent import AdamTrainer
+from gensim_hyperbolic.methods.tuned.hierarchy_trainer import HierarchyTrainer
 from gensim_hyperbolic.updating import algorithm, part
 
 from ..compatibility import kinds
@@ -150,7 +150,7 @@ def test_a_model_of_the_first_release(name):
 
 
 @pytest.mark.parametrize("fault", [KeyboardInterrupt, MemoryError])
-@pytest.mark.parametrize(("owner", "name"), [(AdamTrainer, "epoch"), (algorithm.Update, "_changes")])
+@pytest.mark.parametrize(("owner", "name"), [(HierarchyTrainer, "epoch"), (algorithm.Update, "_changes")])
 def test_an_interrupted_update_changes_nothing(model, mammal_model, monkeypatch, fault, owner, name):
     def fail(*arguments):
         raise fault
@@ -248,7 +248,7 @@ def test_the_part_of_a_closure_is_the_family_and_its_ancestors(model, mammals, m
 
 def test_an_added_leaf_is_an_inferred_vector_that_is_kept(model, monkeypatch):
     inferred = model.infer_vector("dog.n.01")
-    monkeypatch.setattr(AdamTrainer, "epoch", None)
+    monkeypatch.setattr(HierarchyTrainer, "epoch", None)
     model.update([*DIRECT, ("puppy", "dog.n.01")])
     ancestors = model.hierarchy.ancestors("puppy")
     expected = model.kv.distances(inferred, ancestors)

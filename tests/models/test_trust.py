@@ -120,7 +120,7 @@ def one_heavy_link():
     ],
 )
 def test_a_poor_fit_warns_with_its_figure_and_a_remedy(make, options, remedy):
-    model = PoincareModel(make(), **{"size": 10} | options)
+    model = PoincareModel(make(), **{"size": 10} | options, directed=True)
     with pytest.warns(UserWarning, match=f"MAP is .*{remedy}") as caught:
         model.train()
     warning = caught.pop(UserWarning)
@@ -129,7 +129,7 @@ def test_a_poor_fit_warns_with_its_figure_and_a_remedy(make, options, remedy):
 
 
 def test_the_remedy_helps():
-    assert precision(PoincareModel(tagged(), size=50).train()) > 0.95
+    assert precision(PoincareModel(tagged(), size=50, directed=True).train()) > 0.95
 
 
 @pytest.mark.parametrize(

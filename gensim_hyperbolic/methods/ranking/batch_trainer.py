@@ -1,6 +1,7 @@
-"""The base of the trainers that use the kernels' ranking loss."""
+"""The base of the trainers whose kernels take a node at a time, with its positives and its negatives."""
 
 import logging
+from typing import Any
 
 import numpy as np
 
@@ -26,30 +27,31 @@ def moments_for(count: int, size: int) -> FloatArray:
 
 
 class BatchTrainer(Trainer):
-    """Holds the working copy of the points, in the order of training, and a `Batch` of the loss for each worker."""
+    """Holds the working copy of the points, in the order of training, and divides the nodes among the workers."""
 
-    def __init__(self, state: State, settings: Settings, ordering: Ordering, negatives: int) -> None:
-        """`negatives` is the most that a node meets in one step."""
+    def __init__(self, state: State, settings: Settings, ordering: Ordering, member_counts: IntArray) -> None:
+        """`member_counts` has the most positives and negatives that each node meets in one step."""
         self.state = state
         self.settings = settings
         self.ordering = ordering
-        self._negatives = negatives
+        self._member_counts = member_counts
         self._first_pass = state.passes
         rows = state.rows()[ordering.order]
         self.points = kernels.padded_rows(state.kv.vectors.take(rows, axis=0), settings.space.is_flat)
         self.workers = len(self.shares(ordering.queries, settings.workers))
+        self.pair_count = max(1, int(ordering.ancestors.lengths[ordering.queries].sum()))
 
-        ancestors = ordering.ancestors
-        self.pair_count = max(1, int(ancestors.lengths[ordering.queries].sum()))
-        capacity = int(ancestors.lengths.max()) + negatives
-        self.batches = [
+    def ranking_batches(self) -> list[Any]:
+        """Return a `Batch` of cython_src/loss.pxi for each worker."""
+        ordering = self.ordering
+        return [
             kernels.active.Batch(
                 self.points,
-                ancestors.starts,
-                ancestors.targets,
+                ordering.ancestors.starts,
+                ordering.ancestors.targets,
                 ordering.roles,
                 ordering.weights,
-                capacity,
+                int(self._member_counts.max()),
                 MIN_DERIVATIVE,
             )
             for _ in range(self.workers)
@@ -57,8 +59,7 @@ class BatchTrainer(Trainer):
 
     def shares(self, nodes: IntArray, workers: int) -> list[list[slice]]:
         """Divide the steps of these nodes among the workers."""
-        rows_read = self.ordering.ancestors.lengths[nodes] + self._negatives
-        return split(rows_read * self.points.shape[1], workers, _SMALLEST_SHARE, LARGEST_CHUNK)
+        return split(self._member_counts[nodes] * self.points.shape[1], workers, _SMALLEST_SHARE, LARGEST_CHUNK)
 
     def begin_pass(self) -> int:
         """Count a pass over the nodes, and return its seed."""

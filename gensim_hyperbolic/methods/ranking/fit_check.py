@@ -12,7 +12,9 @@ from ...training.state import State
 
 _CHECKED_NODES = 200  # they tell the MAP to about 0.02, in a hundredth of the training's time
 _CHECKED_LINKS = 1000
-_LEAST_MAP = 0.8  # real hierarchies and networks reach 0.87 or more in ten dimensions
+_LEAST_MAP = 0.8  # real hierarchies reach 0.87 or more in ten dimensions
+# A network's MAP is no test, as a dense one predicts edges best when it does not learn the given ones by heart.
+_MOST_NEARER = 0.25  # of the nodes, than an average neighbour; at random it is a half
 _MOST_MISJUDGED = 0.25  # ontologies that fit well still doubt up to a fifth of their links, those to far parents
 _FEW_LINKS = 100  # but so few are easy to fit, and a user expects each of them back
 _DEEP = 50  # levels; from about here, few dimensions cannot tell them apart
@@ -21,7 +23,10 @@ _WIDE_WEIGHTS = 1000  # pairs that are lighter than the heaviest by more than th
 
 def describe_poor_fit(state: State, graph: Graph, settings: Settings) -> str | None:
     """Return what is wrong with the nodes that trained and what would help, or None if they fit."""
-    fault = _poor_ranks(state, graph, settings) or _poor_probabilities(state, graph, settings)
+    if graph.is_hierarchy:
+        fault = _poor_ranks(state, graph, settings) or _poor_probabilities(state, graph, settings)
+    else:
+        fault = _far_neighbours(state, graph, settings)
     if fault is None:
         return None
     remedies = ", or ".join(_remedies(graph, settings))
@@ -30,13 +35,17 @@ def describe_poor_fit(state: State, graph: Graph, settings: Settings) -> str | N
 
 def sampled_map(state: State, graph: Graph, settings: Settings, among: BoolArray, count: int) -> float:
     """Return the MAP of up to `count` of the nodes that `among` flags."""
-    ancestor_counts = graph.ancestors.lengths
-    nodes = _sample(among & (ancestor_counts > 0), count, settings)
+    nodes = _sample(among & (graph.ancestors.lengths > 0), count, settings)
     if not len(nodes):
         return 1.0
+    nearer = _count_nearer(state, graph, settings, nodes)
+    return float(average_precisions(nearer, graph.ancestors.lengths[nodes]).mean())
+
+
+def _count_nearer(state: State, graph: Graph, settings: Settings, nodes: IntArray) -> IntArray:
+    """Count, for each ancestor of these nodes, the other nodes that are at least as near."""
     index = Index(state.kv.vectors.take(state.rows(), axis=0), settings.space)
-    nearer = index.count_nearer(nodes, graph.ancestors, Adjacency.empty(len(graph)), workers=1)
-    return float(average_precisions(nearer, ancestor_counts[nodes]).mean())
+    return index.count_nearer(nodes, graph.ancestors, Adjacency.empty(len(graph)), workers=1)
 
 
 def _sample(is_eligible: BoolArray, count: int, settings: Settings) -> IntArray:
@@ -52,12 +61,22 @@ def _poor_ranks(state: State, graph: Graph, settings: Settings) -> str | None:
     return f"the vectors fit poorly: MAP is {precision:.2f} on a sample of the nodes"
 
 
+def _far_neighbours(state: State, graph: Graph, settings: Settings) -> str | None:
+    nodes = _sample(~state.frozen & (graph.ancestors.lengths > 0), _CHECKED_NODES, settings)
+    if not len(nodes):
+        return None
+    share = _count_nearer(state, graph, settings, nodes).mean() / len(graph)
+    if share <= _MOST_NEARER:
+        return None
+    return f"the vectors fit poorly: {share:.0%} of the nodes are nearer to a node than its average neighbour"
+
+
 def _poor_probabilities(state: State, graph: Graph, settings: Settings) -> str | None:
     links = graph.given
     is_checked = ~graph.on_cycle
     if state.frozen.any():
         is_checked &= ~(state.frozen[links.sources] & state.frozen[links.targets])
-    if not graph.is_hierarchy or not is_checked.any():
+    if not is_checked.any():
         return None
 
     entries = _sample(is_checked, _CHECKED_LINKS, settings)
@@ -77,7 +96,11 @@ def _poor_probabilities(state: State, graph: Graph, settings: Settings) -> str |
 def _remedies(graph: Graph, settings: Settings) -> list[str]:
     """List what would help. The causes that the arguments and the graph show come first."""
     remedies = []
-    if graph.weights is not None and np.median(graph.weights) < graph.weights.max() / _WIDE_WEIGHTS:
+    if (
+        graph.is_hierarchy
+        and graph.weights is not None
+        and np.median(graph.weights) < graph.weights.max() / _WIDE_WEIGHTS
+    ):
         remedies.append("even out the weights, as the lightest pairs are hardly trained")
     if settings.dtype == np.float32:
         remedies.append("use dtype=numpy.float64")

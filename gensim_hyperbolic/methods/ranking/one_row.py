@@ -31,8 +31,7 @@ def solve_leaf(state: State, graph: Graph, leaf: Leaf, settings: Settings, epoch
     kv = state.kv
     ancestors, is_direct = _ancestors_of_leaf(graph, leaf.parents)
     ancestor_rows = kv.rows_of([state.nodes[node] for node in ancestors.tolist()])
-    parent_points = kv.vectors[ancestor_rows[is_direct]].astype(np.float64)
-    point = leaf_start(graph, ancestors[0], parent_points, settings)
+    point = leaf_start(graph, ancestors[0], kv.vectors[ancestor_rows[0]].astype(np.float64), settings)
 
     epochs = _EPOCHS if epochs is None else epochs
     rates = _RATE * np.linspace(1, 0, epochs * _PASSES, endpoint=False)

@@ -17,7 +17,6 @@ from ...core.graph import Graph
 # The roles of an ancestor in the loss; see cython_src/loss.pxi.
 IS_DIRECT = np.uint8(kernels.active.Role.IS_DIRECT)
 PRECEDES_NEXT = np.uint8(kernels.active.Role.PRECEDES_NEXT)
-IS_TWO_HOP = np.uint8(kernels.active.Role.IS_TWO_HOP)
 
 SMALL_GRAPH = 5_000  # up to here it is cheap to train every node often
 _MANY_CHILDREN = 5  # more draw a node inward, until it crowds its siblings. Heeding fewer costs more time

@@ -7,10 +7,12 @@ from ...core.adjacency import Adjacency
 from ...core.aliases import BoolArray, FloatArray, IntArray
 from ...core.ball import unit
 from ...core.graph import Graph
+from ...core.spaces import Space
 from ...training.arguments import Settings
 from ..start import random_points
 
 _JITTER = 0.1  # the length of a random step, so that no two nodes coincide
+_MEDIAN_STEPS = 10  # of Weiszfeld's algorithm, which has then all but settled
 _ROOT_NORM = 1e-3  # as good as the centre, but with a direction
 
 
@@ -63,12 +65,23 @@ def added_points(graph: Graph, points: FloatArray, is_placed: BoolArray, setting
     return points[is_added]
 
 
-def leaf_start(graph: Graph, first_parent: int, parent_points: FloatArray, settings: Settings) -> FloatArray:
-    """Return a point for a new leaf: below the first of its parents or, in a network, amid its neighbours."""
-    above = parent_points[0] if graph.directed else settings.space.centroid(parent_points)
-    share = 1 / (1 + graph.tree.sizes[[first_parent]])
+def leaf_start(graph: Graph, parent: int, parent_point: FloatArray, settings: Settings) -> FloatArray:
+    """Return a point for a new leaf, below one of its parents."""
+    share = 1 / (1 + graph.tree.sizes[[parent]])
     random = np.random.default_rng(settings.seed)
-    return _points_below(above[None], share, np.zeros(1, int), settings, random)[0]
+    return _points_below(parent_point[None], share, np.zeros(1, int), settings, random)[0]
+
+
+def point_among(neighbours: FloatArray, space: Space) -> FloatArray:
+    """Return a point for a new node of a network: the median of its neighbours, which a few far ones do not move."""
+    median = space.centroid(neighbours)
+    for _ in range(_MEDIAN_STEPS):
+        distances = space.distances(median[None], neighbours)
+        median = space.centroid(neighbours, 1 / np.cosh(space.log_volume(distances)))
+    if space.is_flat:
+        return median
+    # The median lies further in than they do, where it would pass for a hub.
+    return unit(median) * np.tanh(space.radii(neighbours).mean() / 2)
 
 
 def innermost_point(children: FloatArray, settings: Settings) -> FloatArray:

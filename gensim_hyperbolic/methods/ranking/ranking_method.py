@@ -73,4 +73,8 @@ class RankingMethod(GraphMethod[Graph]):
         return is_closed_hierarchy and has_room and state.kv.scale is None
 
     def infer_row(self, state: State, graph: Graph, leaf: Leaf, epochs: int | None = None) -> FloatArray:
-        return solve_leaf(state, graph, leaf, self.settings, epochs)
+        settings = self.settings
+        if graph.directed:
+            return solve_leaf(state, graph, leaf, settings, epochs)
+        neighbours = state.kv[[state.nodes[node] for node in np.unique(leaf.parents).tolist()]]
+        return placement.point_among(neighbours.astype(np.float64), settings.space).astype(settings.dtype)

@@ -1,7 +1,8 @@
 """The default method.
 
-`recipe` picks its numbers, and `descent` trains with them, by the steps of `subtree_adam`. `relatives` and `two_hop`
-find the nodes that should lie near one another without a link.
+For a hierarchy, `recipe` picks the numbers, `relatives` finds the nodes that should lie near one another without a
+link, and `hierarchy_trainer` runs the epochs. `networks` does the same for a network. Both trainers build on
+`adam_trainer`, and take the steps of `subtree_adam`.
 """
 
 from .tuned_method import TunedMethod

@@ -1,10 +1,9 @@
-"""The default method's numbers, from the graph's shape and the space. benchmarks/ablation.py tells their worth."""
+"""The numbers for a hierarchy, from its shape and the space. benchmarks/ablation.py tells their worth."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...core.adjacency import Adjacency
 from ...core.aliases import BoolArray
 from ...core.graph import Graph
 from ...core.tree_layout import LEAF_MARGIN, room_for_margins
@@ -40,12 +39,10 @@ _WIDE_SOURCES = (
     "ANCESTOR ABOVE",
 )
 EASY_LINKS = 10_000  # to second parents, that ten dimensions hold with ease: twice those of HPO
-EASY_DEGREE = 7  # the mean degree of a network that ten dimensions hold with ease
 _FAR_NOVELTY = 0.6  # real ontologies stay below, and second parents drawn at random lie above
 _FAR_CROWDING = 0.2  # so far apart, second parents crowd the space five times as soon
 _FEWEST_EPOCHS = 5  # low nodes take one step in each, and need about five
 _EPOCHS_FOR_SECOND_PARENTS = 60  # times their number for each node, as only these make the layout wrong
-_SAMPLED_PATHS = 4000  # they tell the clustering to about 0.01
 
 
 @dataclass(frozen=True)
@@ -73,7 +70,6 @@ class Recipe:
     direct_weight: float = 1.0  # of a direct link, beside the other ancestors
     chain_weight: float = 0.1  # so that neighbours read from the parent upward
     relative_weight: float = 0.22  # for `most_related`; more costs MAP
-    edge_weight: float = 1.0  # in a network, beside the two-hop neighbours
 
     # The negatives
     hard_negatives: int = 12  # kept by each node, as uniform negatives soon teach nothing
@@ -98,53 +94,31 @@ _DISK = Recipe(
     chain_weight=0,
     relative_weight=0,
 )
-# A random start takes longer, and has no tree whose order could be kept.
-_RANDOM = Recipe(epochs=24, negative_sources=_WIDE_SOURCES, hard_negatives=32, parent_weight=0, relative_weight=0)
-# Flat space cannot keep every ancestor near.
-_FLAT = replace(
-    _RANDOM,
+# Flat space cannot keep every ancestor near. Its random start takes longer, and has no tree whose order could be kept.
+_FLAT = Recipe(
+    epochs=24,
     low_height=-1,
     angular_rate=1,
     inverse_temperatures=(8, 16),
     rank_weight=(0, -0.3),
+    parent_weight=0,
     chain_weight=0,
-)
-# A soft loss and long steps come first. The chain term orders the two-hop neighbours.
-_NETWORK = replace(
-    _RANDOM,
-    angular_rate=12,
-    radial_rate=2.5,
-    inverse_temperatures=(2, 4, 8),
-    rank_weight=(0.3, -0.2),
-    chain_weight=2,
+    relative_weight=0,
+    hard_negatives=32,
+    negative_sources=_WIDE_SOURCES,
 )
 
 
 def recipe_for(graph: Graph, settings: Settings, frozen: BoolArray | None = None) -> Recipe:
-    if not graph.is_hierarchy:
-        return _for_network(graph, settings)
     if settings.space.is_flat:
         return _FLAT
-    recipe = _DISK if settings.size == 2 else _for_hierarchy(graph, settings)
+    recipe = _DISK if settings.size == 2 else _for_ball(graph, settings)
     if frozen is not None and frozen.any():
         return _among_frozen(recipe, graph, settings, frozen)
     return recipe
 
 
-def _for_network(graph: Graph, settings: Settings) -> Recipe:
-    # Where edges are many and close triangles, they hold each other in place: spend more on two-hop neighbours.
-    mean_degree = len(graph.given.targets) / len(graph)
-    density = mean_degree / (EASY_DEGREE * max(1, settings.size / 10))
-    edge_weight = 1.0
-    if density > 1:
-        edge_weight = max((1 - _clustering(graph.given)) ** 3, density**-2)
-    recipe = replace(_NETWORK, edge_weight=edge_weight)
-    if settings.space.is_flat:
-        return replace(recipe, angular_rate=2 * _FLAT.angular_rate)
-    return recipe
-
-
-def _for_hierarchy(graph: Graph, settings: Settings) -> Recipe:
+def _for_ball(graph: Graph, settings: Settings) -> Recipe:
     second_links = int(graph.direct.sum() - np.sum(graph.parent >= 0))
     crowding = second_links / (EASY_LINKS * (settings.size / 10) ** 4)
     if crowding > _FAR_CROWDING and _novelty(graph, second_links) > _FAR_NOVELTY:
@@ -177,19 +151,6 @@ def _among_frozen(recipe: Recipe, graph: Graph, settings: Settings, frozen: Bool
         return recipe
     # Parents that cannot come nearer each other must be reached: by a soft loss first, and before other ancestors.
     return replace(recipe, inverse_temperatures=(2, 4, 8), rank_weight=(0, 0), direct_weight=4, parent_weight=1)
-
-
-def _clustering(edges: Adjacency) -> float:
-    """Return the share of two-step paths whose ends are linked, beyond chance. It stays below 1."""
-    random = np.random.default_rng(0)
-    entries = random.integers(len(edges.targets), size=_SAMPLED_PATHS)
-    starts = edges.sources_of(entries)
-    middles = edges.targets[entries]
-    ends = edges.any_of(middles, random)
-    random_ends = random.permutation(middles)
-    linked = np.mean(edges.contains(starts, ends))
-    linked_by_chance = np.mean(edges.contains(starts, random_ends))
-    return max(0.0, float(linked - linked_by_chance))
 
 
 def _novelty(graph: Graph, second_links: int) -> float:

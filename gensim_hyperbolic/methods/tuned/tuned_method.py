@@ -1,8 +1,8 @@
-"""The default method: a layout of the spanning tree, and then Adam on a sharp ranking loss."""
+"""The default method: a start that has the graph's shape, and then Adam on a sharp ranking loss."""
 
 import numpy as np
 
-from ...core.aliases import BoolArray
+from ...core.aliases import BoolArray, FloatArray
 from ...core.graph import Graph
 from ...core.spaces import Space
 from ...training.arguments import Defaults
@@ -11,7 +11,8 @@ from ...training.loop import Trainer
 from ...training.state import State
 from ..ranking import RankingMethod
 from ..ranking.fit_check import describe_poor_fit
-from .descent import AdamTrainer
+from . import networks
+from .hierarchy_trainer import HierarchyTrainer
 from .recipe import Recipe, recipe_for
 
 _USUAL_UPDATE = 2000  # nodes; an update of this many takes the usual epochs
@@ -20,21 +21,25 @@ _USUAL_UPDATE = 2000  # nodes; an update of this many takes the usual epochs
 class TunedMethod(RankingMethod):
     @staticmethod
     def defaults(size: int, space: Space, directed: bool) -> Defaults:
-        # A random start, as in flat space and in a network, needs more negatives than a layout does.
-        if space.is_flat:
-            negative = 30
-        elif directed:
-            negative = 10
-        else:
-            negative = 20
+        # A tree's layout leaves few negatives too near. Any other start leaves many.
+        negative = 10 if directed and not space.is_flat else 30
         epsilon = 1e-14 if size == 2 else 1e-12  # the disk has only depth to make room with
         return Defaults(negative=negative, epsilon=epsilon, burn_in=0, init="layout")
 
+    def first_points(self, graph: Graph) -> FloatArray:
+        if not graph.is_hierarchy and self.settings.init == "layout":
+            return networks.averaged_points(graph, self.settings, networks.recipe_for(graph))
+        return super().first_points(graph)
+
     def default_epochs(self, graph: Graph) -> int:
-        return recipe_for(graph, self.settings).epochs
+        if graph.is_hierarchy:
+            return recipe_for(graph, self.settings).epochs
+        return networks.recipe_for(graph).epochs
 
     def trainer(self, state: State, graph: Graph) -> Trainer:
-        return AdamTrainer(state, graph, self.settings)
+        if graph.is_hierarchy:
+            return HierarchyTrainer(state, graph, self.settings)
+        return networks.NetworkTrainer(state, graph, self.settings, networks.recipe_for(graph))
 
     def training_warning(self, state: State, graph: Graph) -> str | None:
         if self.settings.space.is_flat:  # the poor fit of a baseline is no news

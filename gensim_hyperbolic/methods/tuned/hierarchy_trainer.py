@@ -1,22 +1,20 @@
-"""The default method's epochs. A pass sums the gradient of many nodes' losses, and then takes one step."""
+"""The default method's epochs on a hierarchy."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...core import kernels
-from ...core.adjacency import Adjacency, inverse
+from ...core.adjacency import Adjacency
 from ...core.aliases import FloatArray, IntArray
 from ...core.graph import Graph
 from ...core.threads import ThreadPool
 from ...training.arguments import Settings
 from ...training.state import State
-from ..ranking.batch_trainer import BatchTrainer
 from ..ranking.ordering import IS_DIRECT, SMALL_GRAPH, Ordering, order_nodes
+from .adam_trainer import AdamTrainer
 from .recipe import Recipe, recipe_for
 from .relatives import RELATIVES, find_relatives
-from .subtree_adam import SubtreeAdam
-from .two_hop import with_two_hop_neighbours
 
 _LOW_RADIAL_RATE = 4.0  # times alpha; low nodes take few steps, and so long ones
 _NO_RELATIVES = np.empty(0, np.int32)
@@ -29,39 +27,30 @@ class Pass:
     queries: IntArray
     weights: FloatArray  # for each of `queries`
     query_shares: list[list[slice]]
-    children: Adjacency  # where negatives are looked for; in a network, the neighbours
+    children: Adjacency  # where negatives are looked for
     inner_children: Adjacency  # those of them that are no leaves
     moved: range  # no node after these is a query or a negative
     moved_shares: list[list[slice]]
     gradient_arrays: int  # how many the workers sum in
 
 
-class AdamTrainer(BatchTrainer):
+class HierarchyTrainer(AdamTrainer):
     """An epoch makes many passes over the upper nodes, and then few over the low ones."""
 
     def __init__(self, state: State, graph: Graph, settings: Settings) -> None:
         recipe = recipe_for(graph, settings, state.frozen)
         ordering = _weighted_ordering(graph, state, recipe)
-        super().__init__(state, settings, ordering, negatives=settings.negative + recipe.hard_negatives + 1)
+        member_counts = ordering.ancestors.lengths + settings.negative + recipe.hard_negatives + 1
+        super().__init__(state, settings, ordering, member_counts, recipe.hard_negatives, recipe.offset_weight)
         self.recipe = recipe
-        self._positions = inverse(ordering.order)
+        self.batches = self.ranking_batches()
         self._sources = _source_codes(recipe.negative_sources, settings.negative)
 
-        if graph.is_hierarchy:
-            parents = ordering.ancestors.where(ordering.roles & IS_DIRECT > 0)
-            self._children = Adjacency.children_in_tree(ordering.parent)
-            self._inner_children = _inner_children(parents)
-        else:
-            parents = self._children = self._inner_children = ordering.ancestors
+        parents = ordering.ancestors.where(ordering.roles & IS_DIRECT > 0)
+        self._children = Adjacency.children_in_tree(ordering.parent)
+        self._inner_children = _inner_children(parents)
         relative_count = RELATIVES if recipe.relative_weight else 0
         self.relatives = find_relatives(ordering, parents, relative_count, self.workers)
-
-        self.gradients = kernels.aligned_zeros(self.workers, *self.points.shape)
-        self._adam = SubtreeAdam(self.points, ordering, settings, recipe.offset_weight)
-        themselves = np.arange(len(ordering), dtype=np.int32)
-        self.hard_negatives = np.repeat(themselves[:, None], recipe.hard_negatives, axis=1)
-        if "moments" in state.optimiser:
-            self._resume()
 
         upper_nodes = range(ordering.first_free, ordering.first_low)
         self._upper_pass = self._plan_pass(upper_nodes, self._upper_weights(graph), self.workers)
@@ -70,12 +59,6 @@ class AdamTrainer(BatchTrainer):
         if low_nodes:
             # Threads seldom meet on a low node's row, so they share one array, and a lost sum does no harm.
             self.low_pass = self._plan_pass(low_nodes, np.ones(len(ordering)), gradient_arrays=1)
-
-    def _resume(self) -> None:
-        """Take up the moments and the hard negatives that `write_back` left."""
-        self._adam.moments[self._positions] = self.state.optimiser["moments"]
-        negatives = np.asarray(self.state.optimiser["hard_negatives"][:, : self.recipe.hard_negatives], np.int32)
-        self.hard_negatives[self._positions, : negatives.shape[1]] = self._positions[negatives]
 
     def _upper_weights(self, graph: Graph) -> FloatArray:
         low_counts = np.bincount(self.ordering.upper_ancestors, minlength=len(graph))
@@ -91,7 +74,7 @@ class AdamTrainer(BatchTrainer):
             children=_targets_before(self._children, moved.stop),
             inner_children=_targets_before(self._inner_children, moved.stop),
             moved=moved,
-            moved_shares=self._adam.shares(moved.start, moved.stop, self.workers),
+            moved_shares=self.adam.shares(moved.start, moved.stop, self.workers),
             gradient_arrays=gradient_arrays,
         )
 
@@ -109,7 +92,7 @@ class AdamTrainer(BatchTrainer):
         try:
             self._train_upper_nodes(pool, alpha, start, stop)
         finally:  # after Ctrl-C too, or the low nodes would be left behind
-            self._adam.follow_upper_nodes(upper_before, self.workers)
+            self.adam.follow_upper_nodes(upper_before, self.workers)
         return self._train_low_nodes(pool, self.low_pass, alpha, start, stop) / self.pair_count
 
     def _train_upper_nodes(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
@@ -181,25 +164,15 @@ class AdamTrainer(BatchTrainer):
             )
 
         def step(worker: int, nodes: slice) -> None:
-            self._adam.step(nodes, gradients, worker % len(gradients), angular_rate, radial_rate)
+            self.adam.step(nodes, gradients, worker % len(gradients), angular_rate, radial_rate)
 
         loss = sum(pool.run(add_gradients, plan.query_shares))
         pool.run(step, plan.moved_shares)
         return loss
 
-    def write_back(self) -> None:
-        # Fresh zeros take no memory until they are written, which leaves room for the copies below.
-        self.gradients = kernels.aligned_zeros(*self.gradients.shape)
-        super().write_back()
-        hard_negatives = self.ordering.order[self.hard_negatives[self._positions]]
-        moments = self._adam.moments.take(self._positions, axis=0)
-        self.state.optimiser = {"moments": moments, "hard_negatives": hard_negatives}
-
 
 def _weighted_ordering(graph: Graph, state: State, recipe: Recipe) -> Ordering:
     ordering = order_nodes(graph, state.frozen, recipe.low_height)
-    if not graph.is_hierarchy:
-        return with_two_hop_neighbours(ordering, recipe.edge_weight)
     if recipe.direct_weight == 1:
         return ordering
     weights = np.where(ordering.roles & IS_DIRECT, np.float32(recipe.direct_weight), np.float32(1))

@@ -1,0 +1,53 @@
+"""Likely edges: the non-neighbours that most short paths join to a node.
+
+Treated like any other negative they would be pushed far off, and the vectors would know the given edges and nothing
+more. So they are ranked behind the neighbours, and ahead of the rest.
+"""
+
+import numpy as np
+
+from ....core import kernels
+from ....core.adjacency import Adjacency, starts_of
+from ....core.aliases import FloatArray, IntArray
+from .network_recipe import NetworkRecipe
+
+_BUSIEST = 1000  # the vote of a node with more edges says little, and would make the search quadratic
+_TIE_BREAK = 1e-3  # a power of the degree that only parts equal scores; in a sparse network most are equal
+_BLOCK = 1 << 8  # nodes between two chances for Ctrl-C
+
+
+def find_likely_edges(
+    edges: Adjacency, nodes: IntArray, is_two_sided: bool, recipe: NetworkRecipe
+) -> tuple[Adjacency, FloatArray]:
+    """Return the likely edges of these nodes, each row best first, and their scores.
+
+    Paths of two steps are scored much as by resource allocation. Paths of three are counted only through the few
+    nodes that score best, which is collaborative filtering. See cython_src/likely_edges.pxi.
+    """
+    degrees = np.maximum(1.0, edges.lengths)
+    may_vote = degrees <= _BUSIEST
+    neighbour_votes = may_vote / degrees**recipe.vote_power
+    peer_votes = may_vote * recipe.peer_weight / degrees
+    factors = degrees**_TIE_BREAK
+
+    lengths = np.zeros(len(edges), np.int64)
+    lengths[nodes] = recipe.likely_edges
+    starts = starts_of(lengths)
+    found = np.empty(starts[-1], np.int64)
+    scores = np.empty(starts[-1])
+    for first in range(0, len(nodes), _BLOCK):
+        kernels.active.rank_likely_edges(
+            edges.starts,
+            edges.targets,
+            nodes[first : first + _BLOCK],
+            neighbour_votes,
+            peer_votes,
+            recipe.peers,
+            factors,
+            is_two_sided,
+            starts,
+            found,
+            scores,
+        )
+    is_found = found >= 0
+    return Adjacency(starts, found.astype(np.int32)).where(is_found), scores[is_found]

@@ -1,0 +1,138 @@
+"""The default method's epochs on a network. cython_src/network_loss.pxi defines the loss."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ....core import kernels
+from ....core.adjacency import Adjacency
+from ....core.aliases import FloatArray, IntArray
+from ....core.graph import Graph
+from ....core.sides import nodes_by_side
+from ....core.threads import ThreadPool
+from ....training.arguments import Settings
+from ....training.state import State
+from ...ranking.batch_trainer import MIN_DERIVATIVE
+from ...ranking.ordering import Ordering, order_nodes
+from ..adam_trainer import AdamTrainer
+from .likely_edges import find_likely_edges
+from .network_recipe import NetworkRecipe
+
+
+class NetworkTrainer(AdamTrainer):
+    """An epoch makes several passes over all nodes. In a pass a hub meets only some of its neighbours."""
+
+    def __init__(self, state: State, graph: Graph, settings: Settings, recipe: NetworkRecipe) -> None:
+        ordering = _with_relative_weights(order_nodes(graph, state.frozen))
+        edges = ordering.ancestors
+        likely_edges, scores = find_likely_edges(edges, ordering.queries, graph.sides is not None, recipe)
+        neighbour_counts = np.clip(edges.lengths, 1, recipe.most_neighbours)
+        member_counts = neighbour_counts + likely_edges.lengths + recipe.hard_negatives + settings.negative
+        super().__init__(state, settings, ordering, member_counts, recipe.hard_negatives, offset_weight=0)
+        self.recipe = recipe
+        self._near_draws = settings.negative // 2
+        self._uniform_draws = settings.negative - self._near_draws
+        self._query_shares = self.shares(ordering.queries, self.workers)
+        self._moved_shares = self.adam.shares(ordering.first_free, len(ordering), self.workers)
+
+        self._pools, self._pool_of = _pools_of_negatives(graph, ordering)
+        if graph.sides is not None:  # an earlier run may not have known the sides
+            nodes, slots = np.nonzero(self._pool_of[self.hard_negatives] == self._pool_of[:, None])
+            self.hard_negatives[nodes, slots] = nodes
+
+        node_weights = neighbour_counts.astype(float) ** (recipe.degree_power - 1)
+        likely_weights = (recipe.likely_weight * np.minimum(scores, recipe.sure_score) ** 2).astype(np.float32)
+        self.batches = [
+            kernels.active.NetworkBatch(
+                self.points,
+                edges,
+                ordering.weights,
+                likely_edges,
+                likely_weights,
+                node_weights,
+                recipe.most_neighbours,
+                int(member_counts.max()),
+                MIN_DERIVATIVE,
+            )
+            for _ in range(self.workers)
+        ]
+
+    def epoch(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
+        recipe = self.recipe
+        angular_rate = recipe.flat_rate if self.settings.space.is_flat else recipe.angular_rate
+        times = np.linspace(start, stop, recipe.passes, endpoint=False).tolist()
+        for count, time in enumerate(times, start=1):
+            # Summing the loss takes logarithms, so only the last pass of an epoch does.
+            self._set_loss(time, sums_loss=count == len(times))
+            loss = self._add_gradients(pool)
+            time_left = 1 - time
+            turn = alpha * angular_rate * time_left**recipe.turn_decay
+            self._step(pool, turn, radial_rate=alpha * recipe.radial_rate * time_left)
+        return loss / self.pair_count
+
+    def _set_loss(self, time: float, sums_loss: bool) -> None:
+        """Give the batches the loss for this time on the schedule."""
+        recipe = self.recipe
+        first_weight, last_weight = recipe.rank_weight
+        for batch in self.batches:
+            batch.power = recipe.powers[int(time * len(recipe.powers))]
+            batch.rank_weight = first_weight + time * (last_weight - first_weight)
+            batch.soft_weight = recipe.soft_weight
+            batch.sharp_weight = recipe.sharp_weight
+            batch.soft_scale = recipe.soft_negatives / self._uniform_draws
+            batch.sums_loss = sums_loss
+
+    def _add_gradients(self, pool: ThreadPool) -> float:
+        seed = self.begin_pass()
+
+        def add_gradients(worker: int, chunk: slice) -> float:
+            return kernels.active.add_network_gradients(
+                self.batches[worker],
+                self.ordering.queries[chunk],
+                self.gradients[worker],
+                self.hard_negatives,
+                self._pools.starts,
+                self._pools.targets,
+                self._pool_of,
+                self.ordering.first_free,
+                self._near_draws,
+                self._uniform_draws,
+                seed,
+            )
+
+        return sum(pool.run(add_gradients, self._query_shares))
+
+    def _step(self, pool: ThreadPool, angular_rate: float, radial_rate: float) -> None:
+        def step(worker: int, nodes: slice) -> None:
+            self.adam.step(nodes, self.gradients, worker, angular_rate, radial_rate)
+
+        pool.run(step, self._moved_shares)
+
+
+def _with_relative_weights(ordering: Ordering) -> Ordering:
+    """Weigh each edge against the others of its node, so that a node with only light edges is placed too.
+
+    An edge of weight 0 is none.
+    """
+    if not len(ordering.weights):
+        return replace(ordering, weights=np.ones(len(ordering.ancestors.targets), np.float32))
+    is_edge = ordering.weights > 0
+    edges = ordering.ancestors.where(is_edge)
+    weights: FloatArray = ordering.weights[is_edge]
+    sums = np.bincount(edges.sources, weights, len(edges))
+    return replace(
+        ordering,
+        ancestors=edges,
+        roles=ordering.roles[is_edge],
+        weights=(weights * edges.lengths[edges.sources] / sums[edges.sources]).astype(np.float32),
+        queries=ordering.queries[edges.lengths[ordering.queries] > 0],
+    )
+
+
+def _pools_of_negatives(graph: Graph, ordering: Ordering) -> tuple[Adjacency, IntArray]:
+    """Return a row of nodes for each side, and the row from which each node draws: that of the other side."""
+    if graph.sides is None:
+        only_side = np.zeros(len(graph), np.int32)
+        return Adjacency.from_pairs(1, only_side, np.arange(len(graph))), only_side
+    sides = graph.sides[ordering.order]
+    return nodes_by_side(sides), (~sides).astype(np.int32)
