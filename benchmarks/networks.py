@@ -95,9 +95,9 @@ def print_communities(name: str, edges: list[Pair], labels: dict[Key, object], w
 
 def communities(data: Path) -> None:
     print_header("Network", "Method", "Dimensions", "Neighbour precision", "Seconds", "Targets")
-    football = data / "football.gml"
-    conferences = dict(networkx.read_gml(football).nodes(data="value"))
-    print_communities("Football", list(read_relations(football)), conferences, with_gensim=True)
+    games = networkx.read_gml(data / "football.gml")
+    conferences = dict(games.nodes(data="value"))
+    print_communities("Football", list(games.edges()), conferences, with_gensim=True)
     topics = dict(line.split() for line in (data / "cora_labels.txt").read_text().splitlines())
     print_communities("Cora", list(read_relations(data / "cora_edgelist.txt")), topics, with_gensim=False)
 
@@ -110,7 +110,7 @@ class Network(NamedTuple):
     source: object
     size: int = 10
     splits: int = 3  # a small network hides few edges, and needs more
-    min_link_map: float = 0  # beside that of resource allocation
+    min_link_map: float = 0  # if given, it is the target in place of resource allocation's
 
 
 def networks(data: Path) -> list[Network]:
@@ -121,8 +121,8 @@ def networks(data: Path) -> list[Network]:
         Network("Cora", data / "cora_edgelist.txt"),
         Network("Power grid", data / "inf-power.edges"),
         # What release 0.2.0 scores on the same splits.
-        Network("GrQc", data / "CA-GrQc.txt", min_link_map=0.0),
-        Network("HepPh", data / "CA-HepPh.txt", min_link_map=0.0),
+        Network("GrQc", data / "CA-GrQc.txt", min_link_map=0.6654),
+        Network("HepPh", data / "CA-HepPh.txt", min_link_map=0.6879),
         Network("BlogCatalog", data / "blogcatalog_adjlist.txt", size=50, splits=1),
         Network("Holme-Kim, mean degree 8", networkx.powerlaw_cluster_graph(3000, 4, 0.6, seed=0)),
         Network("Holme-Kim, mean degree 24", networkx.powerlaw_cluster_graph(3000, 12, 0.8, seed=0)),

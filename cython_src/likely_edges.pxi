@@ -55,7 +55,7 @@ def rank_likely_edges(
     const int64_t[::1] starts, const int32_t[::1] targets, const int32_t[::1] nodes,
     const double[::1] neighbour_votes, const double[::1] peer_votes, Py_ssize_t peer_count,
     const double[::1] factors, bint is_two_sided,
-    const int64_t[::1] out_starts, int64_t[::1] found, double[::1] scores,
+    const int64_t[::1] out_starts, int64_t[::1] found, double[::1] scores, double[::1] supports,
 ):
     """Find the best non-neighbours of each of `nodes`, by two rounds of votes.
 
@@ -65,7 +65,8 @@ def rank_likely_edges(
     node's own side, so it only elects the peers.
 
     The results fill the node's row of `found` and `scores`, best first. `out_starts` marks those rows, which must not
-    be empty. Places left over get the node -1 and the score 0.
+    be empty. Places left over get the node -1 and the score 0. Each of the node's edges gets, in `supports`, the votes
+    that its other end had in the first round.
     """
     cdef Py_ssize_t i, j, entry, first
     cdef int32_t node, voter
@@ -82,6 +83,8 @@ def rank_likely_edges(
                 voter = targets[entry]
                 if neighbour_votes[voter] > 0:
                     tally.add(neighbours + starts[voter], starts[voter + 1] - starts[voter], neighbour_votes[voter])
+            for entry in range(starts[node], starts[node + 1]):
+                supports[entry] = tally.sums[targets[entry]]
 
             tally.find_best(&factors[0], &peers[0], &peer_scores[0], peer_count)
             if is_two_sided:

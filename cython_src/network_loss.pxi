@@ -27,8 +27,7 @@ cdef class NetworkBatch(Members):
 
     cdef const int64_t[::1] starts, likely_starts
     cdef const int32_t[::1] targets, likely_targets
-    cdef const float[::1] edge_weights, likely_weights
-    cdef const double[::1] node_weights
+    cdef const double[::1] edge_weights, likely_weights, node_weights
     cdef Py_ssize_t most_neighbours  # a node with more meets so many of them in each pass
 
     cdef public Py_ssize_t power  # a power of two up to 8

@@ -178,7 +178,7 @@ class PoincareModel(Model):
 
         Args:
             epochs: The number of epochs. By default the method picks it. "tuned" takes 5 to 12, by the graph's size
-                and shape, or 24 for a hierarchy in flat space. "distances" takes 20, and "published" 300.
+                and shape, or 24 in a network or in flat space. "distances" takes 20, and "published" 300.
             batch_size: Has no effect.
             print_every: Has no effect.
             check_gradients_every: Has no effect.

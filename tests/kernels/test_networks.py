@@ -34,11 +34,11 @@ EDGES = undirected([(0, other) for other in NEIGHBOURS] + [(1, 8), (2, 9), (5, 1
 
 
 def make_batch(kernels, points, edges=EDGES, most_neighbours=10, likely=LIKELY, **terms):
-    edge_weights = np.resize(np.float32(EDGE_WEIGHTS), len(edges.targets))
+    edge_weights = np.resize(np.array(EDGE_WEIGHTS), len(edges.targets))
     likely_edges = Adjacency(np.array([0] + [len(likely)] * COUNT), np.int32(likely))
     node_weights = np.full(COUNT, NODE_WEIGHT)
     batch = kernels.NetworkBatch(
-        points, edges, edge_weights, likely_edges, np.float32(LIKELY_WEIGHTS), node_weights, most_neighbours, 300, 0
+        points, edges, edge_weights, likely_edges, np.array(LIKELY_WEIGHTS), node_weights, most_neighbours, 300, 0
     )
     usual_terms = {"power": 2, "soft_weight": 1.3, "soft_scale": 1.5, "sharp_weight": 0.8}
     for name, value in (usual_terms | terms).items():
@@ -159,11 +159,12 @@ def test_likely_edges_have_the_most_votes(kernels, pairs, is_two_sided, peers):
     degrees = np.maximum(1, linked.sum(axis=1))
     recipe = replace(NetworkRecipe(), likely_edges=3, peers=peers)
     nodes = np.flatnonzero(edges.lengths).astype(np.int32)
-    likely, scores = find_likely_edges(edges, nodes, is_two_sided, recipe)
+    likely, scores, supports = find_likely_edges(edges, nodes, is_two_sided, recipe)
 
     for node in nodes:
         first_votes = sum(linked[voter] * (1 / degrees[voter] ** recipe.vote_power) for voter in edges[node])
         first_votes[node] = 0
+        np.testing.assert_allclose(supports[edges.sources == node], first_votes[edges[node]])
         peer_scores = first_votes * degrees**1e-3
         peer_scores[np.argsort(-peer_scores, kind="stable")[peers:]] = 0
         votes = recipe.peer_weight * (peer_scores / degrees) @ linked + (not is_two_sided) * first_votes

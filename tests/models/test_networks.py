@@ -75,6 +75,13 @@ def test_cora_beats_resource_allocation_and_keeps_its_topics(shared_data):
     assert neighbour_precision(kv, topics.get) > 0.74
 
 
+def test_a_team_is_nearest_to_its_conference_though_it_also_plays_others(shared_data):
+    networkx = pytest.importorskip("networkx")
+    conferences = dict(networkx.read_gml(shared_data / "football.gml").nodes(data="value"))
+    kv = PoincareModel(shared_data / "football.gml", size=10).train().kv
+    assert neighbour_precision(kv, conferences.get) > 0.88
+
+
 def test_hubs_lie_nearer_the_centre():
     popularity = np.arange(1, 401) ** -0.7
     pairs = np.random.default_rng(0).choice(400, (4000, 2), p=popularity / popularity.sum())

@@ -4,6 +4,8 @@ Treated like any other negative they would be pushed far off, and the vectors wo
 more. So they are ranked behind the neighbours, and ahead of the rest.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ....core import kernels
@@ -16,10 +18,16 @@ _TIE_BREAK = 1e-3  # a power of the degree that only parts equal scores; in a sp
 _BLOCK = 1 << 8  # nodes between two chances for Ctrl-C
 
 
-def find_likely_edges(
-    edges: Adjacency, nodes: IntArray, is_two_sided: bool, recipe: NetworkRecipe
-) -> tuple[Adjacency, FloatArray]:
-    """Return the likely edges of these nodes, each row best first, and their scores.
+class Votes(NamedTuple):
+    """What the short paths from some nodes say."""
+
+    likely_edges: Adjacency  # each row best first
+    scores: FloatArray  # for each entry of `likely_edges`
+    supports: FloatArray  # for each entry of the given edges, the score of the triangles that it lies in
+
+
+def find_likely_edges(edges: Adjacency, nodes: IntArray, is_two_sided: bool, recipe: NetworkRecipe) -> Votes:
+    """Score the paths from these nodes, each of which has an edge.
 
     Paths of two steps are scored much as by resource allocation. Paths of three are counted only through the few
     nodes that score best, which is collaborative filtering. See cython_src/likely_edges.pxi.
@@ -35,6 +43,7 @@ def find_likely_edges(
     starts = starts_of(lengths)
     found = np.empty(starts[-1], np.int64)
     scores = np.empty(starts[-1])
+    supports = np.zeros(len(edges.targets))
     for first in range(0, len(nodes), _BLOCK):
         kernels.active.rank_likely_edges(
             edges.starts,
@@ -48,6 +57,8 @@ def find_likely_edges(
             starts,
             found,
             scores,
+            supports,
         )
     is_found = found >= 0
-    return Adjacency(starts, found.astype(np.int32)).where(is_found), scores[is_found]
+    likely_edges = Adjacency(starts, found.astype(np.int32)).where(is_found)
+    return Votes(likely_edges, scores[is_found], supports)

@@ -14,8 +14,8 @@ class NetworkRecipe:
     first_radius: float = 3.0  # about where most nodes end; nearer the centre, the first turns are too wild
 
     # The schedule and the steps
-    epochs: int = 12  # more gain little
-    passes: int = 24  # in each epoch
+    epochs: int = 24  # more gain little
+    passes: int = 12  # in each epoch
     angular_rate: float = 25.0  # times alpha; nodes must cross the ball to reach their neighbours
     radial_rate: float = 1.2  # times alpha
     flat_rate: float = 6.0  # times alpha, for the steps of flat space
@@ -28,6 +28,7 @@ class NetworkRecipe:
     powers: tuple[int, ...] = (1, 2, 4, 8)  # of the sharp scores; a soft start lets groups pass each other
     rank_weight: tuple[float, float] = (0.25, -0.35)  # above 0 it brings far neighbours in, and below 0 gives them up
     degree_power: float = 0.45  # a node's edges together weigh their number ** this, or hubs would outweigh the rest
+    triangle_weight: float = 0.0  # an edge weighs 1 + this times the score of its triangles
     likely_weight: float = 5.0  # times the square of a likely edge's score, as the best few are most often real
     sure_score: float = 0.8  # higher scores count as this, or cliques would crowd out the given edges
 
@@ -43,8 +44,8 @@ class NetworkRecipe:
 
 
 # Where many of all pairs are edges, uniform draws meet a node's own group. The soft term can then order its neighbours,
-# and puts those of its community first. In a sparse network, so much of it would blur the likely edges.
-_DENSE = NetworkRecipe(soft_weight=3.0, soft_negatives=64)
+# and triangles show which are of its community. In a sparse network, both would blur the likely edges.
+_DENSE = NetworkRecipe(soft_weight=3.0, soft_negatives=64, triangle_weight=3.0)
 _DENSE_SHARE = 0.02  # of all pairs
 # No path of two steps joins the two sides. And the nearest negatives of a user are mostly items that they would like,
 # so a sharp loss would learn the given edges by heart.

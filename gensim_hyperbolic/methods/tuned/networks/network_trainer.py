@@ -23,11 +23,11 @@ class NetworkTrainer(AdamTrainer):
     """An epoch makes several passes over all nodes. In a pass a hub meets only some of its neighbours."""
 
     def __init__(self, state: State, graph: Graph, settings: Settings, recipe: NetworkRecipe) -> None:
-        ordering = _with_relative_weights(order_nodes(graph, state.frozen))
+        ordering = _with_positive_weights(order_nodes(graph, state.frozen))
         edges = ordering.ancestors
-        likely_edges, scores = find_likely_edges(edges, ordering.queries, graph.sides is not None, recipe)
+        votes = find_likely_edges(edges, ordering.queries, graph.sides is not None, recipe)
         neighbour_counts = np.clip(edges.lengths, 1, recipe.most_neighbours)
-        member_counts = neighbour_counts + likely_edges.lengths + recipe.hard_negatives + settings.negative
+        member_counts = neighbour_counts + recipe.likely_edges + recipe.hard_negatives + settings.negative
         super().__init__(state, settings, ordering, member_counts, recipe.hard_negatives, offset_weight=0)
         self.recipe = recipe
         self._near_draws = settings.negative // 2
@@ -41,13 +41,14 @@ class NetworkTrainer(AdamTrainer):
             self.hard_negatives[nodes, slots] = nodes
 
         node_weights = neighbour_counts.astype(float) ** (recipe.degree_power - 1)
-        likely_weights = (recipe.likely_weight * np.minimum(scores, recipe.sure_score) ** 2).astype(np.float32)
+        edge_weights = _relative_weights(edges, ordering.weights * (1 + recipe.triangle_weight * votes.supports))
+        likely_weights = recipe.likely_weight * np.minimum(votes.scores, recipe.sure_score) ** 2
         self.batches = [
             kernels.active.NetworkBatch(
                 self.points,
                 edges,
-                ordering.weights,
-                likely_edges,
+                edge_weights,
+                votes.likely_edges,
                 likely_weights,
                 node_weights,
                 recipe.most_neighbours,
@@ -109,24 +110,26 @@ class NetworkTrainer(AdamTrainer):
         pool.run(step, self._moved_shares)
 
 
-def _with_relative_weights(ordering: Ordering) -> Ordering:
-    """Weigh each edge against the others of its node, so that a node with only light edges is placed too.
-
-    An edge of weight 0 is none.
-    """
+def _with_positive_weights(ordering: Ordering) -> Ordering:
+    """Give every edge a weight. One of weight 0 is no edge."""
     if not len(ordering.weights):
-        return replace(ordering, weights=np.ones(len(ordering.ancestors.targets), np.float32))
+        return replace(ordering, weights=np.ones(len(ordering.ancestors.targets)))
     is_edge = ordering.weights > 0
     edges = ordering.ancestors.where(is_edge)
-    weights: FloatArray = ordering.weights[is_edge]
-    sums = np.bincount(edges.sources, weights, len(edges))
     return replace(
         ordering,
         ancestors=edges,
         roles=ordering.roles[is_edge],
-        weights=(weights * edges.lengths[edges.sources] / sums[edges.sources]).astype(np.float32),
+        weights=ordering.weights[is_edge],
         queries=ordering.queries[edges.lengths[ordering.queries] > 0],
     )
+
+
+def _relative_weights(edges: Adjacency, weights: FloatArray) -> FloatArray:
+    """Weigh each edge against the others of its node, so that a node with only light edges is placed too."""
+    nodes = edges.sources
+    sums = np.bincount(nodes, weights, len(edges))
+    return weights * edges.lengths[nodes] / sums[nodes]
 
 
 def _pools_of_negatives(graph: Graph, ordering: Ordering) -> tuple[Adjacency, IntArray]:
