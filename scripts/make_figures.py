@@ -1,6 +1,7 @@
 """Draws the pictures in docs/images: the README's, the manual's, and the figures of Tsai (2018).
 
-Needs the extra `plot`. The screenshot of the explorer also needs Chromium, and is left as it is without one.
+Needs the extras `plot` and `networkx`, and football.gml in ../shared/data. The screenshot of the explorer also needs
+Chromium, and is left as it is without one.
 """
 
 import argparse
@@ -25,6 +26,7 @@ from gensim_hyperbolic.core.aliases import FloatArray
 from gensim_hyperbolic.core.files import replacing
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
+DATA = Path(__file__).parents[2] / "shared" / "data"
 MAMMAL = "mammal.n.01"
 SIZES = (2, 3, 5, 10, 25, 50, 100, 200)
 
@@ -202,12 +204,20 @@ def explorer() -> bytes | None:
         return screenshot.read_bytes()
 
 
+def football() -> Figure:
+    model = PoincareModel(DATA / "football.gml", size=2).train()
+    figure = Figure(figsize=(8, 8.6), dpi=120)
+    plot.disk(model.kv, model.train_data, ax=figure)
+    return figure
+
+
 FIGURES: dict[str, Callable[[], Figure | bytes | None]] = {
     "hero": hero,
     "disk": lambda: mammal_disk(size=2),
     "centred": lambda: mammal_disk(size=2, center="dog.n.01"),
     "projection": lambda: mammal_disk(size=10),
     "explorer": explorer,
+    "football": football,
     "tsne-dog": lambda: mammal_tsne(highlight="dog.n.01", labels=20),
     "tsne-cat": lambda: mammal_tsne(highlight="cat.n.01", labels=20),
     "tsne-random": lambda: mammal_tsne(random_labels=45),

@@ -76,6 +76,7 @@ def assert_is_a_network_however_listed(pairs, random):
         ("dog-mammal dog-pet cat-mammal cat-pet parrot-bird parrot-pet pug-dog owl-bird whale-mammal", Kind.HIERARCHY),
         ("cat-feline feline-cat feline-mammal lion-cat dog-mammal", Kind.HIERARCHY),
         ("animal-dog animal-cat dog-pug dog-poodle cat-siamese", Kind.PARENT_FIRST),
+        ("dog-pug mammal-dog mammal-cat animal-mammal", Kind.PARENT_FIRST),
         ("pet-dog pet-cat pet-rat pet-pig", Kind.PARENT_FIRST),
         ("a-b b-a", Kind.NETWORK),
         ("a-b b-c c-a", Kind.NETWORK),

@@ -25,7 +25,7 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 EXAMPLE = re.compile(r"^```python|^gensim-hyperbolic ", re.MULTILINE)
 WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))]
-TAXONOMY = "taxonomy-with-ids.en-US.txt"
+PUBLIC_FILES = ("taxonomy-with-ids.en-US.txt", "football.gml", "cora_edgelist.txt", "patients.tsv")
 
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
 
@@ -46,8 +46,9 @@ def run_examples(text, title, request):
     if "import psycopg" in all_code:
         request.getfixturevalue("postgres")
     command = request.getfixturevalue("command")  # it also moves to an empty folder
-    if TAXONOMY in all_code:
-        shutil.copy(request.getfixturevalue("shared_data") / TAXONOMY, TAXONOMY)
+    for name in PUBLIC_FILES:
+        if name in all_code:
+            shutil.copy(request.getfixturevalue("shared_data") / name, name)
 
     namespace = {"__name__": "example"}
     for language, code in blocks:

@@ -16,7 +16,7 @@ from .kinds import Claim, Kind
 from .relations import Relations
 
 # A few pairs show little, so they are taken as they were given.
-_FEWEST_EXTRA_ROOTS_TO_TURN = 2  # one leaf under two roots is a common first example
+_FEWEST_EXTRA_ROOTS_TO_TURN = 2  # unless that gives a single tree; gensim's smallest sample has one extra
 _FEWEST_PAIRS_TO_TURN = 4  # three may be one node and its ancestors
 _FEW_NODES = 12  # as in an example that someone typed
 _FEW_FURTHER = 2  # parents or roots, as gensim's smallest sample has
@@ -80,10 +80,15 @@ def detect(relations: Relations) -> Kind:
         seconds = seconds[is_link]
 
     # Only the roots never come first, and only the leaves never come second.
-    extra_roots = _flags(seconds, count).sum() - _flags(firsts, count).sum()
-    if extra_roots >= _FEWEST_EXTRA_ROOTS_TO_TURN:
+    comes_first = _flags(firsts, count)
+    comes_second = _flags(seconds, count)
+    roots = np.count_nonzero(comes_second & ~comes_first)
+    leaves = np.count_nonzero(comes_first & ~comes_second)
+    if roots > leaves:
         turned = Adjacency.from_pairs(count, seconds, firsts)
-        if len(turned.targets) >= _FEWEST_PAIRS_TO_TURN:
+        is_one_tree = leaves == 1 and turned.lengths.max() == 1
+        is_plain = is_one_tree or roots - leaves >= _FEWEST_EXTRA_ROOTS_TO_TURN
+        if is_plain and len(turned.targets) >= _FEWEST_PAIRS_TO_TURN:
             if not _is_hierarchy(turned, excused=0):
                 return Kind.NETWORK
             return Kind.HIERARCHY if relations.claim is Claim.CHILD_FIRST else Kind.PARENT_FIRST

@@ -11,7 +11,9 @@ from ....core.graph import Graph
 from ....training.arguments import Settings
 from .network_recipe import NetworkRecipe
 
+_MOST_COLUMNS = 16  # they hold the network's broad shape, and training fills any others
 _ROUNDS_BETWEEN_WHITENING = 5  # so few cannot make the columns alike, and whitening costs more than a round
+_LEAST_VARIANCE = 1e-12  # times the largest; less is only rounding
 _JITTER = 0.05  # parts the nodes that have the same neighbours, and those of a small connected part
 
 
@@ -19,17 +21,24 @@ def averaged_points(graph: Graph, settings: Settings, recipe: NetworkRecipe) -> 
     random = np.random.default_rng(settings.seed)
     edges = graph.given.matrix()
     degrees = np.maximum(1, graph.given.lengths)[:, None]
-    directions: FloatArray = random.normal(size=(len(graph), settings.size))
+    columns = min(settings.size, _MOST_COLUMNS)
+    averages: FloatArray = random.normal(size=(len(graph), columns))
     for done in range(1, recipe.averagings + 1):
-        directions += edges @ directions / degrees  # a node keeps half, or two sides would swap in each round
+        averages += edges @ averages / degrees  # a node keeps half, or two sides would swap in each round
         if done % _ROUNDS_BETWEEN_WHITENING == 0:
-            directions = unit(_whitened(directions))
+            averages = unit(_whitened(averages))
 
-    directions = unit(directions + _JITTER * unit(random.normal(size=directions.shape)))
-    return directions * min(np.tanh(recipe.first_radius / 2), settings.max_norm)
+    directions = _JITTER * unit(random.normal(size=(len(graph), settings.size)))
+    directions[:, :columns] += averages
+    return unit(directions) * min(np.tanh(recipe.first_radius / 2), settings.max_norm)
 
 
 def _whitened(points: FloatArray) -> FloatArray:
     """Return the points with equal variance along every axis in which they vary."""
-    axes, spreads, rotation = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
-    return (axes * (spreads > 1e-9 * spreads[0])) @ rotation
+    # BLAS would round differently with another number of threads, and einsum does not use it.
+    centred = points - points.mean(axis=0)
+    variances, axes = np.linalg.eigh(np.einsum("ni,nj->ij", centred, centred))
+    is_varying = variances > _LEAST_VARIANCE * variances[-1]
+    scales = np.zeros(len(variances))
+    scales[is_varying] = variances[is_varying] ** -0.5
+    return np.einsum("ni,ij->nj", centred, axes * scales)
