@@ -29,8 +29,11 @@ class Adjacency:
     @classmethod
     def from_pairs(cls, count: int, sources: IntArray, targets: IntArray) -> "Adjacency":
         """Return the rows of `count` nodes, each in ascending order and without repeats."""
-        codes = np.sort(pair_codes(sources, targets))
-        codes = codes[np.diff(codes, prepend=-1) != 0]
+        codes = pair_codes(sources, targets)
+        codes.sort()
+        repeats = np.flatnonzero(codes[1:] == codes[:-1])
+        if len(repeats):
+            codes = np.delete(codes, repeats)
         starts = starts_of(np.bincount(codes >> 32, minlength=count))
         return cls(starts, codes.astype(np.int32))  # the cast keeps the lower half of each code
 
@@ -115,7 +118,10 @@ class Adjacency:
 
 def pair_codes(sources: IntArray, targets: IntArray) -> IntArray:
     """Pack each pair into one int64, with the source in the upper half, so that pairs sort quickly."""
-    return (sources.astype(np.int64) << 32) | targets
+    codes = sources.astype(np.int64)
+    codes <<= 32  # in place, as the arrays are large
+    codes |= targets
+    return codes
 
 
 def starts_of(lengths: IntArray) -> IntArray:

@@ -13,7 +13,7 @@ from ...training.arguments import Settings
 from ...training.state import State
 from ..ranking.ordering import IS_DIRECT, SMALL_GRAPH, Ordering, order_nodes
 from .adam_trainer import AdamTrainer
-from .recipe import Recipe, recipe_for
+from .recipe import Recipe
 from .relatives import RELATIVES, find_relatives
 
 _LOW_RADIAL_RATE = 4.0  # times alpha; low nodes take few steps, and so long ones
@@ -37,8 +37,7 @@ class Pass:
 class HierarchyTrainer(AdamTrainer):
     """An epoch makes many passes over the upper nodes, and then few over the low ones."""
 
-    def __init__(self, state: State, graph: Graph, settings: Settings) -> None:
-        recipe = recipe_for(graph, settings, state.frozen)
+    def __init__(self, state: State, graph: Graph, settings: Settings, recipe: Recipe) -> None:
         ordering = _weighted_ordering(graph, state, recipe)
         member_counts = ordering.ancestors.lengths + settings.negative + recipe.hard_negatives + 1
         super().__init__(state, settings, ordering, member_counts, recipe.hard_negatives, recipe.offset_weight)

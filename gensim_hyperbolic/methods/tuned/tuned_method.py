@@ -38,7 +38,7 @@ class TunedMethod(RankingMethod):
 
     def trainer(self, state: State, graph: Graph) -> Trainer:
         if graph.is_hierarchy:
-            return HierarchyTrainer(state, graph, self.settings)
+            return HierarchyTrainer(state, graph, self.settings, recipe_for(graph, self.settings, state.frozen))
         return networks.NetworkTrainer(state, graph, self.settings, networks.recipe_for(graph))
 
     def training_warning(self, state: State, graph: Graph) -> str | None:

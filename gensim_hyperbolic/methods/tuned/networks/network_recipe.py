@@ -14,7 +14,7 @@ class NetworkRecipe:
     first_radius: float = 3.0  # about where most nodes end; nearer the centre, the first turns are too wild
 
     # The schedule and the steps
-    epochs: int = 24  # more gain little
+    epochs: int = 24  # half as many do nearly as well, except in a large network full of cliques
     passes: int = 12  # in each epoch
     angular_rate: float = 25.0  # times alpha; nodes must cross the ball to reach their neighbours
     radial_rate: float = 1.2  # times alpha
