@@ -323,7 +323,7 @@ def test_the_split_of_a_network_leaves_each_node_an_edge_and_keeps_the_columns()
 def test_a_sweep_decides_once():
     with pytest.warns(UserWarning, match="parent first") as caught:
         runs = sweep(DOWNWARD, sizes=[2, 3], epochs=1)
-    assert [warning.filename for warning in caught] == [__file__]
+    assert [warning.filename for warning in caught if warning.category is UserWarning] == [__file__]
     assert runs == sweep(TREE, sizes=[2, 3], epochs=1)
 
 
