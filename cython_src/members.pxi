@@ -13,6 +13,15 @@ cdef inline double padded_sum(const double* values, Py_ssize_t count) noexcept n
     return lane_sum(sums)
 
 
+cdef inline lanes sharpened(lanes scores, Py_ssize_t power) noexcept nogil:
+    """Return the scores to a power of two, by squaring."""
+    cdef Py_ssize_t reached = 1
+    while reached < power:
+        scores = plus(squared(scores), splat(MIN_SCORE))
+        reached *= 2
+    return scores
+
+
 cdef inline double rank_factor(double score, const double* rivals, Py_ssize_t count, double rank_weight) noexcept nogil:
     """Return 1 + rank_weight k, or 1 / (1 - rank_weight k) for a negative weight, where k rivals beat the score."""
     cdef Py_ssize_t i
@@ -108,7 +117,7 @@ cdef class Members:
     @cython.final
     cdef inline void measure(self) noexcept nogil:
         """Fill `squares`, `scores` and `slopes`, and zero `derivatives`, for four members at a time."""
-        cdef Py_ssize_t j, power
+        cdef Py_ssize_t j
         cdef const double* a
         cdef const double* b
         cdef const double* c
@@ -147,11 +156,7 @@ cdef class Members:
             reciprocal = divide(splat(1), times(exp_d, sinh_d))
             store(slopes + j, times(times(g, exp_d), reciprocal))
             score = times(times(sinh_d, reciprocal), splat(SCORE_UNIT))
-            power = 1
-            while power < inverse_temperature:
-                score = plus(squared(score), splat(MIN_SCORE))
-                power *= 2
-            store(scores + j, score)
+            store(scores + j, sharpened(score, inverse_temperature))
             store(derivatives + j, splat(0))
 
     @cython.final

@@ -101,15 +101,9 @@ cdef class NetworkBatch(Members):
 
     cdef inline double differentiate(self) noexcept nogil:
         """Fill `derivatives`, and return the loss."""
-        cdef Py_ssize_t j, power
-        cdef lanes score
+        cdef Py_ssize_t j
         for j in range(0, self.repeats_start, 4):
-            score = load(&self.scores[j])
-            power = 1
-            while power < self.power:
-                score = plus(squared(score), splat(MIN_SCORE))
-                power *= 2
-            store(&self.sharp_scores[j], score)
+            store(&self.sharp_scores[j], sharpened(load(&self.scores[j]), self.power))
         store(&self.scores[self.count], splat(0))  # for `padded_sum`
         store(&self.sharp_scores[self.repeats_start], splat(0))
 

@@ -5,7 +5,6 @@ import os
 
 from ..core.checks import brief, whole_number
 from ..core.files import shown_name
-from ..core.kinds import Claim
 from ..core.relations import joined
 from ..placing import TextPlacer, review, sheets
 from . import inputs
@@ -150,9 +149,7 @@ def _add(arguments: argparse.Namespace) -> None:
         raise ValueError("the model is of a network, which has no parents to add a name under; use update")
     options = sheets.ReadOptions(**inputs.given(arguments, "sheet", "delimiter", "encoding"))
     links, left_out = review.read_accepted(arguments.table, model, options)
-    release = joined(model.training_relations(), links)
-    release.claim = Claim.CHILD_FIRST
-    changes = model.update(release)
+    changes = model.update(joined(model.training_relations(), links))
     model.save(arguments.output)
     if left_out:
         say("note", f"names with no accepted row were left out: {len(left_out):,}, such as {brief(left_out[0])}")

@@ -35,11 +35,12 @@ def describe_poor_fit(state: State, graph: Graph, settings: Settings) -> str | N
 
 def sampled_map(state: State, graph: Graph, settings: Settings, among: BoolArray, count: int) -> float:
     """Return the MAP of up to `count` of the nodes that `among` flags."""
-    nodes = _sample(among & (graph.ancestors.lengths > 0), count, settings)
+    ancestor_counts = graph.ancestors.lengths
+    nodes = _sample(among & (ancestor_counts > 0), count, settings)
     if not len(nodes):
         return 1.0
     nearer = _count_nearer(state, graph, settings, nodes)
-    return float(average_precisions(nearer, graph.ancestors.lengths[nodes]).mean())
+    return float(average_precisions(nearer, ancestor_counts[nodes]).mean())
 
 
 def _count_nearer(state: State, graph: Graph, settings: Settings, nodes: IntArray) -> IntArray:
