@@ -45,7 +45,7 @@ def _update(arguments: argparse.Namespace) -> None:
     model = inputs.load_model(arguments.model)
     renamed = None
     if arguments.renamed:
-        renamed = dict(read_relations(arguments.renamed, format="table", header=False))
+        renamed = dict(read_relations(arguments.renamed, format="table", child=0, parent=1, header=False, missing=""))
     release = inputs.read_source(arguments.source, arguments)
     changes = model.update(release, renamed=renamed)
 

@@ -19,7 +19,7 @@ from ..core.spaces import Space
 from ..core.threads import LARGEST_CHUNK, ThreadPool, split, worker_count
 from ..keyedvectors import PoincareKeyedVectors, as_vectors
 from ..keyedvectors.parts import decide_with_vectors
-from ..readers import read_relations
+from ..readers import read_either_way
 from .ranks import fixed_sample
 
 _DEFAULT_PAIRS = 36_000_000  # a few seconds of work, and all the pairs of 6,000 nodes
@@ -75,7 +75,7 @@ class DistortionEvaluation:
         self.embedding = embedding
         self._workers = workers
         kv = as_vectors(embedding)
-        decision = decide_with_vectors(read_relations(file_path), directed, kv)
+        decision = decide_with_vectors(read_either_way(file_path), directed, kv)
         relations = decision.relations
         self._skeleton = build_measured_graph(relations, closure, closure_limit, decision.directed).skeleton
         self._keys = relations.nodes

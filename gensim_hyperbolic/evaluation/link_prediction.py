@@ -18,7 +18,7 @@ from ..core.keys import warn_of_lookalikes
 from ..core.relations import Relations, joined
 from ..keyedvectors import as_vectors
 from ..keyedvectors.parts import decide_with_vectors
-from ..readers import read_addition, read_relations
+from ..readers import read_addition, read_either_way
 from .ranks import Ranking, as_sets, rank_in_distances, renumbered
 
 
@@ -74,7 +74,7 @@ class LinkPredictionEvaluation:
         self.embedding = embedding
         self._workers = workers
         kv = as_vectors(embedding)
-        decision = decide_with_vectors(read_relations(train_path), directed, kv)  # as a model of these pairs does
+        decision = decide_with_vectors(read_either_way(train_path), directed, kv)  # as a model of these pairs does
         directed = decision.directed
         train = decision.relations
         test = read_addition(test_path)
@@ -139,7 +139,7 @@ class LinkPredictionEvaluation:
         Raises:
             ValueError: No pair can be held out, or the closure would pass the limit.
         """
-        decision = decide(read_relations(relations), directed)
+        decision = decide(read_either_way(relations), directed)
         links = decision.relations
         graph = build_graph(links, closure, closure_limit, decision.directed)
         is_held_out = _draw_held_out(graph, share, seed)

@@ -11,7 +11,7 @@ from ..core.adjacency import Adjacency
 from ..core.graph import CLOSURE_LIMIT, build_graph
 from ..keyedvectors import as_vectors
 from ..keyedvectors.parts import decide_with_vectors
-from ..readers import read_relations
+from ..readers import read_either_way
 from .ranks import Ranking, as_sets, rank_in_distances, renumbered
 
 
@@ -60,7 +60,7 @@ class ReconstructionEvaluation:
         self.embedding = embedding
         self._workers = workers
         kv = as_vectors(embedding)
-        decision = decide_with_vectors(read_relations(file_path), directed, kv)
+        decision = decide_with_vectors(read_either_way(file_path), directed, kv)
         relations = decision.relations
         graph = build_graph(relations, closure, closure_limit, decision.directed)
         if not len(graph.given.targets):

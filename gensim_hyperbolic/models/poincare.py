@@ -22,7 +22,7 @@ from ..core.kinds import Claim
 from ..core.relations import NAME_TABLES, Relations, from_pairs, joined
 from ..keyedvectors import as_vectors, from_arrays
 from ..keyedvectors.names import UnknownKeyError
-from ..readers import read_addition, read_relations
+from ..readers import read_addition, read_either_way
 from ..training.graph_method import GraphMethod, Leaf, MethodsGraph
 from ..training.progress import Callbacks
 from ..training.state import State
@@ -153,7 +153,7 @@ class PoincareModel(Model):
         self.method = method
         self.init = init
         super().__init__(seed, callbacks)
-        self._start(read_relations(train_data))
+        self._start(read_either_way(train_data))
 
     # Training
 
@@ -304,7 +304,7 @@ class PoincareModel(Model):
             >>> changes.added, changes.removed, changes.kept
             (['rabbit'], ['cat'], 3)
         """
-        links = _own_copy(self.oriented(read_relations(relations)))
+        links = _own_copy(self.oriented(read_either_way(relations)))
         return self._update(links, {} if renamed is None else renamed)
 
     def move(self, key: Key, parents: Keys) -> Changes:
@@ -445,9 +445,9 @@ class PoincareModel(Model):
             self._state = self._state.reindexed(None)
             return
         if self._is_empty():
-            self._start(read_relations(relations))
+            self._start(read_either_way(relations))
             return
-        links = _own_copy(self.oriented(read_relations(relations)))
+        links = _own_copy(self.oriented(read_either_way(relations)))
         self._state = self._state.reindexed(links)
         self._take_names(links)
 

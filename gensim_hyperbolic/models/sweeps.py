@@ -11,7 +11,7 @@ from ..core.executors import map_shared
 from ..core.relations import Relations
 from ..core.summary import turning_message
 from ..evaluation import DistortionEvaluation, ReconstructionEvaluation
-from ..readers import read_relations
+from ..readers import read_either_way
 from .poincare import PoincareModel
 
 
@@ -43,7 +43,7 @@ def sweep(
         >>> [(run["size"], run["MAP"] > 0.9) for run in runs]
         [(2, True), (5, True)]
     """
-    decision = decide(read_relations(relations), options.get("directed"))
+    decision = decide(read_either_way(relations), options.get("directed"))
     links = decision.relations
     if decision.turned:
         warnings.warn(turning_message(links), stacklevel=2)

@@ -15,7 +15,7 @@ from ..core.relations import Relations
 from ..core.spaces import BALL
 from ..keyedvectors import PoincareKeyedVectors, as_vectors, from_arrays
 from ..keyedvectors.parts import decide_with_vectors
-from ..readers import read_relations
+from ..readers import read_either_way
 
 
 class Links(NamedTuple):
@@ -39,7 +39,7 @@ class Scene:
         if relations is None:
             keys = [key for key in all_vectors.index_to_key if key is not None]  # None marks an unused row
             relations = Relations(keys, np.empty((0, 2), np.int32))
-        decision = decide_with_vectors(read_relations(relations), directed, all_vectors)
+        decision = decide_with_vectors(read_either_way(relations), directed, all_vectors)
         links = decision.relations
         if not links.nodes:
             raise ValueError("there are no nodes to draw")

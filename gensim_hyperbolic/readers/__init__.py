@@ -18,7 +18,7 @@ Every reader numbers its keys through `result.assemble`, and counts what it leav
 """
 
 from .dispatch import FORMATS
-from .source import read_addition, read_relations
+from .source import read_addition, read_either_way, read_relations
 from .streaming import PoincareRelations
 
-__all__ = ["FORMATS", "PoincareRelations", "read_addition", "read_relations"]
+__all__ = ["FORMATS", "PoincareRelations", "read_addition", "read_either_way", "read_relations"]

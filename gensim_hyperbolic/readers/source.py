@@ -220,6 +220,14 @@ def read_relations(
     return found
 
 
+def read_either_way(source: object) -> Relations:
+    """Read pairs for a caller that finds out by itself which way up they are.
+
+    :meta private:
+    """
+    return read_relations(source)
+
+
 def read_addition(source: object) -> Relations:
     """Read pairs that will be added to an existing hierarchy.
 
