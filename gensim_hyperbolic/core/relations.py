@@ -39,6 +39,9 @@ class Relations(Sequence[Pair]):
         synonyms: A tuple of other names for each key that has any.
         alt_ids: A tuple of other ids for each key that has any.
         replacements: For each withdrawn id, a tuple of the keys that replace it.
+        to_consider: For each withdrawn id, a tuple of the keys that may stand in for it, as OBO's
+            `consider` gives them.
+        former_labels: A tuple of the labels that a key once had, or that a withdrawn id had.
         dropped: How many things the reader left out, by reason.
 
     Example:
@@ -70,6 +73,8 @@ class Relations(Sequence[Pair]):
         self.synonyms: dict[Key, tuple[str, ...]] = {}
         self.alt_ids: dict[Key, tuple[str, ...]] = {}
         self.replacements: dict[Key, tuple[Key, ...]] = {}
+        self.to_consider: dict[Key, tuple[Key, ...]] = {}
+        self.former_labels: dict[Key, tuple[str, ...]] = {}
         self.claim = Claim.NOTHING  # what the source says that the pairs are
 
     def __setstate__(self, saved: dict[str, object]) -> None:

@@ -12,6 +12,7 @@ import contextlib
 import copy
 import functools
 import logging
+import math
 import os
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -46,7 +47,9 @@ logger = logging.getLogger(__name__)
 KeyOrVector = Key | ArrayLike
 Result = TypeVar("Result")
 
-_SIDE = "network_side"  # as an attribute of the keys, it follows them when they are sorted, picked or added to
+# As attributes of the keys, these follow them when they are sorted, picked or added to.
+_SIDE = "network_side"
+_COMPONENT = "connected_component"
 _ITERABLE_KEY_TYPES = (str, bytes, frozenset)
 # These attributes are saved as named fields, or are made again after loading.
 _NOT_SAVED_AS_ATTRIBUTES = ("key_to_index", "_geometry", "_calibration", "_pending_fit", "_scale", "_resolver")
@@ -101,6 +104,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         synonyms: The other names of each key that has any.
         alt_ids: The alternative ids of each key that has any.
         replacements: For each withdrawn id, the ids that replace it.
+        to_consider: For each withdrawn id, the ids that may stand in for it.
+        former_labels: The labels that a key once had, or that a withdrawn id had.
 
     Example:
         >>> from gensim_hyperbolic import PoincareModel, wordnet
@@ -134,6 +139,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         self.synonyms: dict[Key, tuple[str, ...]] = {}
         self.alt_ids: dict[Key, tuple[str, ...]] = {}
         self.replacements: dict[Key, tuple[Key, ...]] = {}
+        self.to_consider: dict[Key, tuple[Key, ...]] = {}
+        self.former_labels: dict[Key, tuple[str, ...]] = {}
         self.max_distance = 0  # gensim's class has it, and never uses it
 
     # ---- Keys and points ----
@@ -240,6 +247,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         subset.synonyms = {key: texts for key, texts in self.synonyms.items() if key in subset.key_to_index}
         subset.alt_ids = {key: ids for key, ids in self.alt_ids.items() if key in subset.key_to_index}
         subset.replacements = dict(self.replacements)
+        subset.to_consider = dict(self.to_consider)
+        subset.former_labels = dict(self.former_labels)
         return subset
 
     # ---- Names ----
@@ -442,7 +451,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             b: Another.
 
         Returns:
-            The length in the graph's own unit: links, or their lengths if they have any.
+            The length in the graph's own unit: links, or their lengths if they have any. It is
+            infinite for two keys that no path joins.
 
         Raises:
             ValueError: The vectors were not trained with `method="distances"`.
@@ -452,7 +462,11 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
                 "the distances of these vectors are not path lengths; train with method='distances' "
                 "(--method distances), and keep the vectors with save or save_safetensors"
             )
-        return float(self.distance(a, b) / self.scale)
+        point, row = self._locate(a)
+        other_point, other_row = self._locate(b)
+        if self.components is not None and _are_unconnected(self.components, row, other_row):
+            return math.inf
+        return float(self.vector_distance(point, other_point) / self.scale)
 
     @_AlsoStatic
     def vector_distance(self, vector_1: ArrayLike, vector_2: ArrayLike) -> float:
@@ -1227,7 +1241,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         attributes, fields = unpack(saved)
-        for kind in NAME_TABLES:  # files of format 1 lack some
+        for kind in (*NAME_TABLES, "to_consider", "former_labels"):  # files of earlier formats lack some
             setattr(self, kind, {})
         self.__dict__.update(attributes)
         self._geometry = fields["geometry"]
@@ -1463,10 +1477,25 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
     @sides.setter
     def sides(self, sides: IntArray | None) -> None:
-        if sides is None:
-            self.expandos.pop(_SIDE, None)
+        self._set_attribute(_SIDE, sides)
+
+    @property
+    def components(self) -> IntArray | None:
+        """For path lengths in a graph of several parts, each row's part: from 1, or 0 for a key that the user added.
+
+        :meta private:
+        """
+        return self.expandos.get(_COMPONENT)
+
+    @components.setter
+    def components(self, components: IntArray | None) -> None:
+        self._set_attribute(_COMPONENT, components)
+
+    def _set_attribute(self, name: str, values: IntArray | None) -> None:
+        if values is None:
+            self.expandos.pop(name, None)
         else:
-            self.expandos[_SIDE] = sides
+            self.expandos[name] = values
 
     def fit_calibration(self) -> None:
         """Fit the probabilities now, if that was put off.
@@ -1528,3 +1557,11 @@ def _on_one_side(sides: IntArray, first_rows: IntArray, second_rows: IntArray) -
     """Flag the pairs of rows that are known to lie on the same side of a two-sided network."""
     are_keys = (first_rows != NO_ROW) & (second_rows != NO_ROW)
     return are_keys & (sides[first_rows] != 0) & (sides[first_rows] == sides[second_rows])
+
+
+def _are_unconnected(components: IntArray, row: int, other_row: int) -> bool:
+    """Return whether two rows are known to lie in different parts of their graph."""
+    if NO_ROW in (row, other_row):
+        return False
+    parts = {components[row], components[other_row]}
+    return len(parts) == 2 and 0 not in parts
