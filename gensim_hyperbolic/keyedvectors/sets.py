@@ -14,7 +14,7 @@ from ..core.checks import brief, whole_number
 from ..core.keys import Key
 from ..core.matching import PointSets, covers, weight_matrix
 from ..storage import Saveable, pack, unpack
-from .names import Resolver, UnknownKeyError
+from .names import Resolver
 from .vectors import PoincareKeyedVectors, as_vectors
 
 NodeSet = Iterable[Key]  # keys or (key, weight), or a mapping of keys to weights
@@ -40,8 +40,9 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
     often names only part of a set.
 
     A set, like a query, is a list of keys or of (key, weight), or a mapping of keys to weights. A
-    key that comes twice counts twice. Any name that `kv.resolve` knows stands for its key. Unknown
-    names are left out with a warning, but a query that has only unknown names raises `KeyError`.
+    key that comes twice counts twice. Any name that `kv.resolve` knows stands for its key, and a
+    term that was split stands for each of its replacements. Unknown names are left out with a
+    warning, but a query that has only unknown names raises `KeyError`.
 
     Args:
         corpus: A list of sets.
@@ -169,7 +170,7 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
         """Return the weight of each row in a query."""
         members = self._look_up(query)
         if members.unknown_keys and not members.weight_of_row:
-            raise UnknownKeyError(members.unknown_keys[0], self.kv.key_to_index, self.kv.labels)
+            raise self._resolver.error_for(members.unknown_keys[0])
         _warn_of_unknown(list(dict.fromkeys(members.unknown_keys)), "query")
         return members.weight_of_row
 
@@ -177,12 +178,12 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
         weight_of_row: dict[int, float] = {}
         unknown_keys = []
         for name, weight in self._names_and_weights(node_set):
-            key = name if name in self.kv.key_to_index else self._resolver.find(name)
-            row = self.kv.key_to_index.get(key)
-            if row is None:
+            keys = [name] if name in self.kv.key_to_index else self._resolver.find_all(name)
+            if not keys:
                 unknown_keys.append(name)
             elif weight > 0:
-                weight_of_row[row] = weight_of_row.get(row, 0) + weight
+                for row in map(self.kv.get_index, keys):
+                    weight_of_row[row] = weight_of_row.get(row, 0) + weight
         return _Members(weight_of_row, unknown_keys)
 
     def _names_and_weights(self, node_set: object) -> Iterator[tuple[Key, float]]:

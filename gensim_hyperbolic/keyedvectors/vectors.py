@@ -256,14 +256,16 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     def resolve(self, name: Key) -> Key:
         """Return the key that a name stands for.
 
-        The name is tried as a key, an alternative id, a replaced id, a label and a synonym, in that
-        order. An exact match wins. Failing one, letter case, spacing and Unicode form are ignored.
+        The name is tried as a key, a replaced id, an alternative id, a label, a synonym and a former
+        label, in that order. An exact match wins. Failing one, letter case, spacing and Unicode form
+        are ignored. An ontology's id may be written as `HP:0001250`, as `HP_0001250` or as its IRI.
 
         Args:
             name: Any name of a node.
 
         Raises:
-            KeyError: No node has the name.
+            KeyError: No node has the name. For an obsolete term, the message lists the terms that
+                its ontology says to consider.
             ValueError: Several nodes have it. The message lists them.
 
         Example:
@@ -273,6 +275,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             >>> kv.labels["HP:0001250"] = "Seizure"
             >>> kv.resolve("seizure")
             'HP:0001250'
+            >>> kv.resolve("http://purl.obolibrary.org/obo/HP_0001250")
+            'HP:0001250'
         """
         if name in self.key_to_index:
             return self.index_to_key[self.key_to_index[name]]
@@ -280,7 +284,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             self._resolver = Resolver(self)
         key = self._resolver.find(name)
         if key is None:
-            raise UnknownKeyError(name, self.key_to_index, self.labels)
+            raise self._resolver.error_for(name)
         return key
 
     def key_for_label(self, label: str) -> Key:

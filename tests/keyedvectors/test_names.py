@@ -77,6 +77,68 @@ def test_sets_take_any_name(kv):
     assert index[["c", "b2"]] == pytest.approx([1], abs=1e-5) and not index.unknown_keys
 
 
+PURL = "http://purl.obolibrary.org/obo/"
+SPELLINGS = ["ZZ:{}", "ZZ_{}", "zz:{}", "obo:ZZ_{}", PURL + "ZZ_{}", "<https://purl.obolibrary.org/obo/ZZ_{}>"]
+
+
+def ontology(spelling):
+    """Terms 1 to 4 are live. As in OWL, alternative ids are short whatever the keys are."""
+    key = spelling.format
+    kv = PoincareKeyedVectors(2)
+    kv.add_vectors([key(number) for number in (1, 2, 3, 4)], [[0, 0], [0.5, 0], [0, 0.5], [-0.5, 0]])
+    kv.labels = {key(2): "Seizure", key(3): "Tremor"}
+    kv.alt_ids = {key(2): ("ZZ:5", "ZZ:6")}
+    kv.replacements = {key(6): (key(3),), key(7): (key(6),), key(8): (key(2), key(3)), key(10): (key(9),)}
+    kv.to_consider = {key(9): ("ZZ:2", key(6)), key(11): ()}
+    kv.former_labels = {key(2): ("Fits", "Tremor"), key(7): ("obsolete Shaking",), key(9): ("obsolete Spasm",)}
+    return kv
+
+
+@pytest.mark.parametrize("stored", ["ZZ:{}", "ZZ_{}", PURL + "ZZ_{}"])
+class TestOntologyIds:
+    @pytest.mark.parametrize(("number", "meant"), [(2, 2), (5, 2), (6, 3), (7, 3)])
+    def test_any_spelling_finds_the_key_and_a_replacement_beats_an_alternative_id(self, stored, number, meant):
+        kv = ontology(stored)
+        assert {kv.resolve(asked.format(number)) for asked in SPELLINGS} == {stored.format(meant)}
+
+    def test_former_labels_count_last(self, stored):
+        found = map(ontology(stored).resolve, ["fits", "Tremor", "Shaking", "obsolete Shaking"])
+        assert list(found) == [stored.format(number) for number in (2, 3, 3, 3)]
+
+    @pytest.mark.parametrize("name", ["ZZ:9", "ZZ_10", "spasm"])
+    def test_an_obsolete_term_names_the_terms_to_consider(self, stored, name):
+        kv = ontology(stored)
+        for ask in (kv.resolve, lambda name: BestMatchSimilarity([], kv)[[name]]):
+            with pytest.raises(KeyError) as caught:
+                ask(name)
+            advice = f"consider {stored.format(2)!r} ('Seizure'), {stored.format(3)!r} ('Tremor')"
+            assert str(pickle.loads(pickle.dumps(caught.value))).endswith(advice)
+
+    def test_a_similar_number_is_no_advice(self, stored):
+        kv = ontology(stored)
+        with pytest.raises(KeyError, match=r"not present$"):
+            kv.resolve(stored.format(22))
+        with pytest.raises(KeyError, match=r"is obsolete, and nothing replaces it$"):
+            kv.resolve("ZZ:11")
+        with pytest.raises(KeyError, match=rf"did you mean {stored.format(2)!r}\?"):
+            kv.most_similar("zz_2")
+
+    def test_in_a_set_a_split_term_stands_for_its_replacements(self, stored):
+        index = BestMatchSimilarity([["ZZ:8"], ["ZZ:2"]], ontology(stored))
+        scores = index[["ZZ:2", "ZZ:3"]]
+        assert scores[0] == pytest.approx(1) and scores[1] < 0.9
+
+
+def test_the_iri_of_another_host_is_another_term():
+    with pytest.raises(KeyError):
+        ontology("http://one.example/ZZ_{}").resolve("http://other.example/ZZ_2")
+
+
+def test_in_a_set_a_label_of_two_nodes_is_refused(kv):
+    with pytest.raises(ValueError, match="belongs to 2 nodes"):
+        BestMatchSimilarity([["Twin"]], kv)
+
+
 class TestSafetensors:
     @pytest.fixture(autouse=True)
     def library(self):
