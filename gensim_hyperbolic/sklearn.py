@@ -13,7 +13,7 @@ from scipy.sparse import issparse
 from .core.aliases import FloatArray, IntArray
 from .core.checks import brief, one_of, whole_number
 from .core.extras import import_extra
-from .core.keys import Key, key_text, warn_of_lookalikes
+from .core.keys import Key, key_text, refuse_lookalikes
 from .core.matching import PointSets, weight_matrix
 from .keyedvectors import PoincareKeyedVectors
 
@@ -39,8 +39,8 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
     Args:
         vectors: `PoincareKeyedVectors`, or a model that has them.
         unknown: "ignore" leaves unknown keys out of a bag, and gives zeros for a sample with no
-            known key. It warns of a known key in another type, such as 328 for "328". "error"
-            raises `KeyError` for an unknown key, and `ValueError` for an empty bag.
+            known key. A known key in another type, such as 328 for "328", raises `ValueError`.
+            "error" raises `KeyError` for an unknown key, and `ValueError` for an empty bag.
         pooling: "centroid" gives the tangent coordinates of a bag's centroid, so a row's length is
             the centroid's radius; Euclidean vectors give their plain mean. A key that comes twice
             counts twice. The centroid of a bag from several branches falls toward the origin, and
@@ -100,8 +100,7 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
             bag, unknown_keys = self._look_up(kv, sample, number)
             bags.append(bag)
             ignored_keys.update(unknown_keys)
-        # scikit-learn wraps this method for `set_output`, so the user's code is one level higher.
-        warn_of_lookalikes(ignored_keys, kv.key_to_index, "the first is ignored as unknown", stacklevel=3)
+        refuse_lookalikes(ignored_keys, kv.key_to_index)
         if self.pooling == "best_match":
             return _best_match_features(kv, bags, self._landmark_rows(kv))
         return _centroid_features(kv, bags)

@@ -2,7 +2,6 @@
 
 import contextlib
 import re
-import warnings
 from collections.abc import Container, Hashable, Iterable
 
 from .checks import brief
@@ -49,19 +48,13 @@ def _forms_written_alike(key: Key) -> list[Key]:
     return forms
 
 
-def warn_of_lookalikes(keys: Iterable[Key], known: Container[Key], effect: str, stacklevel: int) -> None:
-    """Warn of the first key that is written like a known key of another type.
-
-    Args:
-        keys: The keys to look through.
-        known: The keys that they may have been meant for.
-        effect: What follows from the difference, such as "they are two nodes".
-        stacklevel: What the caller would give to `warnings.warn`.
-    """
+def refuse_lookalikes(keys: Iterable[Key], known: Container[Key]) -> None:
+    """Raise ValueError if a key is written like a known key of another type, for which it was probably meant."""
     for key in keys:
         lookalike = lookalike_of(key, known)
         if lookalike is not None:
             types = f"{type(key).__name__} and {type(lookalike).__name__}"
-            problem = f"{brief(key)} and {brief(lookalike)} are different keys, of the types {types}"
-            warnings.warn(f"{problem}, so {effect}; give all keys one type", stacklevel=stacklevel + 1)
-            return
+            raise ValueError(
+                f"{brief(key)} and {brief(lookalike)} are different keys, of the types {types}; give all keys one "
+                "type, or a prefix if they are different nodes"
+            )

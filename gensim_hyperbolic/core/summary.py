@@ -1,4 +1,4 @@
-"""Tells users what their relations hold, and warns if they are probably not what was meant."""
+"""Tells users what their relations hold, and refuses keys that are probably not what was meant."""
 
 import logging
 import warnings
@@ -10,7 +10,7 @@ from .adjacency import Adjacency
 from .aliases import BoolArray, IntArray
 from .checks import brief
 from .graph import Graph
-from .keys import key_text, warn_of_lookalikes
+from .keys import Key, key_text, refuse_lookalikes
 from .relations import Relations
 
 logger = logging.getLogger(__name__)
@@ -64,7 +64,8 @@ def turning_message(turned: Relations) -> str:
 
 
 def report(relations: Relations, graph: Graph) -> None:
-    """Log the counts, and warn of anything that looks wrong. Call it two frames below a public call."""
+    """Log the counts, refuse mistaken keys and warn of cycles. Call it two frames below a public call."""
+    _refuse_mistaken_keys(relations.nodes)
     counts = summarise(relations, graph)
     logger.info("%d distinct pairs of %d nodes, taken as %s", counts["pairs"], counts["nodes"], describe_kind(graph))
     if graph.directed and (counts["repeats"] or counts["self-pairs"]):
@@ -73,23 +74,23 @@ def report(relations: Relations, graph: Graph) -> None:
         logger.info("%(repeats)d repeats add to the weights of their edges; dropped %(self-pairs)d self-pairs", counts)
     if graph.is_closed:
         logger.info("closing the hierarchy added %d pairs", counts["closure"] - counts["pairs"])
+    if graph.directed and graph.on_cycle.any():
+        warnings.warn(_cycle_message(relations, graph), stacklevel=_USER_LEVEL)
 
-    keys = relations.nodes
+
+def _refuse_mistaken_keys(keys: list[Key]) -> None:
     key_types = set(map(type, keys))
     if len(key_types & {str, bytes, int, float}) > 1:
-        warn_of_lookalikes(reversed(keys), set(keys), "they are two nodes", stacklevel=_USER_LEVEL)
+        refuse_lookalikes(reversed(keys), set(keys))
 
     fractions = []
     if float in key_types:
         fractions = [key for key in keys if type(key) is float and not key.is_integer()]
     if 2 * len(fractions) > len(keys):
-        warnings.warn(
+        raise ValueError(
             f"numbers such as {fractions[0]} do not look like keys; each row must be a (child, parent) pair, not a "
-            "point or distances, and codes such as 1.10 must be strings",
-            stacklevel=_USER_LEVEL,
+            "point or distances, and codes such as 1.10 must be strings"
         )
-    elif graph.directed and graph.on_cycle.any():
-        warnings.warn(_cycle_message(relations, graph), stacklevel=_USER_LEVEL)
 
 
 def _is_root(graph: Graph) -> BoolArray:

@@ -14,7 +14,7 @@ from ..core.aliases import BoolArray, IntArray
 from ..core.checks import number_between, whole_number
 from ..core.decision import claim_of, decide, has_parent_first, turned
 from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
-from ..core.keys import warn_of_lookalikes
+from ..core.keys import refuse_lookalikes
 from ..core.relations import Relations, joined
 from ..keyedvectors import as_vectors
 from ..keyedvectors.parts import decide_with_vectors
@@ -91,7 +91,7 @@ class LinkPredictionEvaluation:
 
         rows = np.array([kv.key_to_index.get(key, -1) for key in both.nodes])
         unseen_keys = [both.nodes[node] for node in np.flatnonzero(rows < 0)]
-        warn_of_lookalikes(unseen_keys, kv.key_to_index, "the first is unseen", stacklevel=2)
+        refuse_lookalikes(unseen_keys, kv.key_to_index)
         self.items = set(rows[rows >= 0].tolist())
         self._held_out = renumbered(held_out, rows, len(kv))
         self._not_implied = renumbered(not_implied, rows, len(kv))

@@ -28,7 +28,7 @@ from ..core import search
 from ..core.aliases import BoolArray, FilePath, FloatArray, IntArray
 from ..core.checks import brief, float_type, one_of, whole_number
 from ..core.files import naming_damage, openable
-from ..core.keys import Key, warn_of_lookalikes
+from ..core.keys import Key, refuse_lookalikes
 from ..core.relations import NAME_TABLES
 from ..core.search import INWARD, NO_ROW, OUTWARD
 from ..core.spaces import BALL, COORDINATES, SPACES, OutsideError, Space, as_rows, space_named
@@ -84,7 +84,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
     Most methods take a key or a vector. An integer is a key like any other, and never a row number.
     An unknown key raises a `KeyError` that suggests near matches. Where unknown keys are skipped,
-    one that differs from a known key only in its type gives a warning.
+    one that differs from a known key only in its type raises `ValueError`.
 
     gensim's `rank`, `similar_by_word`, `most_similar_to_given`, `doesnt_match` and
     `evaluate_word_pairs` work, with this class's distances. Its methods that rest on cosines raise
@@ -235,7 +235,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         known = [key for key in distinct_keys if key in self]
         if len(known) < len(distinct_keys):
             unknown = (key for key in distinct_keys if key not in self)
-            warn_of_lookalikes(unknown, self.key_to_index, "the first is left out", stacklevel=2)
+            refuse_lookalikes(unknown, self.key_to_index)
         rows = self.rows_of(known)
 
         subset = copy.copy(self)
@@ -671,7 +671,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             kept = [i for i, item in enumerate(items) if not self._is_unknown_key(item)]
             if len(kept) < len(items):
                 unknown = filter(self._is_unknown_key, items)
-                warn_of_lookalikes(unknown, self.key_to_index, "the first is left out", stacklevel=2)
+                refuse_lookalikes(unknown, self.key_to_index)
                 items = [items[i] for i in kept]
                 item_weights = item_weights[kept]
         if not items:

@@ -139,15 +139,15 @@ def test_baselines_and_short_runs_stay_quiet(options, epochs):
     assert precision(PoincareModel(tagged(1000), size=2, **options).train(epochs)) < 0.8
 
 
-def test_an_update_names_a_twin_of_another_type():
+def test_an_update_refuses_a_twin_of_another_type():
     model = PoincareModel([("1", "2")], size=2)
-    with pytest.warns(UserWarning, match="2 and '2' are different keys, of the types int and str") as caught:
+    with pytest.raises(ValueError, match="2 and '2' are different keys, of the types int and str"):
         model.build_vocab(pd.DataFrame({"child": [1], "parent": [2]}), update=True)
-    assert caught[0].filename == __file__
+    assert model.kv.index_to_key == ["1", "2"]
 
 
 @pytest.mark.parametrize(("key", "twin"), [("7", 7), (7.0, "7"), (b"x", "x"), ("1.5", 1.5), ("007", 7)])
-def test_twins_are_named_wherever_an_unknown_key_would_pass_in_silence(key, twin):
+def test_twins_are_refused_wherever_an_unknown_key_would_pass_in_silence(key, twin):
     links = [(twin, "root"), ("other", "root"), ("leaf", "other")]
     kv = PoincareModel(links, size=2).kv
     for use in (
@@ -156,7 +156,7 @@ def test_twins_are_named_wherever_an_unknown_key_would_pass_in_silence(key, twin
         lambda: kv.vectors_for_all([key]),
         lambda: LinkPredictionEvaluation(links, [(key, "other"), ("leaf", "root")], kv),
     ):
-        with pytest.warns(UserWarning, match="are different keys"):
+        with pytest.raises(ValueError, match="are different keys"):
             use()
     with pytest.raises(KeyError, match=f"did you mean {twin!r}"):
         kv.get_index(key)
@@ -166,9 +166,9 @@ def test_keys_that_only_look_alike_are_no_twins():
     assert len(PoincareModel([("1.0", 1), ("1.10", 1.1), ("a", 1), ((1,), 1), ("b", 1.1)], size=2).kv) == 7
 
 
-def test_a_matrix_of_fractions_is_not_taken_for_keys_in_silence():
+def test_a_matrix_of_fractions_is_not_taken_for_keys():
     for directed in (True, False):
-        with pytest.warns(UserWarning, match="do not look like keys"):
+        with pytest.raises(ValueError, match="do not look like keys"):
             PoincareModel(np.random.default_rng(0).random((20, 2)), size=2, directed=directed)
 
 

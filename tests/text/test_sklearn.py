@@ -37,10 +37,9 @@ def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
 
-def test_a_key_of_another_type_is_named():
-    with pytest.warns(UserWarning, match="'7' and 7 are different keys.*ignored") as caught:
+def test_a_key_of_another_type_is_refused():
+    with pytest.raises(ValueError, match="'7' and 7 are different keys"):
         PoincareVectorizer(vectors()).transform([["far", "7"]])
-    assert caught[0].filename == __file__
 
 
 def test_a_repeated_key_counts_each_time():
