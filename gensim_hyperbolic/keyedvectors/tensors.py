@@ -5,8 +5,9 @@
 
 import json
 import os
+import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,10 @@ from ..core.relations import NAME_TABLES
 from ..core.spaces import as_rows, space_named
 from .calibration import FEATURE_COUNT, Calibration
 
-VERSION = 1
+VERSION = 2  # version 1 has no checksum
 _FORMAT = "gensim_hyperbolic"
+_MARK_PREFIX = "marks."
+_LENGTH_BYTES = 8  # a file starts with the length of its header, which is JSON
 
 
 @dataclass(frozen=True)
@@ -37,19 +40,19 @@ class Contents:
     calibration: Calibration | None
     scale: float | None
     sides: IntArray | None
+    marks: Mapping[str, IntArray] = field(default_factory=dict)  # further arrays with an integer for each key
 
 
 def is_safetensors(path: str) -> bool:
     """Return whether a file is in this format: by its name or, if it is a local file, by its first bytes."""
-    if ".safetensors" in os.path.basename(path):
+    if ".safetensors" in os.path.basename(shown_name(path)):
         return True
     local = local_path(path)
     if local is None or not os.path.isfile(local):  # a download or a pipe cannot be read twice
         return False
     with open(local, "rb") as file:
-        opening = file.read(10)
-    # The format starts with the length of its header, in eight bytes of which the last is 0. The header is JSON.
-    return opening[7:] == b'\0{"'
+        opening = file.read(_LENGTH_BYTES + 2)
+    return opening.endswith(b'\0{"')  # the highest byte of the length, and the start of the header
 
 
 def write_tensors(contents: Contents, path: FilePath) -> None:
@@ -64,13 +67,24 @@ def write_tensors(contents: Contents, path: FilePath) -> None:
         tensors["calibration"] = np.array([contents.calibration.ancestor, contents.calibration.parent])
     if contents.sides is not None:
         tensors["sides"] = np.ascontiguousarray(contents.sides)
+    for name, values in contents.marks.items():
+        tensors[_MARK_PREFIX + name] = np.ascontiguousarray(values)
     # The description is a tensor because the file's header has a limit of 100 MB.
     description = json.dumps(_description(contents), default=_as_int)
     tensors["description"] = np.frombuffer(description.encode(), np.uint8)
 
-    data = library.save(tensors, metadata={"version": str(VERSION), "geometry": contents.geometry})
+    data = library.save(tensors, metadata=_metadata(tensors, contents.geometry))
     with replacing(path, "wb") as file:
         file.write(data)
+
+
+def _metadata(tensors: Mapping[str, NDArray[np.generic]], geometry: str) -> dict[str, str]:
+    """Return the metadata of the file's header. Its checksum covers each tensor's name, type, shape and bytes."""
+    checksum = 0
+    for name, tensor in sorted(tensors.items()):
+        checksum = zlib.crc32(f"{name} {tensor.dtype.name} {list(tensor.shape)}".encode(), checksum)
+        checksum = zlib.crc32(tensor.data, checksum)
+    return {"version": str(VERSION), "geometry": geometry, "crc32": f"{checksum:08x}"}
 
 
 def _description(contents: Contents) -> dict[str, object]:
@@ -103,6 +117,7 @@ def read_tensors(path: FilePath) -> Contents:
         description = json.loads(tensors["description"].tobytes())
         is_newer = description["format"] == _FORMAT and description["version"] > VERSION
         if not is_newer:
+            _verify_checksum(data, tensors, description)
             return _checked_contents(tensors, description)
     except (library_error, LookupError, TypeError, ValueError, RecursionError) as error:
         raise ValueError(f"{shown_name(path)} is damaged, or was not written by save_safetensors") from error
@@ -111,9 +126,20 @@ def read_tensors(path: FilePath) -> Contents:
     )
 
 
-def _checked_contents(tensors: Mapping[str, FloatArray], description: Mapping[str, Any]) -> Contents:
+def _verify_checksum(data: bytes, tensors: Mapping[str, FloatArray], description: Mapping[str, Any]) -> None:
+    # The library gives the metadata only of a local file, which it would open a second time.
+    header_length = int.from_bytes(data[:_LENGTH_BYTES], "little")
+    header = json.loads(data[_LENGTH_BYTES : _LENGTH_BYTES + header_length])
+    metadata = header.get("__metadata__") or {}
+    if description["version"] == 1 and "crc32" not in metadata:
+        return
+    if metadata != _metadata(tensors, description["geometry"]):
+        raise ValueError("the checksum does not match the contents")
+
+
+def _checked_contents(tensors: Mapping[str, NDArray[Any]], description: Mapping[str, Any]) -> Contents:
     space = space_named(description["geometry"])
-    points = np.array(as_rows(tensors["points"]))  # a copy, so that it can be written to
+    points = np.require(as_rows(tensors["points"]), requirements="W")  # a copy, if the library's cannot be written to
     space.check(points)
 
     keys = list(description["keys"])
@@ -125,7 +151,7 @@ def _checked_contents(tensors: Mapping[str, FloatArray], description: Mapping[st
     names = {}
     for kind in NAME_TABLES:
         convert = str if kind == "labels" else tuple
-        names[kind] = {key: convert(value) for key, value in description[kind]}
+        names[kind] = {key: convert(value) for key, value in description.get(kind, ())}  # version 1 lacks some
 
     calibration = None
     if "calibration" in tensors:
@@ -139,4 +165,9 @@ def _checked_contents(tensors: Mapping[str, FloatArray], description: Mapping[st
     sides = None
     if "sides" in tensors:
         sides = tensors["sides"].astype(np.int8).reshape(len(keys))
-    return Contents(keys, points, space.name, names, calibration, scale, sides)
+
+    marks = {}
+    for name, values in tensors.items():
+        if name.startswith(_MARK_PREFIX):
+            marks[name.removeprefix(_MARK_PREFIX)] = np.array(values).reshape(len(keys))
+    return Contents(keys, points, space.name, names, calibration, scale, sides, marks)
