@@ -4,12 +4,14 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any, TextIO
 
 from gensim.models.callbacks import CallbackAny2Vec
 from tqdm import tqdm
 
-from ..core.keys import Key
+from ..core.keys import Key, key_text
+from ..core.spreadsheets import escape_formula
 from ..keyedvectors import PoincareKeyedVectors
 from ..models.base import Model
 
@@ -37,12 +39,22 @@ def print_lines(lines: Iterable[str]) -> None:
 
 def print_row(kv: PoincareKeyedVectors, *keys: Key, score: float | None = None) -> None:
     """Print a row of keys, then their score, then their labels if the vectors have any."""
-    cells = list(keys)
+    cells = [_cell(key) for key in keys]
     if score is not None:
         cells.append(f"{score:.4f}")
     if kv.labels:
-        cells.extend(kv.labels.get(key, "") for key in keys)
-    print("\t".join(printable(cell) for cell in cells))
+        cells.extend(_cell(kv.labels.get(key, "")) for key in keys)
+    print("\t".join(cells))
+
+
+def _cell(value: Key) -> str:
+    """Return a key or a label as a cell that a spreadsheet takes for text."""
+    if not isinstance(value, Real):
+        value = printable(key_text(value))
+    cell = escape_formula(value)
+    if cell.lstrip().startswith('"'):  # a spreadsheet would strip these quotes, and read what is inside them
+        return '"' + cell.replace('"', '""') + '"'
+    return cell
 
 
 def print_facts(facts: Mapping[str, object]) -> None:

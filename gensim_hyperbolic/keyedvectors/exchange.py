@@ -13,6 +13,7 @@ from ..core.checks import brief
 from ..core.files import openable, replacing
 from ..core.keys import Key, key_text
 from ..core.spaces import OutsideError, Space
+from ..core.spreadsheets import escape_formula
 
 TRAIN_FOR_FLOAT32 = "train with epsilon=4e-3 and dtype=numpy.float32 (--epsilon 4e-3 --dtype float32)"
 _LARGEST_SHIFT = 0.05  # the distance that rounding to float32 may move a point
@@ -106,7 +107,7 @@ def write_tsv(path: FilePath, keys: Sequence[Key], labels: Mapping[Key, str], po
         table = csv.writer(file, dialect="excel-tab")
         table.writerow(header)
         for key, point in zip(keys, points, strict=True):
-            cells = [key_text(key)]
+            cells = [escape_formula(key)]
             if labels:
-                cells.append(labels.get(key, ""))
+                cells.append(escape_formula(labels.get(key, "")))
             table.writerow(cells + point.tolist())

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from ..core.aliases import FilePath
 from ..core.files import replacing
-from ..core.keys import Key, key_text
+from ..core.keys import Key
+from ..core.spreadsheets import escape_formula
 
 _SHOWN = 3  # keys in each line of the printed report
 
@@ -55,7 +56,8 @@ class Changes:
         """Write a tab-separated table with a row for each key that the update touched.
 
         The columns are `key`, `change`, `new_vector`, `former_key` and `label`. The change is "added", "removed",
-        "moved", "renamed", or "adjusted" if only the vector changed. `new_vector` is 1 or 0.
+        "moved", "renamed", or "adjusted" if only the vector changed. `new_vector` is 1 or 0. Keys and
+        labels are written as `kv.save_tsv` writes them, so a spreadsheet takes none for a formula.
 
         Args:
             fname: A path, or a URI that smart_open can write to.
@@ -68,11 +70,11 @@ class Changes:
         change_of.update(dict.fromkeys(self.added, "added"))
         changed = set(self.changed)
 
+        rows: list[list[Key]] = [["key", "change", "new_vector", "former_key", "label"]]
+        for key in self.removed:
+            rows.append([key, "removed", 0, "", self.labels.get(key, "")])
+        for key, change in change_of.items():
+            rows.append([key, change, int(key in changed), former_keys.get(key, ""), self.labels.get(key, "")])
         with replacing(fname, "w", encoding="utf-8", newline="") as file:
             table = csv.writer(file, dialect="excel-tab")
-            table.writerow(["key", "change", "new_vector", "former_key", "label"])
-            for key in self.removed:
-                table.writerow([key_text(key), "removed", 0, "", self.labels.get(key, "")])
-            for key, change in change_of.items():
-                former_key = key_text(former_keys.get(key, ""))
-                table.writerow([key_text(key), change, int(key in changed), former_key, self.labels.get(key, "")])
+            table.writerows(map(escape_formula, row) for row in rows)
