@@ -1,12 +1,14 @@
 """The probability of a link, from the distance and the two radii of a pair of points, by logistic regression."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
 from ..core.aliases import BoolArray, FloatArray
+from ..core.keys import Key
 from ..core.spaces import Space
 
 FEATURE_COUNT = 5
@@ -21,11 +23,16 @@ class Calibration:
         ancestor: The coefficients for "is an ancestor of".
         parent: The coefficients for "is a direct parent of".
         directed: False for a network, where the two points of a pair can be swapped.
+        one_way: Whether a pair and its reverse are never both true, as in a hierarchy without cycles.
+        too_deep: The keys that lie so deep that the nearest key with a lower norm is not their parent.
     """
 
     ancestor: FloatArray
     parent: FloatArray
     directed: bool
+    # Formats 1 and 2 have neither of these.
+    one_way: bool = False
+    too_deep: frozenset[Key] = frozenset()
 
     def probabilities(
         self, children: FloatArray, parents: FloatArray, space: Space, direct: bool = False
@@ -34,19 +41,45 @@ class Calibration:
 
         With `direct`, return the probability that it is a direct parent.
         """
-        coefficients = self.parent if direct else self.ancestor
-        return expit(_logits(coefficients, features(children, parents, space, self.directed)))
+        lengths = _lengths(children, parents, space)
+        columns = _features(lengths, self.directed)
+        logits = _logits(self.parent if direct else self.ancestor, columns)
+        if not self.one_way:
+            return expit(logits)
+
+        # The regression is smooth, so for two close points it believes both ways. The likelier way prevails.
+        reverse = _Lengths(lengths.distance, child_radius=lengths.parent_radius, parent_radius=lengths.child_radius)
+        reverse_logits = _logits(self.ancestor, _features(reverse, self.directed))
+        is_less_likely = _logits(self.ancestor, columns) < reverse_logits
+        return expit(np.where(is_less_likely, np.minimum(logits, -reverse_logits), logits))
+
+
+class _Lengths(NamedTuple):
+    """What is known of each pair of points, as logarithms of volumes."""
+
+    distance: FloatArray
+    child_radius: FloatArray
+    parent_radius: FloatArray
 
 
 def features(children: FloatArray, parents: FloatArray, space: Space, directed: bool) -> FloatArray:
     """Return an array with a row for each feature and a column for each pair."""
-    distance = space.log_volume(space.distances(children, parents))
-    child_radius = space.log_volume(space.radii(children))
-    parent_radius = space.log_volume(space.radii(parents))
+    return _features(_lengths(children, parents, space), directed)
+
+
+def _lengths(children: FloatArray, parents: FloatArray, space: Space) -> _Lengths:
+    return _Lengths(
+        distance=space.log_volume(space.distances(children, parents)),
+        child_radius=space.log_volume(space.radii(children)),
+        parent_radius=space.log_volume(space.radii(parents)),
+    )
+
+
+def _features(lengths: _Lengths, directed: bool) -> FloatArray:
+    distance, child_radius, parent_radius = lengths
     if not directed:  # the outer point counts as the child
-        outer_radius = np.maximum(child_radius, parent_radius)
-        parent_radius = np.minimum(child_radius, parent_radius)
-        child_radius = outer_radius
+        child_radius = np.maximum(lengths.child_radius, lengths.parent_radius)
+        parent_radius = np.minimum(lengths.child_radius, lengths.parent_radius)
     inversion = np.maximum(0, parent_radius - child_radius)  # how much farther out than its child the parent lies
     intercept = 1
     return np.array(np.broadcast_arrays(intercept, distance, child_radius, parent_radius, inversion))
