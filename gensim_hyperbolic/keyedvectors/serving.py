@@ -10,6 +10,7 @@ from .related import RELATED_MEASURES
 
 STORE_MEASURES = (*RELATED_MEASURES, "distance")
 _BAND_WIDTH = 2  # in radius; WordNet's nouns make nine bands, and 33 candidates from each hold their nearest
+_CANDIDATES = 300  # that a query fetches from all shards together, in the manual's recipes
 _DEEPEST = 26  # a cone at this radius is 2e-6 wide: a few dozen steps of float32
 
 
@@ -36,3 +37,26 @@ def shards(space: Space, radii: FloatArray, measure: str) -> IntArray:
 def is_too_deep(space: Space, radii: FloatArray) -> bool:
     """Return whether some points lie so far out that float32 cannot tell their directions apart."""
     return bool(space.log_volume(radii).max(initial=0) > _DEEPEST)
+
+
+def check_told_apart(points: FloatArray, rows: NDArray[np.float32], shard_of: IntArray) -> None:
+    """Raise ValueError if more points of a shard share one row than a query fetches, as it would miss some."""
+    shard_numbers = np.unique(shard_of)
+    for shard in shard_numbers:
+        members = np.flatnonzero(shard_of == shard)
+        _, group_of, sizes = np.unique(_as_items(rows[members]), return_inverse=True, return_counts=True)
+        fetched = _CANDIDATES // len(shard_numbers)
+        for group in np.flatnonzero(sizes > fetched):
+            # Equal points tie, so any of them is a right answer.
+            crowd = len(np.unique(_as_items(points[members[group_of == group]])))
+            if crowd > fetched:
+                raise ValueError(
+                    f"float32 cannot tell the directions of {crowd:,} points apart, so a store would miss some; "
+                    "ask the vectors themselves, or train with a greater size"
+                )
+
+
+def _as_items(table: FloatArray) -> NDArray[np.void]:
+    """Return each row as one item of bytes, which `numpy.unique` sorts far faster than rows."""
+    row_type = np.dtype((np.void, table.shape[1] * table.itemsize))
+    return np.ascontiguousarray(table).view(row_type).reshape(-1)
