@@ -18,7 +18,8 @@ from .kinds import Claim
 
 Pair = tuple[Key, Key]
 
-NAME_TABLES = ("labels", "synonyms", "alt_ids", "replacements")  # attributes that pass from relations to their vectors
+# The attributes that pass from relations to their vectors.
+NAME_TABLES = ("labels", "synonyms", "alt_ids", "replacements", "to_consider", "former_labels")
 _BLOCK = 1 << 16  # pairs that are converted to or from Python objects at once
 _UNWRITABLE = re.compile("[\r\n\0\ud800-\udfff]")
 _NEEDS_QUOTES = re.compile('^[#%\ufeff]|["\t]')  # or it would be read as a comment or a byte-order mark, or be split

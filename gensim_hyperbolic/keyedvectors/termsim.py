@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from gensim.similarities import TermSimilarityIndex
 
 from ..core.keys import Key
+from ..storage import Saveable
 from .vectors import PoincareKeyedVectors
 
 
-class PoincareSimilarityIndex(TermSimilarityIndex):
+class PoincareSimilarityIndex(Saveable, TermSimilarityIndex):
     """A term similarity index for soft cosine, which takes the place of gensim's `WordEmbeddingSimilarityIndex`.
 
     The similarity of two terms is 1 / (1 + distance).

@@ -210,6 +210,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     def coordinates(self, system: str, keys: Iterable[Key] | None = None) -> FloatArray:
         """Return the points in another system of coordinates, for other tools.
 
+        geoopt's tangent vectors are half as long as ours, so halve the rows for its `expmap0`.
+
         Args:
             system: "tangent" for the tangent space at the origin, where a row's length is the
                 point's radius; "hyperboloid", which has one more coordinate, with time first; or
@@ -240,9 +242,11 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
         subset = copy.copy(self)
         subset.set_arrays(known, np.array(self.vectors[rows]))
-        subset.expandos = {}
-        if copy_vecattrs:
-            subset.expandos = {name: np.array(values[rows]) for name, values in self.expandos.items()}
+        subset.expandos = {
+            name: np.array(values[rows])
+            for name, values in self.expandos.items()
+            if copy_vecattrs or name in (_SIDE, _COMPONENT)  # answers depend on these two
+        }
         subset.labels = {key: label for key, label in self.labels.items() if key in subset.key_to_index}
         subset.synonyms = {key: texts for key, texts in self.synonyms.items() if key in subset.key_to_index}
         subset.alt_ids = {key: ids for key, ids in self.alt_ids.items() if key in subset.key_to_index}
@@ -1054,11 +1058,17 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
         - `points` has a row for each key.
         - `description` is the bytes of a JSON object. It has `format`, `version`, `geometry` and
-          `keys`; `labels`, `synonyms`, `alt_ids` and `replacements`, as lists of [key, value];
-          `directed` if there are probabilities; and `scale` if there is one.
+          `keys`; `labels`, `synonyms`, `alt_ids`, `replacements`, `to_consider` and `former_labels`,
+          as lists of [key, value]; `directed`, `one_way` and `too_deep` if there are probabilities;
+          and `scale` if there is one.
         - `calibration`, if there are probabilities, has their coefficients for ancestors and for
           direct parents.
         - `sides`, in a two-sided network, has the side of each key: 1 or 2, or 0 if it has none.
+        - `marks.connected_component`, for path lengths in a graph of several parts, has the part of
+          each key.
+
+        The header's metadata has `version`, `geometry` and `crc32`, a checksum of the tensors that
+        `load_safetensors` verifies.
 
         Args:
             path: A local path, or a URI that smart_open takes.
@@ -1074,6 +1084,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             calibration=self.calibration,
             scale=self.scale,
             sides=self.sides,
+            marks={} if self.components is None else {_COMPONENT: self.components},
         )
         tensors.write_tensors(contents, path)
 
@@ -1096,6 +1107,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         kv.calibration = contents.calibration
         kv.scale = contents.scale
         kv.sides = contents.sides
+        kv.components = contents.marks.get(_COMPONENT)
         return kv
 
     def save_word2vec_format(
@@ -1200,9 +1212,9 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     def save_tsv(self, fname: FilePath, coordinates: str | None = None) -> None:
         """Write a tab-separated table with a header. Its columns are the key, the label if any has one, and the point.
 
-        It takes any key. Keys and labels are written unchanged, and quoted as in CSV where they
-        hold a tab, a quote or a line break. In a spreadsheet, import those columns as text, or it
-        may take `007` for a number and `=A1` for a formula.
+        It takes any key. Keys and labels are quoted as in CSV where they hold a tab, a quote or a line
+        break. Text that starts with `=`, `+`, `-` or `@`, after any apostrophes and spaces, gets one
+        more apostrophe in front, so that a spreadsheet does not take it for a formula.
 
         Args:
             fname: A local path, or a URI that smart_open takes.
@@ -1245,7 +1257,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         attributes, fields = unpack(saved)
-        for kind in (*NAME_TABLES, "to_consider", "former_labels"):  # files of earlier formats lack some
+        for kind in NAME_TABLES:  # files of earlier formats lack some
             setattr(self, kind, {})
         self.__dict__.update(attributes)
         self._geometry = fields["geometry"]

@@ -23,6 +23,7 @@ from .encoders import Encoder, EncoderLike
 from .network import Examples
 from .ranker import Ranker, fit_ranker
 from .similarities import Queries
+from .text_index import unit_rows
 
 logger = logging.getLogger(__name__)
 Item = TypeVar("Item")
@@ -53,7 +54,9 @@ class TextPlacer(Saveable):
             an object with such a function as its `encode`, or gensim word vectors or their model. It may also be the
             name or folder of a Hugging Face model that has `onnx/model.onnx` and `tokenizer.json`, such as
             `"Xenova/all-MiniLM-L6-v2"` for English. That needs the `encoder` extra, and a name is the only kind of
-            encoder that downloads anything.
+            encoder that downloads anything. Its vectors are those of sentence-transformers' `encode`, with the
+            repository's pooling, default prompt and greatest length. A repository that states no pooling gets the
+            mean, and one with steps that its ONNX file lacks is refused.
 
     Attributes:
         model: The model that was given. It is saved with the placer.
@@ -216,8 +219,8 @@ class TextPlacer(Saveable):
     def _check_same_encoder(self, encoder: Encoder) -> None:
         saved = self._encoded["names"][: len(self._catalogue.keys)]
         probes = np.flatnonzero(saved.any(axis=1))[:_PROBE_COUNT]
-        before = saved[probes]
-        now = encoders.encode(encoder, [self._catalogue.names[node] for node in probes])
+        before = unit_rows(saved[probes])
+        now = unit_rows(encoders.encode(encoder, [self._catalogue.names[node] for node in probes]))
         if now.shape != before.shape or np.linalg.norm(now - before) > _ENCODER_TOLERANCE * np.linalg.norm(before):
             raise ValueError("this is not the encoder that the placer was made with: it gives other vectors")
 

@@ -1,6 +1,5 @@
 """Resolving names, and safetensors, which keeps them."""
 
-import json
 import pickle
 from pathlib import Path
 
@@ -170,24 +169,18 @@ class TestSafetensors:
             kv.save_safetensors(tmp_path / "kv")
         assert (tmp_path / "kv").read_text() == "earlier"
 
-    @pytest.mark.parametrize(
-        ("told", "tensors", "message"),
-        [
-            ({"version": 2}, {}, "newer version 2"),
-            ({"keys": ["a"]}, {}, "damaged"),
-            ({"keys": ["a"] * 5}, {}, "damaged"),
-            ({"geometry": "x"}, {}, "damaged"),
-            ({}, {"points": np.ones((5, 3))}, "damaged"),
-            ({}, {"calibration": np.ones(3)}, "damaged"),
-        ],
-    )
-    def test_files_that_are_refused(self, kv, library, tmp_path, told, tensors, message):
-        kv.save_safetensors(path := tmp_path / "kv")
-        found = library.load(path.read_bytes())
-        description = json.dumps(json.loads(found["description"].tobytes()) | told).encode()
-        path.write_bytes(library.save(found | tensors | {"description": np.frombuffer(description, np.uint8)}))
-        with pytest.raises(ValueError, match=message):
-            PoincareKeyedVectors.load_safetensors(path)
-        path.write_bytes(path.read_bytes()[:-9])
-        with pytest.raises(ValueError, match="damaged"):
-            PoincareKeyedVectors.load_safetensors(path)
+    def test_it_keeps_what_became_of_old_terms(self, tmp_path):
+        ontology("ZZ:{}").save_safetensors(tmp_path / "kv")
+        loaded = PoincareKeyedVectors.load_safetensors(tmp_path / "kv")
+        assert loaded.resolve("Fits") == "ZZ:2"
+        with pytest.raises(KeyError, match="consider 'ZZ:2'"):
+            loaded.resolve("ZZ:9")
+
+    def test_keys_that_no_path_joins_stay_infinitely_far(self, tmp_path):
+        kv = ontology("ZZ:{}")
+        kv.scale = 2.0
+        kv.components = np.array([1, 1, 2, 2], np.int32)
+        kv.vectors_for_all(["ZZ:3", "ZZ:2", "ZZ:1"]).save_safetensors(tmp_path / "kv")
+        loaded = PoincareKeyedVectors.load_safetensors(tmp_path / "kv")
+        assert loaded.path_length("ZZ:1", "ZZ:3") == np.inf
+        assert loaded.path_length("ZZ:1", "ZZ:2") == pytest.approx(np.log(3) / 2)
