@@ -1,7 +1,5 @@
 import pytest
 
-pytest.importorskip("obonet")
-
 OBO = """format-version: 1.2
 import: other.obo
 
@@ -114,3 +112,25 @@ def test_a_genus_is_a_parent_unless_other_links_imply_it(read):
 def test_qualifiers(read, qualifiers, is_link):
     relations = read(terms(B=f"is_a: A; relationship: part_of C {qualifiers}"), relations=["is_a", "part_of"])
     assert (("B", "C") in relations) == is_link
+
+
+def test_equivalent_terms_are_one_node(read):
+    relations = read(terms(S="name: saw; is_a: T", B="name: blade; equivalent_to: S", F="is_a: B"))
+    assert list(relations) == [("S", "T"), ("F", "S")]
+    assert relations.alt_ids == {"S": ("B",)}
+    assert relations.synonyms == {"S": ("blade",)}
+
+
+def test_what_became_of_obsolete_terms(read):
+    content = terms(
+        A="is_a: R; alt_id: X",
+        B="is_a: R; is_a: X",
+        X="name: obsolete x; is_obsolete: true; replaced_by: B",
+        Y="is_obsolete: true; consider: A ! a; consider: B",
+        Z="is_obsolete: true",
+    )
+    relations = read(content)
+    assert list(relations) == [("A", "R"), ("B", "R")]
+    assert relations.replacements == {"X": ("B",)}
+    assert relations.to_consider == {"Y": ("A", "B"), "Z": ()}
+    assert relations.former_labels == {"X": ("obsolete x",)}

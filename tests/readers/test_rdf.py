@@ -1,6 +1,14 @@
+import json
+
 import pytest
 
-pytest.importorskip("rdflib")
+from gensim_hyperbolic.readers import text
+from gensim_hyperbolic.readers.containers.documents import load_json
+from gensim_hyperbolic.readers.ontologies.rdf import is_json_ld, read_json_ld
+from gensim_hyperbolic.readers.origin import Origin
+
+rdflib = pytest.importorskip("rdflib")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 PREFIXES = """@prefix : <x:> .
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> .
@@ -33,7 +41,7 @@ def test_skos(read, name):
 def test_owl(read):
     relations = read(OWL)
     assert list(relations) == [("x:tail", "x:limb")]
-    assert relations.dropped == {"anonymous superclasses": 1, "obsolete terms": 1}
+    assert relations.dropped == {"links of other relations": 2, "obsolete terms": 1}
 
 
 @pytest.mark.parametrize("relation", ["part_of", "x:P50"])
@@ -86,6 +94,7 @@ def test_entities_that_multiply_are_refused(refusal):
         (PREFIXES + ":a :b " + "[ :b " * 5000, {}, "nested too deeply"),
         (PREFIXES + ":a :within :c .", {}, "relations= (--relation), such as 'within'"),
         (OWL, {"relations": "has_part"}, "'part of'"),
+        ('<?xml version="1.0"?><shop><category id="1"><category id="2"/></category></shop>', {}, "export it as CSV"),
         (xml("<open>"), {}, "line 4: this is not valid RDF/XML"),
         (xml(""), {"encoding": "cp1252"}, "does not apply"),
         ('<?xml version="1.0"?><Ontology xmlns="x:"><Declaration/></Ontology>', {}, "OWL/XML"),
@@ -134,3 +143,138 @@ def test_skos_xl_and_languages(read, refusal):
     assert (german.labels, german.synonyms) == ({"x:pug": "Mops", "x:dog": "dog"}, {"x:pug": ("Mopshund",)})
     assert (german.definitions, german.replacements) == ({"x:pug": "Klein."}, {"x:old": ("x:pug",)})
     assert "the labels are in de-ch, en, fr" in refusal(content, language="es")
+
+
+def letters(relations):
+    return " ".join(child[2:] + parent[2:] for child, parent in relations)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ":b skos:broaderTransitive :a . :c skos:broaderTransitive :b .",
+        ":b skos:broaderTransitive :a, :b . :c skos:broaderTransitive :a, :b .",
+        ":a skos:narrowerTransitive :b, :c . :c skos:broader :b .",
+        ":b skos:broader :a . :c skos:broader :b; skos:broaderTransitive :a, :b .",
+        ":p rdfs:subPropertyOf skos:broader . :q rdfs:subPropertyOf :p . :b :p :a . :c :q :b .",
+        ":p rdfs:subPropertyOf skos:narrower . :a :p :b . :c skos:broader :b .",
+        ":p rdfs:subPropertyOf rdfs:subClassOf . :q owl:inverseOf :p . :b :p :a . :b :q :c .",
+        "skos:broader owl:equivalentProperty :p . :b :p :a . :c :p :b .",
+        ":p rdfs:subPropertyOf skos:broaderTransitive . :b :p :a . :c :p :a, :b .",
+        "skos:broader rdfs:subPropertyOf skos:broaderTransitive, :p . :b skos:broader :a . :a :p :c; skos:related :c ."
+        ":b <http://purl.org/iso25964/skos-thes#narrowerGeneric> :c .",
+    ],
+)
+def test_properties_that_mean_broader(read, content):
+    assert letters(read(PREFIXES + content)) == "ba cb"
+
+
+def test_a_property_can_be_chosen_by_its_own_name_or_its_superpropertys(read):
+    content = (
+        PREFIXES + ":p rdfs:subPropertyOf skos:broader . :b skos:broader :a . :c :p :b; skos:broaderTransitive :a ."
+    )
+    assert letters(read(content, relations="p")) == "cb"
+    assert letters(read(content, relations="skos:broader")) == "ba cb"
+    assert letters(read(content, relations="broaderTransitive")) == "ca"
+
+
+def test_links_that_are_left_out_are_counted(read):
+    content = """:b skos:broader :a, "text", []; skos:related :z; a skos:Concept .
+    :c skos:broader :b; skos:broaderTransitive :a; rdfs:subClassOf [ owl:complementOf :z ] ."""
+    assert read(PREFIXES + content).dropped == {
+        "links with text or an unnamed node at one end": 2,
+        "links of other relations": 1,
+        "links that others imply": 1,
+        "anonymous superclasses": 1,
+    }
+
+
+@pytest.mark.parametrize(
+    "equal",
+    [
+        ":B owl:equivalentClass :S .",
+        ":S owl:equivalentClass :B; rdfs:subClassOf :B .",
+        ":X owl:equivalentClass :B . :X owl:sameAs :S .",
+    ],
+)
+def test_equivalent_classes_are_one_node(read, equal):
+    relations = read(f'{PREFIXES}{equal} :S rdfs:subClassOf :T . :F rdfs:subClassOf :B . :B rdfs:label "blade" .')
+    assert letters(relations) == "FS ST"
+    assert "x:B" in relations.alt_ids["x:S"]
+    assert relations.labels == {"x:S": "blade"}
+    assert relations.dropped == {"terms merged into an equivalent one": len(relations.alt_ids["x:S"])}
+
+
+def test_classes_without_members_stay_apart(read):
+    content = ":b owl:equivalentClass owl:Nothing; rdfs:subClassOf :a . :c owl:equivalentClass owl:Nothing ."
+    assert letters(read(PREFIXES + content + ":c rdfs:subClassOf :a .")) == "ba ca"
+
+
+@pytest.mark.parametrize("content", [xml(""), PREFIXES + ":b skos:broader :a ."], ids=["xml", "turtle"])
+def test_the_size_has_a_limit(refusal, monkeypatch, content):
+    monkeypatch.setattr(text, "SIZE_LIMIT", 100)
+    monkeypatch.setattr("gensim_hyperbolic.readers.ontologies.rdf.SIZE_LIMIT", 100)
+    assert "at most 100 " in refusal(content)
+
+
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+CONTEXT = {"@version": 1.1, "skos": SKOS, "id": "@id", "up": {"@id": "skos:broader", "@type": "@id"}}
+NODES = [{"id": "x:b", "up": "x:a"}, {"id": "x:c", "up": ["x:b"]}]
+JSON_LD = {
+    "expanded": [{"@id": f"x:{child}", SKOS + "broader": [{"@id": f"x:{parent}"}]} for child, parent in ("ba", "cb")],
+    "graph": {"@context": CONTEXT, "@graph": NODES},
+    "named graph": {"@context": [None, CONTEXT], "@id": "x:scheme", "@graph": NODES},
+    "a context each": [{"@context": CONTEXT, **node} for node in NODES],
+    "nested": {"@context": {"@vocab": SKOS}, "@id": "x:a", "narrower": {"@id": "x:b", "narrower": [{"@id": "x:c"}]}},
+    "reversed": {
+        "@context": {"children": {"@reverse": SKOS + "broader"}},
+        "@id": "x:a",
+        "children": [{"@id": "x:b", "children": [{"@id": "x:c"}]}],
+    },
+}
+
+
+@pytest.mark.parametrize("form", JSON_LD)
+def test_json_ld(write, form):
+    with text.open_text(write(json.dumps(JSON_LD[form])), "utf-8") as file:
+        loaded = load_json(file)
+    for document in (JSON_LD[form], loaded):
+        assert is_json_ld(document)
+        assert letters(read_json_ld(document, Origin("a.json"))) == "ba cb"
+
+
+@pytest.mark.parametrize("options", [{}, {"auto_compact": True}])
+def test_json_ld_gives_what_turtle_gives(read, options):
+    turtle = OWL + ':tail rdfs:label "Schwanz"@de, "tail"@en . :c owl:equivalentClass [ owl:intersectionOf ( :a ) ] .'
+    document = json.loads(rdflib.Graph().parse(data=turtle).serialize(format="json-ld", **options))
+    choices = {"relations": ["is_a", "part_of"], "language": "de"}
+    found = read_json_ld(document, Origin("a.json"), **choices)
+    assert list(found) == list(read(turtle, **choices))
+    assert len(found) == 4
+    assert found.labels == {"x:tail": "Schwanz"}
+
+
+@pytest.mark.parametrize("document", [[], "@context", [["a", "b"]], {"@id": "1", "children": [{"@id": "2"}]}])
+def test_other_json_is_not_json_ld(document):
+    assert not is_json_ld(document)
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda address: {"@context": address, "@graph": NODES},
+        lambda address: {"@context": (CONTEXT, [address]), "@graph": NODES},
+        lambda address: {"@context": {"@import": address}, "@graph": NODES},
+        lambda address: {"@context": {"p": {"@id": "x:p", "@context": address}}, "p": NODES},
+        lambda address: [{"@id": "x:z", "x://p": [{"@context": address, **NODES[0]}]}],
+    ],
+)
+def test_no_context_is_fetched(write, wrap):
+    address = write(json.dumps({"@context": CONTEXT}), "context.jsonld").as_uri()
+    with pytest.raises(ValueError, match=r"a\.json: .*never fetched; put that document's context in place"):
+        read_json_ld(wrap(address), Origin("a.json"))
+
+
+def test_json_ld_that_would_lose_a_node_is_refused():
+    with pytest.raises(ValueError, match="'x:sea lion' is no IRI"):
+        read_json_ld({"@context": CONTEXT, "@graph": [*NODES, {"@id": "x:sea lion", "up": "x:a"}]}, Origin("a.json"))

@@ -1,23 +1,27 @@
 """Reads the objects of OBO Graphs JSON."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...core.relations import Relations
 from ..origin import Origin
-from .terms import IS_A, Ontology, as_key, holds_for_all
+from .terms import EQUIVALENT, GENUS, IS_A, Link, Ontology, as_key, holds_for_all
 
 
 def is_obographs(document: object) -> bool:
-    graphs = document.get("graphs") if isinstance(document, Mapping) else None
-    return isinstance(graphs, list) and any(isinstance(one, Mapping) and "nodes" in one for one in graphs)
+    if not isinstance(document, Mapping) or not isinstance(document.get("graphs"), list):
+        return False
+    return any(isinstance(graph, Mapping) and "nodes" in graph for graph in document["graphs"])
 
 
 def read_obographs(document: Any, origin: Origin, relations: Sequence[str] = (IS_A,)) -> Relations:
     ontology = Ontology(origin)
     try:
-        for graph in [document] if "nodes" in document else document["graphs"]:
+        if "nodes" in document:
+            document = {"graphs": [document]}
+        for graph in document["graphs"]:
             _add_graph(ontology, graph)
         return ontology.relations(relations)
     except (AttributeError, KeyError, TypeError):
@@ -27,32 +31,51 @@ def read_obographs(document: Any, origin: Origin, relations: Sequence[str] = (IS
 
 def _add_graph(ontology: Ontology, graph: Mapping[str, Any]) -> None:
     for node in graph.get("nodes") or ():
-        key, meta = node["id"].strip(), node.get("meta") or {}
-        values = _values(meta)
-        if node.get("type") == "PROPERTY":
-            ontology.relation_names[key] += filter(None, [node.get("lbl"), *values.get("shorthand", ())])
-            continue
-        ontology.terms.update([key] * (node.get("type") == "CLASS" or "lbl" in node))
-        ontology.obsolete.update([key] * (meta.get("deprecated") in (True, "true")))
-        ontology.labels[key] = node.get("lbl") or ""
-        ontology.definitions[key] = (meta.get("definition") or {}).get("val", "")
-        ontology.synonyms[key] += [synonym["val"] for synonym in meta.get("synonyms") or ()]
-        ontology.alt_ids[key] += values.get("hasAlternativeId", ())
-        for new in values.get("IAO_0100001", ()):  # "term replaced by"
-            ontology.replacements[key].append(as_key(new, key))
+        _add_node(ontology, node)
     for edge in graph.get("edges") or ():
-        if holds_for_all({name: given[0] for name, given in _values(edge.get("meta") or {}).items()}):
-            kind = IS_A if edge["pred"].endswith("subClassOf") else edge["pred"]
-            ontology.links.append((edge["sub"].strip(), kind, edge["obj"].strip()))
-        else:
-            ontology.dropped["links that their qualifiers limit"] += 1
+        _add_edge(ontology, edge)
     for axiom in graph.get("logicalDefinitionAxioms") or ():
-        ontology.genera += [(axiom["definedClassId"], genus) for genus in axiom.get("genusIds") or ()]
+        ontology.links += [Link(axiom["definedClassId"], GENUS, genus) for genus in axiom.get("genusIds") or ()]
+    for equals in graph.get("equivalentNodesSets") or ():
+        keys = equals.get("nodeIds") or []
+        ontology.links += [Link(key, EQUIVALENT, keys[0]) for key in keys[1:]]
+
+
+def _add_node(ontology: Ontology, node: Mapping[str, Any]) -> None:
+    key = node["id"].strip()
+    meta = node.get("meta") or {}
+    values = _values(meta)
+    if node.get("type") == "PROPERTY":
+        ontology.relation_names[key] += filter(None, [node.get("lbl"), *values["shorthand"]])
+        return
+    if node.get("type") == "CLASS" or "lbl" in node:
+        ontology.terms.add(key)
+    if meta.get("deprecated") in (True, "true"):
+        ontology.obsolete.add(key)
+    ontology.labels[key] = node.get("lbl") or ""
+    ontology.definitions[key] = (meta.get("definition") or {}).get("val", "")
+    ontology.synonyms[key] += [synonym["val"] for synonym in meta.get("synonyms") or ()]
+    ontology.alt_ids[key] += values["hasAlternativeId"]
+    for new in values["IAO_0100001"]:  # "term replaced by"
+        ontology.replacements[key].append(as_key(new, key))
+    ontology.to_consider[key] += [as_key(other, key) for other in values["consider"]]
+
+
+def _add_edge(ontology: Ontology, edge: Mapping[str, Any]) -> None:
+    qualifiers = {name: values[0] for name, values in _values(edge.get("meta") or {}).items()}
+    if not holds_for_all(qualifiers):
+        ontology.dropped["links that their qualifiers limit"] += 1
+        return
+    kind = edge["pred"]
+    if kind.endswith("subClassOf"):
+        kind = IS_A
+    ontology.links.append(Link(edge["sub"].strip(), kind, edge["obj"].strip()))
 
 
 def _values(meta: Mapping[str, Any]) -> dict[str, list[str]]:
-    """By the last part of each property's IRI."""
-    values: dict[str, list[str]] = {}
-    for one in meta.get("basicPropertyValues") or ():
-        values.setdefault(re.split("[#/]|^oboInOwl:", one["pred"])[-1].replace(":", "_"), []).append(one.get("val", ""))
+    """Return the values of each property, by the last part of its IRI."""
+    values = defaultdict(list)
+    for entry in meta.get("basicPropertyValues") or ():
+        name = re.split("[#/]|^oboInOwl:", entry["pred"])[-1].replace(":", "_")
+        values[name].append(entry.get("val", ""))
     return values
