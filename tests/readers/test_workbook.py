@@ -145,6 +145,14 @@ def test_strict_xlsx_and_cells_without_addresses(saved):
     assert rows(path) == [(1, ["a", "b"])]
 
 
+@pytest.mark.parametrize("rename", [str.upper, lambda name: name.replace("/", "\\")])
+def test_parts_may_be_named_in_other_ways(saved, tmp_path, rename):
+    with zipfile.ZipFile(saved("a", 1)) as archive, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as renamed:
+        for name in archive.namelist():
+            renamed.writestr(rename(name), archive.read(name))
+    assert rows(tmp_path / "b.xlsx") == [(1, ["a", "1"])]
+
+
 def test_charts_and_validation_are_no_cells(book, saved):
     book.active.append(["a", 1])
     chart = openpyxl.chart.BarChart()

@@ -17,7 +17,7 @@ from .layout import from_grid
 from .ods import OdsBook
 from .sheet_cells import Budget, Row
 from .table import Table
-from .xlsx import XlsxBook
+from .xlsx import XlsxBook, find_workbook_part
 
 # RuntimeError is what zipfile raises for a password, or for an unknown compression.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ElementTree.ParseError, LookupError, ValueError)
@@ -61,10 +61,11 @@ def _naming_damage(file: TextFile) -> Iterator[None]:
 def _open_book(file: TextFile, archive: zipfile.ZipFile) -> XlsxBook | OdsBook:
     if sum(part.file_size for part in archive.infolist()) > SIZE_LIMIT:
         raise file.error(f"a workbook may unpack to at most {SIZE_LIMIT:,} bytes")
-    if "xl/workbook.xml" in archive.namelist():
-        return XlsxBook(archive, Budget(file))
     if "content.xml" in archive.namelist():
         return OdsBook(archive, Budget(file))
+    workbook_part = find_workbook_part(archive)
+    if workbook_part is not None:
+        return XlsxBook(archive, workbook_part, Budget(file))
     raise file.error("this is an archive, not an .xlsx or .ods workbook; unpack it, or save the table as CSV")
 
 

@@ -20,17 +20,28 @@ _TRUE = ("1", "true")
 _FORMAT_PART = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|.')
 
 
+def find_workbook_part(archive: zipfile.ZipFile) -> str | None:
+    """Return the path of the part that lists the sheets, which is usually /xl/workbook.xml."""
+    return next((path for path in map(_path, archive.namelist()) if path.endswith("/workbook.xml")), None)
+
+
+def _path(name: str) -> str:
+    """Programs differ in the case and the slashes of a part's name."""
+    return posixpath.normpath(posixpath.join("/", name.replace("\\", "/").lower()))
+
+
 class XlsxBook:
-    def __init__(self, archive: zipfile.ZipFile, budget: Budget) -> None:
+    def __init__(self, archive: zipfile.ZipFile, workbook_part: str, budget: Budget) -> None:
         self._archive = archive
         self._budget = budget
         self._utils = import_extra("openpyxl.utils", "workbook")
         self._dates = import_extra("openpyxl.utils.datetime", "workbook")
         self._escapes = import_extra("openpyxl.utils.escape", "workbook")
         self._numbers = import_extra("openpyxl.styles.numbers", "workbook")
-        self._parts = {name.lower(): name for name in archive.namelist()}
+        self._part_names = {_path(name): name for name in archive.namelist()}
+        self._linked = self._linked_parts(posixpath.dirname(workbook_part))
 
-        book = self._parse("xl/workbook.xml")
+        book = self._parse(workbook_part)
         self._namespace = book.tag.removesuffix("workbook")  # Strict Open XML has one of its own
         self._sheets = book.findall("{*}sheets/{*}sheet")
         self.names = [sheet.attrib["name"] for sheet in self._sheets]
@@ -125,18 +136,18 @@ class XlsxBook:
         return text.strip()
 
     def _shared_strings(self) -> Iterator[str]:
-        if "xl/sharedstrings.xml" not in self._parts:
+        if "sharedStrings" not in self._linked:
             return
-        for _, element in ElementTree.iterparse(self._open("xl/sharedStrings.xml")):
+        for _, element in ElementTree.iterparse(self._open(self._linked["sharedStrings"])):
             if element.tag == self._namespace + "si":
                 yield self._string(element)
                 element.clear()
 
     def _number_formats(self) -> dict[str, str]:
         """Return the number format of each style, by the number that cells refer to it with."""
-        if "xl/styles.xml" not in self._parts:
+        if "styles" not in self._linked:
             return {}
-        styles = self._parse("xl/styles.xml")
+        styles = self._parse(self._linked["styles"])
         codes = {str(number): code for number, code in self._numbers.BUILTIN_FORMATS.items()}
         for custom in styles.iterfind("{*}numFmts/{*}numFmt"):
             codes[custom.attrib["numFmtId"]] = custom.get("formatCode", "General")
@@ -145,13 +156,22 @@ class XlsxBook:
             str(number): codes.get(style.get("numFmtId", ""), "General") for number, style in enumerate(cell_styles)
         }
 
+    def _linked_parts(self, folder: str) -> dict[str, str]:
+        """Return the path of each part that the workbook refers to, both by its id and by its type."""
+        paths = {}
+        for link in self._parse(posixpath.join(folder, "_rels/workbook.xml.rels")):
+            path = _path(posixpath.join(folder, link.attrib["Target"]))
+            if path in self._part_names:
+                paths[link.attrib["Id"]] = path
+                paths[posixpath.basename(link.attrib["Type"])] = path
+        return paths
+
     def _sheet_part(self, position: int) -> str:
-        wanted = [value for name, value in self._sheets[position].items() if name.endswith("}id")]
-        targets = {link.get("Id"): link.attrib["Target"] for link in self._parse("xl/_rels/workbook.xml.rels")}
-        return posixpath.normpath(posixpath.join("/xl", targets[wanted[0]])).lstrip("/")
+        ids = [value for name, value in self._sheets[position].items() if name.endswith("}id")]
+        return self._linked[ids[0]]
 
     def _open(self, part: str) -> IO[bytes]:
-        return self._archive.open(self._parts[part.lower()])
+        return self._archive.open(self._part_names[part])
 
     def _parse(self, part: str) -> Element:
         return ElementTree.parse(self._open(part)).getroot()
