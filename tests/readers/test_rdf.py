@@ -275,6 +275,7 @@ def test_no_context_is_fetched(write, wrap):
         read_json_ld(wrap(address), Origin("a.json"))
 
 
-def test_json_ld_that_would_lose_a_node_is_refused():
+@pytest.mark.parametrize("field", ["@id", "id", "up"])
+def test_json_ld_that_would_lose_a_node_is_refused(field):
     with pytest.raises(ValueError, match="'x:sea lion' is no IRI"):
-        read_json_ld({"@context": CONTEXT, "@graph": [*NODES, {"@id": "x:sea lion", "up": "x:a"}]}, Origin("a.json"))
+        read_json_ld({"@context": CONTEXT, "@graph": [*NODES, {field: "x:sea lion"}]}, Origin("a.json"))

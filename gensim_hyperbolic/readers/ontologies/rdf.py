@@ -67,30 +67,52 @@ def read_json_ld(
         content = json.dumps(document, default=dict)
     except (TypeError, ValueError, RecursionError):
         raise origin.error("JSON-LD may hold only text, numbers, lists and dicts, and none may hold itself") from None
-    # The hook sees every object, however deep a context is nested.
-    checked = json.loads(content, object_hook=lambda node: _checked_object(origin, node))
-    graph = _parse(origin, "JSON-LD", format="json-ld", data=json.dumps(checked))
+    objects = []
+
+    def collect(node: dict[str, object]) -> dict[str, object]:
+        objects.append(node)
+        if "@version" in node:
+            node["@version"] = 1.1  # the only one there is, but the numbers of a file are loaded as text
+        return node
+
+    content = json.dumps(json.loads(content, object_hook=collect))
+    _refuse_remote_contexts(origin, objects)
+    _refuse_spaces_in_ids(origin, objects)
+    graph = _parse(origin, "JSON-LD", format="json-ld", data=content)
     return read_triples(graph, origin, relations, language)
 
 
-def _checked_object(origin: Origin, node: dict[str, object]) -> dict[str, object]:
-    """Refuse an object of JSON-LD that rdflib would fetch a context for, or would skip."""
-    contexts = [node.get("@context"), node.get("@import")]
-    for context in contexts:
-        if isinstance(context, list):
-            contexts += context
-        elif isinstance(context, str):
-            address = context.partition("?")[0].rpartition("@")[2]  # without a token or a password
-            raise origin.error(
-                f"its JSON-LD context {brief(address)} is in another document, which is never fetched; put that "
-                "document's context in place of the address, or save the file as expanded JSON-LD or as Turtle"
-            )
-    key = node.get("@id")
-    if isinstance(key, str) and " " in key:
-        raise origin.error(f"the @id {brief(key)} is no IRI, as it has a space; write %20 in its place")
-    if "@version" in node:
-        node["@version"] = 1.1  # the only one there is, but the numbers of a file are loaded as text
-    return node
+def _refuse_remote_contexts(origin: Origin, objects: list[dict[str, object]]) -> None:
+    for context in _texts_under(objects, {"@context", "@import"}):
+        address = context.partition("?")[0].rpartition("@")[2]  # without a token or a password
+        raise origin.error(
+            f"its JSON-LD context {brief(address)} is in another document, which is never fetched; put that "
+            "document's context in place of the address, or save the file as expanded JSON-LD or as Turtle"
+        )
+
+
+def _refuse_spaces_in_ids(origin: Origin, objects: list[dict[str, object]]) -> None:
+    """rdflib skips a node with such an id, and leads a link to it elsewhere."""
+    id_fields = {"@id"}
+    for node in objects:
+        for name, meaning in node.items():
+            is_alias = meaning == "@id" and not name.startswith("@")
+            is_link = isinstance(meaning, dict) and meaning.get("@type") == "@id"
+            if is_alias or is_link:
+                id_fields.add(name)
+    for key in _texts_under(objects, id_fields):
+        if " " in key:
+            raise origin.error(f"the id {brief(key)} is no IRI, as it has a space; write %20 in its place")
+
+
+def _texts_under(objects: list[dict[str, object]], fields: set[str]) -> Iterator[str]:
+    """Yield the texts that these fields hold, alone or in lists."""
+    values = [value for node in objects for name, value in node.items() if name in fields]
+    for value in values:
+        if isinstance(value, list):
+            values += value
+        elif isinstance(value, str):
+            yield value
 
 
 def _check_xml_start(text: TextFile, content: bytes) -> None:
