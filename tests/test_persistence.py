@@ -11,7 +11,7 @@ import smart_open
 from gensim.models import KeyedVectors
 from gensim.utils import SaveLoad
 
-from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel
+from gensim_hyperbolic import BestMatchSimilarity, PoincareKeyedVectors, PoincareModel
 from gensim_hyperbolic.storage import framing
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -105,16 +105,29 @@ def test_a_load_is_of_one_model_whenever_another_is_saved_over_it(tmp_path, mmap
     assert seen == {3, 7}
 
 
-def test_a_damaged_byte_gives_a_model_or_an_error_never_a_traceback_of_pickle(tmp_path):
-    PoincareModel(TINY, size=2).train(1).save(tmp_path / "model")
-    whole, refused = (tmp_path / "model").read_bytes(), 0
-    for place in range(45, 1000, 3):
-        (tmp_path / "model").write_bytes(whole[:place] + b"\xff" + whole[place + 1 :])
-        try:
-            PoincareModel.load(tmp_path / "model")
-        except ValueError as error:
-            refused += "damaged" in str(error)
-    assert refused > 100
+class Holder(SaveLoad):
+    def __init__(self, **things):
+        vars(self).update(things)
+
+
+def test_our_objects_stay_whole_inside_one_that_gensim_saves_with_side_files(tmp_path):
+    model = PoincareModel(TINY, size=2).train(1)
+    model.mine = np.arange(3)
+    sets = BestMatchSimilarity([["dog"], ["cat"]], model.kv)
+    Holder(model=model, kv=model.kv, sets=sets, own=np.ones(2)).save(str(tmp_path / "held"), sep_limit=1)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["held", "held.own.npy"]
+    held = Holder.load(str(tmp_path / "held"), mmap="r")
+    assert held.sets[["dog"]].tolist() == sets[["dog"]].tolist()
+    assert held.kv is held.model.kv
+    assert held.kv.is_a("dog", "mammal") == model.kv.is_a("dog", "mammal")
+    assert held.model.mine.tolist() == [0, 1, 2]
+
+
+def test_vectors_that_came_from_side_files_no_longer_need_them(tmp_path):
+    kv = PoincareModel(TINY, size=2).kv
+    vars(kv)["__numpys"] = ["vectors"]  # as gensim leaves them
+    kv.save(tmp_path / "kv")
+    assert np.array_equal(SaveLoad.load(str(tmp_path / "kv")).vectors, kv.vectors)
 
 
 def test_a_file_uri_may_be_escaped(mammal_model, tmp_path):

@@ -94,6 +94,8 @@ def _description(contents: Contents) -> dict[str, object]:
         description[kind] = list(table.items())
     if contents.calibration is not None:
         description["directed"] = contents.calibration.directed
+        description["one_way"] = contents.calibration.one_way
+        description["too_deep"] = [key for key in contents.keys if key in contents.calibration.too_deep]
     if contents.scale is not None:
         description["scale"] = contents.scale
     return description
@@ -156,7 +158,13 @@ def _checked_contents(tensors: Mapping[str, NDArray[Any]], description: Mapping[
     calibration = None
     if "calibration" in tensors:
         ancestor, parent = tensors["calibration"].astype(np.float64).reshape(2, FEATURE_COUNT)
-        calibration = Calibration(ancestor, parent, directed=bool(description["directed"]))
+        calibration = Calibration(
+            ancestor,
+            parent,
+            directed=bool(description["directed"]),
+            one_way=bool(description.get("one_way")),
+            too_deep=frozenset(description.get("too_deep", ())),
+        )
 
     scale = None
     if "scale" in description:

@@ -2,7 +2,7 @@
 
 A file is a pickle of this one call, so gensim's `SaveLoad.load` and `pickle.load` can open it::
 
-    restore(version, state, array, array, ...)
+    restore(version, state, checksum, array, checksum, array, checksum, ...)
 
 `state` is a pickle of the object without its numeric arrays. It names our classes by their public
 names and holds their fields as plain data, so code can move between modules. The arrays follow as
@@ -10,7 +10,8 @@ raw bytes. The outer pickle is written opcode by opcode, which lets each array s
 of 64 bytes, where it can be mapped into memory.
 
 `state` and each array are one frame: a padding of bytes that pickle reads and drops, then the
-length of the content, then the content.
+length of the content, then the content, then its CRC-32. Formats 1 and 2 have no checksums. A
+changed version cannot switch them off, as a file that has them does not parse as one that has none.
 """
 
 import io
@@ -18,26 +19,37 @@ import os
 import pickle
 import struct
 import sys
-from typing import IO, Any, Literal
+import zlib
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.files import DamagedFileError
+
 Bytes = NDArray[np.uint8]
-MapMode = Literal["r", "c", "r+"]
 ArrayId = tuple[int, str, tuple[int, ...]]  # an array's number in the file, its dtype and its shape
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+_FIRST_WITH_CHECKSUMS = 3
 RESTORING_MODULE = "gensim_hyperbolic._persistence"  # this module's name in every file
 
 OPENING = pickle.PROTO + b"\x04" + pickle.GLOBAL + f"{RESTORING_MODULE}\nrestore\n".encode() + pickle.MARK
 _CLOSING = pickle.TUPLE + pickle.REDUCE + pickle.STOP
-_VERSION = struct.Struct("<ci")  # the opcode BININT, and the version
+_INTEGER = struct.Struct("<ci")  # the opcode BININT, and a version or a checksum
 _PADDING_HEAD = struct.Struct("<cB")  # the opcode SHORT_BINBYTES, and the length of the padding
 _CONTENT_HEAD = struct.Struct("<ccQ")  # the opcodes POP and BINBYTES8, and the length of the content
 
 _ALIGNMENT = 64
-_BLOCK = 1 << 24  # bytes copied at a time, so that no array is held twice
+_BLOCK = 1 << 18  # bytes copied at a time, few enough to be summed while they are in the processor's cache
+
+
+class NewerFormatError(ValueError):
+    """A file is of a later release."""
+
+
+def _checksum_error(name: str) -> DamagedFileError:
+    return DamagedFileError(f"{name} is damaged: its contents do not match their checksum")
 
 
 def write(obj: object, file: IO[bytes]) -> None:
@@ -46,7 +58,7 @@ def write(obj: object, file: IO[bytes]) -> None:
     pickler = _Pickler(state)
     pickler.dump(obj)
 
-    head = OPENING + _VERSION.pack(pickle.BININT, FORMAT_VERSION)
+    head = OPENING + _INTEGER.pack(pickle.BININT, FORMAT_VERSION)
     file.write(head)
     position = len(head)
     position += _write_frame(file, np.frombuffer(state.getbuffer(), np.uint8), position)
@@ -59,67 +71,115 @@ def write(obj: object, file: IO[bytes]) -> None:
 def _write_frame(file: IO[bytes], content: Bytes, position: int) -> int:
     """Write a frame at the file's end, which is at `position`, and return the frame's length."""
     padding = -(position + _PADDING_HEAD.size + _CONTENT_HEAD.size) % _ALIGNMENT
-    head = (
+    head = _frame_head(padding, len(content))
+    file.write(head)
+    crc = 0
+    for start in range(0, len(content), _BLOCK):
+        block = content[start : start + _BLOCK].tobytes()
+        crc = zlib.crc32(block, crc)
+        file.write(block)
+    file.write(_INTEGER.pack(pickle.BININT, _signed(crc)))
+    return len(head) + len(content) + _INTEGER.size
+
+
+def _frame_head(padding: int, length: int) -> bytes:
+    return (
         _PADDING_HEAD.pack(pickle.SHORT_BINBYTES, padding)
         + bytes(padding)
-        + _CONTENT_HEAD.pack(pickle.POP, pickle.BINBYTES8, len(content))
+        + _CONTENT_HEAD.pack(pickle.POP, pickle.BINBYTES8, length)
     )
-    file.write(head)
-    for start in range(0, len(content), _BLOCK):
-        file.write(content[start : start + _BLOCK].tobytes())
-    return len(head) + len(content)
 
 
-def read_version(file: IO[bytes]) -> int:
-    """Read the format's version, which comes straight after `OPENING`."""
-    _, version = _VERSION.unpack(_read_exactly(file, _VERSION.size))
-    return version
+def _signed(crc: int) -> int:
+    """Return the same 32 bits as the signed number that pickle takes them for."""
+    return int.from_bytes(crc.to_bytes(4, "little"), "little", signed=True)
 
 
-def read_object(file: IO[bytes], mmap: MapMode | None) -> object:
-    """Read the object, which comes straight after the version. With `mmap`, its arrays are mapped."""
-    whole_file = None
-    if mmap is not None:
-        position = file.tell()
-        whole_file = np.memmap(file, np.uint8, mmap)  # this moves the file's position
-        file.seek(position)
+def is_damaged_opening(opening: bytes) -> bool:
+    """Return whether a file's first bytes, which are not `OPENING`, are a part of it or nearly the same."""
+    differences = sum(found != expected for found, expected in zip(opening, OPENING, strict=False))
+    return differences <= len(opening) // 4  # a plain pickle of our classes shares under half of them
 
+
+def _read_integer(file: IO[bytes]) -> int:
+    opcode, number = _INTEGER.unpack(_read_exactly(file, _INTEGER.size))
+    if opcode != pickle.BININT:
+        raise pickle.UnpicklingError("a number is missing")
+    return number
+
+
+def read_object(file: IO[bytes], name: str, mapped: Bytes | None) -> object:
+    """Read all that comes after `OPENING`. `name` is what to call the file.
+
+    Given the whole file as `mapped`, the arrays are parts of that, and are neither read nor checked.
+    """
+    version = _read_integer(file)
+    check_version(version, name)
     contents: list[Bytes] = []
     while True:
-        head = _read_exactly(file, _PADDING_HEAD.size)
-        opcode, padding = _PADDING_HEAD.unpack(head)
-        if opcode != pickle.SHORT_BINBYTES:
+        start = _read_exactly(file, _PADDING_HEAD.size)
+        if _CLOSING.startswith(start):
             break
-        _read_exactly(file, padding)
-        _, _, length = _CONTENT_HEAD.unpack(_read_exactly(file, _CONTENT_HEAD.size))
-        if whole_file is None:
-            content = np.frombuffer(_read_exactly(file, length), np.uint8)
-        else:
-            content = whole_file[file.tell() :][:length]
+        length = _read_length(file, start)
+        crc = None
+        if mapped is not None and contents:  # the first frame is the state, which is always read
+            content = mapped[file.tell() :][:length]
             file.seek(len(content), os.SEEK_CUR)
+        else:
+            content, crc = _read_content(file, length)
+        if version >= _FIRST_WITH_CHECKSUMS:
+            checksum = _read_integer(file)
+            if crc is not None and checksum != _signed(crc):
+                raise _checksum_error(name)
         contents.append(content)
 
     # Reading past the closing makes a codec check its checksum, and shows any bytes that follow.
-    ending = head + file.read(len(_CLOSING))
+    ending = start + file.read(len(_CLOSING))
     if ending != _CLOSING or not contents:
         raise pickle.UnpicklingError("the file does not end as a saved file does")
     return _Unpickler(contents[0].tobytes(), arrays=contents[1:]).load()
 
 
-def _read_exactly(file: IO[bytes], length: int) -> bytearray:
-    """Read so many bytes. They are read in blocks, as a damaged length may be more than memory holds."""
+def _read_length(file: IO[bytes], start: bytes) -> int:
+    """Read the rest of a frame's head, given its start, and return the length of the content."""
+    _, padding = _PADDING_HEAD.unpack(start)
+    head = start + _read_exactly(file, padding + _CONTENT_HEAD.size)
+    _, _, length = _CONTENT_HEAD.unpack(head[-_CONTENT_HEAD.size :])
+    if head != _frame_head(padding, length):
+        raise pickle.UnpicklingError("a frame does not start as frames do")
+    return length
+
+
+def _read_content(file: IO[bytes], length: int) -> tuple[Bytes, int]:
+    """Return so many bytes, and their CRC-32. They are read in blocks, as a damaged length may exceed memory."""
     content = bytearray()
+    crc = 0
     while len(content) < length:
-        block = file.read(min(_BLOCK, length - len(content)))
+        block = _read_exactly(file, min(_BLOCK, length - len(content)))
+        crc = zlib.crc32(block, crc)
+        content += block
+    return np.frombuffer(content, np.uint8), crc
+
+
+def _read_exactly(file: IO[bytes], length: int) -> bytes:
+    content = b""
+    while len(content) < length:
+        block = file.read(length - len(content))
         if not block:
             raise EOFError
         content += block
     return content
 
 
-def restore(version: int, state: bytes, *arrays: bytes) -> object:
+def restore(version: int, *frames: Any) -> object:
     """Rebuild the object when the file is read as a plain pickle."""
     check_version(version, "this file")
+    contents = [frame for frame in frames if isinstance(frame, bytes)]
+    checksums = [frame for frame in frames if not isinstance(frame, bytes)]
+    is_checked = version >= _FIRST_WITH_CHECKSUMS or checksums
+    if is_checked and checksums != [_signed(zlib.crc32(content)) for content in contents]:
+        raise _checksum_error("this file")
+    state, *arrays = contents
     writable_arrays = [np.frombuffer(array, np.uint8).copy() for array in arrays]
     return _Unpickler(state, writable_arrays).load()
 
@@ -127,7 +187,7 @@ def restore(version: int, state: bytes, *arrays: bytes) -> object:
 def check_version(version: int, name: str) -> None:
     """Refuse a format that is newer than this release. `name` is what to call the file."""
     if version > FORMAT_VERSION:
-        raise ValueError(
+        raise NewerFormatError(
             f"{name} has the newer format {version}, and this release reads up to {FORMAT_VERSION}; "
             "upgrade gensim_hyperbolic"
         )

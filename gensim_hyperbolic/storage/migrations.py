@@ -13,6 +13,8 @@ from . import framing
 Fields = dict[str, Any]  # pickled values, by name
 
 _FORMER_MODULES = ("relations", "training.settings", "models.word2vec", "models.glove", "models.changes")
+# With these, gensim's `load` looks for side files. They stay on an object that was once loaded from some.
+_SIDE_FILE_NOTES = ("__numpys", "__scipys", "__ignoreds", "__recursive_saveloads")
 
 
 def _register_saved_module_names() -> None:
@@ -37,7 +39,8 @@ def pack(attributes: Fields, **fields: object) -> Fields:
         attributes: The object's public attributes, and any that its user set.
         fields: The rest of the object, as plain data under names that no release changes.
     """
-    return attributes | {"_format": (framing.FORMAT_VERSION, fields)}
+    kept = {name: value for name, value in attributes.items() if name not in _SIDE_FILE_NOTES}
+    return kept | {"_format": (framing.FORMAT_VERSION, fields)}
 
 
 def unpack(saved: Fields) -> tuple[Fields, Fields]:

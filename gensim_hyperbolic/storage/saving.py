@@ -5,8 +5,9 @@ import copy
 import os
 import pickle
 from collections.abc import Iterable, Iterator
-from typing import IO, Any, ClassVar, TypeVar
+from typing import IO, Any, ClassVar, Literal, TypeVar
 
+import numpy as np
 import smart_open
 from gensim.utils import SaveLoad
 
@@ -14,15 +15,17 @@ from ..core import files
 from ..core.aliases import FilePath
 from ..core.checks import one_of
 from . import framing
-from .framing import MapMode
 
 Loaded = TypeVar("Loaded", bound="Saveable")
 
+MapMode = Literal["r", "c", "r+"]
+
 _MAP_MODES: tuple[MapMode, ...] = ("r", "c", "r+")
+_BLOCK = 1 << 20
 
 
 class Saveable(SaveLoad):
-    """Gives gensim's `save` and `load` to a class whose `__getstate__` calls `pack`."""
+    """Gives gensim's `save` and `load` to a class. One that has private state gives that to `pack`."""
 
     # The properties that `save(ignore=...)` may name, besides plain attributes.
     _PROPERTIES_SAVED: ClassVar[tuple[str, ...]] = ()
@@ -35,7 +38,7 @@ class Saveable(SaveLoad):
         ignore: Iterable[str] = (),
         pickle_protocol: int | None = None,
     ) -> None:
-        """Save the object to one file, with no side files.
+        """Save the object to one file, with checksums and no side files.
 
         A local file is replaced only once the new one is complete, so a failed or killed save
         loses nothing. A killed save leaves a folder named `.saving-*`, which you may delete.
@@ -72,18 +75,18 @@ class Saveable(SaveLoad):
         Args:
             fname: A path, or a URI that smart_open takes.
             mmap: Map the arrays of an uncompressed local file into memory, in place of reading
-                them, so that processes share them. The modes are those of `numpy.memmap`: "r"
-                only reads, "c" copies on writing, and "r+" writes to the file. Training copies
-                the arrays first, and saving over a mapped file is safe.
+                them, so that processes share them. Their checksums are then not verified. "r"
+                only reads, and "c" copies on writing. "r+" only reads too, as a write would not
+                match the checksum. Training copies the arrays first, and saving over a mapped file
+                is safe.
 
         Returns:
             The saved object.
 
         Raises:
             FileNotFoundError: There is no such file.
-            ValueError: The file is truncated or damaged, holds another class, has a newer format
-                or cannot be mapped. Changed bytes inside an array go unnoticed, as there is no
-                checksum.
+            ValueError: The file is truncated, does not match its checksums, holds another class,
+                has a newer format or cannot be mapped.
 
         Example:
             >>> import tempfile
@@ -103,6 +106,14 @@ class Saveable(SaveLoad):
                 message += "; load the model and take its .kv"
             raise ValueError(message)
         return loaded
+
+    def _save_specials(self, *_: object) -> list[object]:
+        """Stay whole inside another object that gensim saves.
+
+        gensim would move our large arrays to side files, and put them back only after
+        `__getstate__` and `__setstate__` had needed them.
+        """
+        return []
 
     @classmethod
     def _from_gensim(cls: type[Loaded], saved: Any, /) -> Loaded | None:
@@ -126,16 +137,17 @@ def load_any(fname: FilePath, mmap: str | None = None) -> object:
         with _open_for_loading(path, map_mode) as file:
             opening = file.read(len(framing.OPENING))
             if opening == framing.OPENING:
-                framing.check_version(framing.read_version(file), files.shown_name(path))
                 with _unpickling(path):
-                    return framing.read_object(file, map_mode)
+                    return framing.read_object(file, files.shown_name(path), _mapped(file, map_mode))
+            if framing.is_damaged_opening(opening):
+                raise files.truncated_error(path)
+            if files.is_compressed(files.shown_name(path)):
+                _read_to_end(file)  # only there does a codec find damage, which may have hidden our opening
 
-        if framing.OPENING.startswith(opening):
-            raise files.truncated_error(path)
         if opening.startswith(pickle.PROTO):
             # gensim raises AttributeError for a pickle that it did not save.
             with _unpickling(path), contextlib.suppress(AttributeError):
-                return SaveLoad.load(path, map_mode)
+                return _load_with_gensim(path, map_mode)
     raise ValueError(f"{files.shown_name(path)} is not a saved model or saved vectors")
 
 
@@ -144,7 +156,32 @@ def _open_for_loading(path: str, mmap: MapMode | None) -> IO[bytes]:
         return smart_open.open(path, "rb")
     if files.local_path(path) is None or files.is_compressed(path):
         raise ValueError(f"{files.shown_name(path)} cannot be mapped: mmap needs an uncompressed local file")
-    return open(path, "r+b" if mmap == "r+" else "rb")
+    return open(path, "rb")
+
+
+def _mapped(file: IO[bytes], mmap: MapMode | None) -> framing.Bytes | None:
+    """Map a whole file, if that is asked for, so that nothing can be written to it."""
+    if mmap is None:
+        return None
+    if mmap == "r+":
+        mmap = "r"
+    position = file.tell()
+    whole_file = np.memmap(file, np.uint8, mmap)  # this moves the file's position
+    file.seek(position)
+    return whole_file
+
+
+def _read_to_end(file: IO[bytes]) -> None:
+    while file.read(_BLOCK):
+        pass
+
+
+def _load_with_gensim(path: str, mmap: MapMode | None) -> object:
+    """Open a plain pickle, such as a file that gensim saved."""
+    loaded = SaveLoad.load(path, mmap)
+    if loaded.lifecycle_events:  # gensim has noted the URI, which the next save would pass on
+        loaded.lifecycle_events[-1]["fname"] = files.shown_name(path)
+    return loaded
 
 
 @contextlib.contextmanager
@@ -152,5 +189,7 @@ def _unpickling(path: str) -> Iterator[None]:
     """Report the errors that damaged bytes cause in pickle. That of a missing class is left as it is."""
     try:
         yield
+    except (files.DamagedFileError, framing.NewerFormatError):
+        raise
     except (pickle.UnpicklingError, ValueError, TypeError, LookupError, OverflowError) as error:
         raise files.truncated_error(path) from error

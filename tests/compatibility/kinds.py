@@ -1,6 +1,7 @@
 """A small saved object of every kind, made through the public names alone, so that any release can write them.
 
 `python -m tests.compatibility.kinds FOLDER` writes them in the installed format, with the answers that they give.
+It replaces the files of an earlier run.
 """
 
 import json
@@ -11,7 +12,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from gensim_hyperbolic import HyperbolicWord2Vec, PoincareGloVe, PoincareModel, PoincareSimilarityIndex, read_relations
+from gensim_hyperbolic import (
+    BestMatchSimilarity,
+    HyperbolicWord2Vec,
+    PoincareGloVe,
+    PoincareModel,
+    PoincareSimilarityIndex,
+    TextPlacer,
+    read_relations,
+)
+
+from ..placing import shop
 
 TREE = [("pug", "dog"), ("poodle", "dog"), ("dog", "mammal"), ("dog", "pet"), ("cat", "pet"), ("cat", "mammal")]
 TREE += [("whale", "mammal"), ("mammal", "animal"), ("pet", "animal"), ("bird", "animal"), ("owl", "bird")]
@@ -124,6 +135,36 @@ def answers(saved):
     return json.loads(json.dumps(result))
 
 
+def two_parts():
+    """Return vectors with a scale, of a graph that is not connected."""
+    return graph([*TREE, ("primer", "paint")], method="distances").train().kv
+
+
+def path_lengths(kv):
+    return {key: min(kv.path_length("pug", key), 1e9) for key in ("owl", "primer")}  # JSON has no infinity
+
+
+def placements(placer):
+    return {
+        f"{name} under {key}": chance for name, text in shop.QUESTIONS for key, chance in placer.place(name, text, 3)
+    }
+
+
+# The folders hold these from format 3 on. Each has its maker, and a question whose answer is numbers by name.
+LATER_KINDS = {
+    "sets.index": (
+        lambda: BestMatchSimilarity([["pug", "cat"], {"owl": 2, "whale": 1}], labelled().kv),
+        lambda index: dict(zip("ab", index[["Poodle", "bird"]].tolist(), strict=True)),
+    ),
+    "shop.placer": (lambda: TextPlacer(shop.labelled_model()), placements),
+    "labelled.safetensors": (
+        lambda: labelled().kv,
+        lambda kv: {kv.labels[key]: kv.is_a("pug", key) for key in kv.index_to_key},
+    ),
+    "parts.safetensors": (two_parts, path_lengths),
+}
+
+
 def as_json(entries):
     """Return a JSON object with an entry on each line, so that two releases can be compared."""
     lines = [f"{json.dumps(name)}: {json.dumps(value)}" for name, value in entries.items()]
@@ -131,7 +172,7 @@ def as_json(entries):
 
 
 def write(folder):
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     for name, make in MODELS.items():
         make().save(folder / f"{name}.model")
     model = labelled()
@@ -142,6 +183,13 @@ def write(folder):
     PoincareSimilarityIndex(model.kv, threshold=0.1).save(str(folder / "similarity.index"))
     (folder / "plain.pickle").write_bytes(pickle.dumps([model, model.train_data, MODELS["glove"]()], protocol=4))
     by_file = {name: answers(pickle.loads((folder / name).read_bytes())) for name in FILES}
+    for name, (make, ask) in LATER_KINDS.items():
+        thing = make()
+        if name.endswith(".safetensors"):
+            thing.save_safetensors(folder / name)
+        else:
+            thing.save(folder / name)
+        by_file[name] = ask(thing)
     (folder / "answers.json").write_text(as_json(by_file) + "\n")
 
 

@@ -56,12 +56,32 @@ def test_a_file_gives_the_answers_that_it_gave_when_saved(folder, name, opener, 
 
 @pytest.mark.parametrize("name", [name for name in kinds.MODELS if name != "no-vocabulary"])
 def test_a_model_trains_on_alike_from_every_format(name):
-    first, *others = (trained_on(SaveLoad.load(str(folder / f"{name}.model"))) for folder in FORMATS)
-    before = recorded(FORMATS[0], f"{name}.model")
-    assert first.losses[:-2] == before["losses"]
-    assert first.kv.vectors.tolist() != before["vectors"]
-    for other in others:
-        assert np.array_equal(other.kv.vectors, first.kv.vectors)
+    """The folders of formats 1 and 2 hold the same models. Later releases trained other ones."""
+    first, second = (trained_on(SaveLoad.load(str(folder / f"{name}.model"))) for folder in FORMATS[:2])
+    assert np.array_equal(second.kv.vectors, first.kv.vectors)
+
+
+@pytest.mark.parametrize("name", [name for name in kinds.MODELS if name != "no-vocabulary"])
+def test_a_model_trains_on_as_it_does_once_saved_again(folder, name, tmp_path):
+    model = SaveLoad.load(str(folder / f"{name}.model"))
+    model.save(tmp_path / "again")
+    before = recorded(folder, f"{name}.model")
+    assert trained_on(model).losses[:-2] == before["losses"]
+    assert model.kv.vectors.tolist() != before["vectors"]
+    assert np.array_equal(trained_on(type(model).load(tmp_path / "again")).kv.vectors, model.kv.vectors)
+
+
+@pytest.mark.parametrize("later_folder", FORMATS[2:], ids=lambda folder: folder.name)
+@pytest.mark.parametrize("name", kinds.LATER_KINDS)
+def test_indexes_placers_and_safetensors_answer_as_when_saved(later_folder, name):
+    if name.endswith(".safetensors"):
+        pytest.importorskip("safetensors")
+        saved = gensim_hyperbolic.PoincareKeyedVectors.load_safetensors(later_folder / name)
+    else:
+        pytest.importorskip("sklearn")
+        saved = SaveLoad.load(str(later_folder / name))
+    _, ask = kinds.LATER_KINDS[name]
+    assert ask(saved) == pytest.approx(recorded(later_folder, name), abs=1e-4)
 
 
 def test_frozen_nodes_stay_frozen(folder):
