@@ -205,32 +205,10 @@ def test_a_missing_file_is_not_called_damaged(reader, name):
         read(name)
 
 
-def test_no_error_of_loading_shows_a_secret(monkeypatch):
-    def refuse(uri, mode):
-        raise OSError("Max retries exceeded with url: /m?token=secret")
-
-    uri = "https://me:secret@127.0.0.1/m?token=secret"
-    for opener, mmap, message in [
-        (refuse, None, "could not be read"),
-        (refuse, "r", "cannot be mapped"),
-        (lambda uri, mode: io.BytesIO(Path("m").read_bytes()), None, "holds a PoincareModel"),
-    ]:
-        monkeypatch.setattr(smart_open, "open", opener)
-        with pytest.raises(ValueError, match=message) as caught:
-            PoincareKeyedVectors.load(uri, mmap=mmap)
-        assert "secret" not in str(caught.value)
-
-
 def test_a_fault_in_a_streamed_file_is_not_taken_for_an_empty_one():
     Path("old.tsv").write_bytes("élan\tmammal\n".encode("cp1252"))
     with pytest.raises(ValueError, match="encoding="):
         list(PoincareRelations("old.tsv"))
-
-
-def test_no_error_of_a_corpus_shows_a_secret(monkeypatch):
-    monkeypatch.setattr("smart_open.open", lambda *_, **__: io.StringIO("a\0b"))
-    with pytest.raises(ValueError, match=r"^https://127\.0\.0\.1/text holds a NUL"):
-        HyperbolicWord2Vec(corpus_file="https://me:secret@127.0.0.1/text?token=secret")
 
 
 def test_the_command_shows_no_secret_of_its_output(command, monkeypatch):

@@ -131,7 +131,7 @@ def _export(arguments: argparse.Namespace) -> None:
 
 def _format_of(path: str) -> str:
     """Return the format that a file's extension names, which one for compression may follow."""
-    extensions = path.lower().split(".")[1:]
+    extensions = shown_name(path).lower().split(".")[1:]
     for format in ("tsv", "safetensors"):
         if format in extensions[-2:]:
             return format

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeAlias
 
+from ..core.redaction import redacted_text
 from .console import printable
 
 
@@ -14,6 +15,7 @@ class Parser(argparse.ArgumentParser):
         super().__init__(allow_abbrev=False, **options)
 
     def error(self, message: str) -> NoReturn:
+        message = redacted_text(message)  # it may quote the arguments
         self.exit(2, f"{self.prog}: error: {printable(message)} (see --help)\n")
 
 

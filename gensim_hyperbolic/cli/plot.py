@@ -100,7 +100,7 @@ def _plot(arguments: argparse.Namespace) -> None:
 
     if format in _PAGE_FORMATS:
         _refuse_flags(arguments, _PICTURE_OPTIONS, "a page")
-        title = os.path.splitext(os.path.basename(arguments.model))[0]
+        title = os.path.splitext(os.path.basename(shown_name(arguments.model)))[0]
         plot.save_explorer(arguments.output, kv, relations, title=title, **options)
     else:
         figure = _draw(arguments, kv, relations, options)

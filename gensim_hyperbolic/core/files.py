@@ -14,6 +14,7 @@ from urllib.request import url2pathname
 import smart_open
 
 from .aliases import FilePath
+from .redaction import redacted_uri, redacting
 
 STDIN = "/dev/stdin"
 STDOUT = "/dev/stdout"
@@ -56,13 +57,8 @@ def shown_name(path: FilePath) -> str:
     """Return the name to show in a message, which for a URI has no password or query."""
     name = os.fsdecode(path)
     if local_path(name) is None:
-        return _without_secrets(name)
+        return redacted_uri(name)
     return name
-
-
-def _without_secrets(text: str) -> str:
-    """Remove a URI's user and password, and everything from its query on."""
-    return re.sub(r"(?<=://)[^/]*@|\?.*", "", text)
 
 
 def is_compressed(path: FilePath) -> bool:
@@ -86,22 +82,22 @@ def naming_damage(path: FilePath) -> Iterator[None]:
     """Around the reading of a file, turn a broken stream into one error that names the file.
 
     Every codec and transport has error types of its own. So when the file is compressed or
-    remote, any error but the ordinary ones is taken to come from them.
+    remote, any error but the ordinary ones is taken to come from them. No error or log line of
+    the reading shows the secrets of a URI.
     """
-    try:
-        yield
-    except EOFError as error:
-        raise truncated_error(path) from error
-    except Exception as error:
-        if _is_ordinary(error):
-            raise
-        if local_path(path) is None:
-            reason = _without_secrets(str(error))
-            message = f"{shown_name(path)} could not be read, or was cut short: {reason}"
-            raise DamagedFileError(message) from error
-        if is_compressed(path):
+    with redacting(os.fsdecode(path)):
+        try:
+            yield
+        except EOFError as error:
             raise truncated_error(path) from error
-        raise
+        except Exception as error:
+            if _is_ordinary(error):
+                raise
+            if local_path(path) is None:
+                raise DamagedFileError(f"{shown_name(path)} could not be read, or was cut short: {error}") from error
+            if is_compressed(path):
+                raise truncated_error(path) from error
+            raise
 
 
 def _is_ordinary(error: Exception) -> bool:
@@ -162,7 +158,7 @@ def replacing(
                 yield file
             _move_into_place(draft, name)
     else:
-        with smart_open.open(name, mode, encoding=encoding, errors=errors, newline=newline) as file:
+        with redacting(name), smart_open.open(name, mode, encoding=encoding, errors=errors, newline=newline) as file:
             yield file
 
 
@@ -171,7 +167,8 @@ def check_writable(path: FilePath) -> None:
     local = local_path(path)
     if local is None:
         uri = os.fspath(path)
-        smart_open.parse_uri(uri)  # fails for an unknown scheme, or one whose library is missing
+        with redacting(uri):
+            smart_open.parse_uri(uri)  # fails for an unknown scheme, or one whose library is missing
         if uri.startswith(("http:", "https:")):
             raise ValueError(f"{shown_name(path)} is a web address, which can only be read")
         return

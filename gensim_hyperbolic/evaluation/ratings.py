@@ -2,7 +2,6 @@
 
 import csv
 import math
-import os
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ import smart_open
 
 from ..core.aliases import FilePath
 from ..core.checks import brief
-from ..core.files import naming_damage, openable
+from ..core.files import naming_damage, openable, shown_name
 
 Triple = tuple[str, str, float]  # two words and their score
 
@@ -45,8 +44,8 @@ def ratings_from_triples(triples: Iterable[Triple]) -> list[Rating]:
 
 def read_ratings(path: FilePath) -> list[Rating]:
     """Return the ratings in a table. Lines above its header are skipped."""
-    name = os.fspath(path)
-    lines = _read_lines(name)
+    name = shown_name(path)
+    lines = _read_lines(path)
     header_position = _find_header(lines, name)
     header = lines[header_position].text
     delimiter = _find_delimiter(header)
@@ -69,16 +68,16 @@ def _checked_rating(first: str, second: str, score: str | float, pos: str | None
     return Rating(str(first), str(second), pos.lower() if pos else None, score)
 
 
-def _read_lines(name: str) -> list[_Line]:
+def _read_lines(path: FilePath) -> list[_Line]:
     """Return the lines that hold more than delimiters."""
     lines = []
     try:
-        with naming_damage(name), smart_open.open(openable(name), encoding="utf-8-sig") as file:
+        with naming_damage(path), smart_open.open(openable(path), encoding="utf-8-sig") as file:
             for number, text in enumerate(file, start=1):
                 if text.strip(",;\t\r\n "):
                     lines.append(_Line(number, text.strip("\r\n ")))
     except UnicodeDecodeError:
-        raise ValueError(f"{name} is not UTF-8 text") from None
+        raise ValueError(f"{shown_name(path)} is not UTF-8 text") from None
     return lines
 
 

@@ -1,8 +1,8 @@
 """Files for other tools: word2vec's formats and a tab-separated table. And whether points survive their float32."""
 
 import csv
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import IO, Protocol
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..core.aliases import FilePath, FloatArray
 from ..core.checks import brief
 from ..core.files import openable, replacing
 from ..core.keys import Key, key_text
+from ..core.redaction import redacting
 from ..core.spaces import OutsideError, Space
 from ..core.spreadsheets import escape_formula
 
@@ -91,10 +92,15 @@ def write_counts(path: FilePath, words: Sequence[str], counts: Iterable[object],
         file.write("".join(lines).encode())
 
 
-def _open_output(path: FilePath, append: bool) -> AbstractContextManager[IO[bytes]]:
+@contextmanager
+def _open_output(path: FilePath, append: bool) -> Iterator[IO[bytes]]:
     if append:
-        return smart_open.open(openable(path), "ab")
-    return replacing(path, "wb")
+        name = openable(path)
+        with redacting(name), smart_open.open(name, "ab") as file:
+            yield file
+    else:
+        with replacing(path, "wb") as file:
+            yield file
 
 
 def write_tsv(path: FilePath, keys: Sequence[Key], labels: Mapping[Key, str], points: FloatArray) -> None:
