@@ -1,4 +1,10 @@
-"""Measures the nouns in a faiss HNSW index, and in float32 under geoopt. Needs faiss-cpu, torch and geoopt."""
+"""Measures the nouns in a faiss HNSW index and under geoopt, and runs the manual's recipe for geoopt.
+
+Needs faiss-cpu, torch and geoopt.
+"""
+
+import re
+from pathlib import Path
 
 import faiss
 import geoopt
@@ -6,7 +12,7 @@ import numpy as np
 import torch
 from common import parser, print_header, print_row, reconstruction, verdict
 
-from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, Relations, wordnet
+from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, Relations, geometry, wordnet
 from gensim_hyperbolic.core.aliases import FloatArray, IntArray
 
 QUERIES = 1000
@@ -14,6 +20,7 @@ FETCHED = 300  # candidates for each query, from all shards together
 HNSW_LINKS = 16
 SAMPLED_NODES = 5000
 RANDOM_PAIRS = 10_000
+MANUAL = Path(__file__).parents[1] / "docs" / "storage.md"
 
 
 def fetch_candidates(vectors: FloatArray, shards: IntArray, queries: FloatArray) -> IntArray:
@@ -63,6 +70,40 @@ def measure_under_geoopt(name: str, kv: PoincareKeyedVectors, relations: Relatio
     print_row(name, f"{map_before:.4f}", f"{map_after:.4f}", f"{max_error:.2g}")
 
 
+def measure_geoopt_recipe(kv: PoincareKeyedVectors, relations: Relations) -> None:
+    """Run the manual's block on these vectors, and print its errors beside those of the obvious calls."""
+    blocks = re.findall(r"```python\n(import geoopt.*?)```", MANUAL.read_text("utf-8"), re.DOTALL)
+    recipe = {"kv": kv}
+    exec(blocks[0], recipe)
+    ball = recipe["ball"]
+
+    first, second = relations.pairs[np.random.default_rng(0).integers(len(relations), size=RANDOM_PAIRS)].T
+    strangers = np.random.default_rng(1).integers(len(kv), size=RANDOM_PAIRS)
+    rows = kv.rows_of(relations.nodes)
+    first = rows[np.concatenate([first, first])]
+    second = np.concatenate([rows[second], strangers])
+    ours = geometry.distance(kv.vectors[first], kv.vectors[second])
+    print_header("Distances in float64", "Greatest error")
+    for name, manifold, points in [
+        ("`Lorentz`, as in the manual", recipe["hyperboloid"], recipe["points"]),
+        ("`PoincareBall`", ball, torch.tensor(kv.vectors)),
+    ]:
+        theirs = manifold.dist(points[first], points[second]).detach().numpy()
+        print_row(name, f"{np.abs(theirs - ours).max():.2g}")
+
+    print_header("Points", "MAP")
+    for name, points in [
+        ("Ours", torch.tensor(kv.vectors)),
+        ("`expmap0`, as in the manual", recipe["ball_points"]),
+        ("`expmap0`, clipped", ball.expmap0(recipe["tangents"])),
+        ("`expmap0`, clipped and not halved", ball.expmap0(2 * recipe["tangents"])),
+    ]:
+        mapped = kv.vectors_for_all(kv.index_to_key)
+        mapped.vectors = points.detach().numpy()
+        _, mean_precision = reconstruction(relations, mapped, SAMPLED_NODES)
+        print_row(name, f"{mean_precision:.4f}")
+
+
 def main() -> None:
     parser(__doc__).parse_args()
     nouns = wordnet.relations()
@@ -70,6 +111,8 @@ def main() -> None:
     print_header("Measure", "Shards", f"Recall of ten, from {FETCHED}", "")
     measure_recall(default_kv, "relatedness", min_recall=0.98)
     measure_recall(default_kv, "distance", min_recall=0.95)
+
+    measure_geoopt_recipe(default_kv, nouns)
 
     float32_kv = PoincareModel(nouns, size=10, epsilon=4e-3, dtype=np.float32).train().kv
     print_header("Trained with", "MAP", "After geoopt's clip", "Greatest error of its distance")
