@@ -2,7 +2,7 @@
 
 import contextlib
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from unittest import mock
@@ -11,6 +11,8 @@ import numpy as np
 from common import parser, print_header, print_row, timed, verdict
 
 from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, wordnet
+from gensim_hyperbolic.keyedvectors import tensors
+from gensim_hyperbolic.storage import framing
 
 REPEATS = 9
 MAX_RATIO = 1.2
@@ -18,21 +20,35 @@ MAX_RATIO = 1.2
 Call = Callable[[Path], object]
 
 
+class IdleChecksum:
+    def update(self, content: object) -> None:
+        pass
+
+    def hexdigest(self) -> str:
+        return 16 * "0"
+
+
+@contextlib.contextmanager
+def without_checksums() -> Iterator[None]:
+    with mock.patch.object(framing, "xxh3_64", IdleChecksum), mock.patch.object(tensors, "xxh3_64", IdleChecksum):
+        yield
+
+
 def measure(name: str, path: Path, save: Call, load: Call, can_map: bool = True) -> None:
     calls = {"save": save, "load": load}
     if can_map:
         calls["mapped load"] = partial(load, mmap="r")
     times = {(action, is_checked): [] for action in calls for is_checked in (False, True)}
-    for _ in range(REPEATS):  # in turns, so that a slow spell falls on both
+    for _ in range(REPEATS):  # in turns, and the quickest counts, as other work only ever slows a call
         for is_checked in (False, True):
-            with contextlib.nullcontext() if is_checked else mock.patch("zlib.crc32", lambda *_: 0):
+            with contextlib.nullcontext() if is_checked else without_checksums():
                 for action, call in calls.items():
                     _, seconds = timed(partial(call, path))
                     times[action, is_checked].append(seconds)
     megabytes = path.stat().st_size / 1e6
     for action in calls:
-        without = 1000 * np.median(times[action, False])
-        checked = 1000 * np.median(times[action, True])
+        without = 1000 * min(times[action, False])
+        checked = 1000 * min(times[action, True])
         ratio = checked / without
         cells = [f"{megabytes:.0f}", action, f"{without:.1f}", f"{checked:.1f}", f"{ratio:.2f}"]
         print_row(name, *cells, verdict(ratio <= MAX_RATIO))

@@ -5,7 +5,6 @@
 
 import json
 import os
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +12,7 @@ from typing import Any
 import numpy as np
 import smart_open
 from numpy.typing import NDArray
+from xxhash import xxh3_64
 
 from ..core.aliases import FilePath, FloatArray, IntArray
 from ..core.checks import brief, number_between
@@ -80,11 +80,11 @@ def write_tensors(contents: Contents, path: FilePath) -> None:
 
 def _metadata(tensors: Mapping[str, NDArray[np.generic]], geometry: str) -> dict[str, str]:
     """Return the metadata of the file's header. Its checksum covers each tensor's name, type, shape and bytes."""
-    checksum = 0
+    checksum = xxh3_64()
     for name, tensor in sorted(tensors.items()):
-        checksum = zlib.crc32(f"{name} {tensor.dtype.name} {list(tensor.shape)}".encode(), checksum)
-        checksum = zlib.crc32(tensor.data, checksum)
-    return {"version": str(VERSION), "geometry": geometry, "crc32": f"{checksum:08x}"}
+        checksum.update(f"{name} {tensor.dtype.name} {list(tensor.shape)}".encode())
+        checksum.update(tensor.data)
+    return {"version": str(VERSION), "geometry": geometry, "checksum": checksum.hexdigest()}
 
 
 def _description(contents: Contents) -> dict[str, object]:
@@ -133,7 +133,7 @@ def _verify_checksum(data: bytes, tensors: Mapping[str, FloatArray], description
     header_length = int.from_bytes(data[:_LENGTH_BYTES], "little")
     header = json.loads(data[_LENGTH_BYTES : _LENGTH_BYTES + header_length])
     metadata = header.get("__metadata__") or {}
-    if description["version"] == 1 and "crc32" not in metadata:
+    if description["version"] == 1 and "checksum" not in metadata:
         return
     if metadata != _metadata(tensors, description["geometry"]):
         raise ValueError("the checksum does not match the contents")

@@ -10,8 +10,10 @@ raw bytes. The outer pickle is written opcode by opcode, which lets each array s
 of 64 bytes, where it can be mapped into memory.
 
 `state` and each array are one frame: a padding of bytes that pickle reads and drops, then the
-length of the content, then the content, then its CRC-32. Formats 1 and 2 have no checksums. A
-changed version cannot switch them off, as a file that has them does not parse as one that has none.
+length of the content, then the content, then its checksum. That is XXH3 as 16 hexadecimal digits;
+zlib's CRC-32 would make the loading of large arrays a third slower. Formats 1 and 2 have no
+checksums. A changed version cannot switch them off, as a file that has them does not parse as one
+that has none.
 """
 
 import io
@@ -19,11 +21,11 @@ import os
 import pickle
 import struct
 import sys
-import zlib
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_64
 
 from ..core.files import DamagedFileError
 
@@ -36,12 +38,13 @@ RESTORING_MODULE = "gensim_hyperbolic._persistence"  # this module's name in eve
 
 OPENING = pickle.PROTO + b"\x04" + pickle.GLOBAL + f"{RESTORING_MODULE}\nrestore\n".encode() + pickle.MARK
 _CLOSING = pickle.TUPLE + pickle.REDUCE + pickle.STOP
-_INTEGER = struct.Struct("<ci")  # the opcode BININT, and a version or a checksum
+_VERSION = struct.Struct("<ci")  # the opcode BININT, and the version
 _PADDING_HEAD = struct.Struct("<cB")  # the opcode SHORT_BINBYTES, and the length of the padding
 _CONTENT_HEAD = struct.Struct("<ccQ")  # the opcodes POP and BINBYTES8, and the length of the content
+_CHECKSUM = struct.Struct("<cB16s")  # the opcode SHORT_BINUNICODE, the number of digits, and the digits
 
 _ALIGNMENT = 64
-_BLOCK = 1 << 18  # bytes copied at a time, few enough to be summed while they are in the processor's cache
+_BLOCK = 1 << 20  # bytes copied at a time, few enough to be summed while they are in the processor's cache
 
 
 class NewerFormatError(ValueError):
@@ -58,7 +61,7 @@ def write(obj: object, file: IO[bytes]) -> None:
     pickler = _Pickler(state)
     pickler.dump(obj)
 
-    head = OPENING + _INTEGER.pack(pickle.BININT, FORMAT_VERSION)
+    head = OPENING + _VERSION.pack(pickle.BININT, FORMAT_VERSION)
     file.write(head)
     position = len(head)
     position += _write_frame(file, np.frombuffer(state.getbuffer(), np.uint8), position)
@@ -73,13 +76,13 @@ def _write_frame(file: IO[bytes], content: Bytes, position: int) -> int:
     padding = -(position + _PADDING_HEAD.size + _CONTENT_HEAD.size) % _ALIGNMENT
     head = _frame_head(padding, len(content))
     file.write(head)
-    crc = 0
+    checksum = xxh3_64()
     for start in range(0, len(content), _BLOCK):
-        block = content[start : start + _BLOCK].tobytes()
-        crc = zlib.crc32(block, crc)
+        block = content[start : start + _BLOCK].tobytes()  # a copy, which no other thread can change meanwhile
+        checksum.update(block)
         file.write(block)
-    file.write(_INTEGER.pack(pickle.BININT, _signed(crc)))
-    return len(head) + len(content) + _INTEGER.size
+    file.write(_frame_tail(checksum.hexdigest()))
+    return len(head) + len(content) + _CHECKSUM.size
 
 
 def _frame_head(padding: int, length: int) -> bytes:
@@ -90,9 +93,8 @@ def _frame_head(padding: int, length: int) -> bytes:
     )
 
 
-def _signed(crc: int) -> int:
-    """Return the same 32 bits as the signed number that pickle takes them for."""
-    return int.from_bytes(crc.to_bytes(4, "little"), "little", signed=True)
+def _frame_tail(checksum: str) -> bytes:
+    return _CHECKSUM.pack(pickle.SHORT_BINUNICODE, len(checksum), checksum.encode())
 
 
 def is_damaged_opening(opening: bytes) -> bool:
@@ -101,19 +103,14 @@ def is_damaged_opening(opening: bytes) -> bool:
     return differences <= len(opening) // 4  # a plain pickle of our classes shares under half of them
 
 
-def _read_integer(file: IO[bytes]) -> int:
-    opcode, number = _INTEGER.unpack(_read_exactly(file, _INTEGER.size))
-    if opcode != pickle.BININT:
-        raise pickle.UnpicklingError("a number is missing")
-    return number
-
-
 def read_object(file: IO[bytes], name: str, mapped: Bytes | None) -> object:
     """Read all that comes after `OPENING`. `name` is what to call the file.
 
     Given the whole file as `mapped`, the arrays are parts of that, and are neither read nor checked.
     """
-    version = _read_integer(file)
+    opcode, version = _VERSION.unpack(_read_exactly(file, _VERSION.size))
+    if opcode != pickle.BININT:
+        raise pickle.UnpicklingError("the file has no version")
     check_version(version, name)
     contents: list[Bytes] = []
     while True:
@@ -121,15 +118,15 @@ def read_object(file: IO[bytes], name: str, mapped: Bytes | None) -> object:
         if _CLOSING.startswith(start):
             break
         length = _read_length(file, start)
-        crc = None
+        checksum = None
         if mapped is not None and contents:  # the first frame is the state, which is always read
             content = mapped[file.tell() :][:length]
             file.seek(len(content), os.SEEK_CUR)
         else:
-            content, crc = _read_content(file, length)
+            content, checksum = _read_content(file, length)
         if version >= _FIRST_WITH_CHECKSUMS:
-            checksum = _read_integer(file)
-            if crc is not None and checksum != _signed(crc):
+            tail = _read_exactly(file, _CHECKSUM.size)
+            if checksum is not None and tail != _frame_tail(checksum):
                 raise _checksum_error(name)
         contents.append(content)
 
@@ -150,15 +147,15 @@ def _read_length(file: IO[bytes], start: bytes) -> int:
     return length
 
 
-def _read_content(file: IO[bytes], length: int) -> tuple[Bytes, int]:
-    """Return so many bytes, and their CRC-32. They are read in blocks, as a damaged length may exceed memory."""
+def _read_content(file: IO[bytes], length: int) -> tuple[Bytes, str]:
+    """Return so many bytes, and their checksum. They are read in blocks, as a damaged length may exceed memory."""
     content = bytearray()
-    crc = 0
+    checksum = xxh3_64()
     while len(content) < length:
         block = _read_exactly(file, min(_BLOCK, length - len(content)))
-        crc = zlib.crc32(block, crc)
+        checksum.update(block)
         content += block
-    return np.frombuffer(content, np.uint8), crc
+    return np.frombuffer(content, np.uint8), checksum.hexdigest()
 
 
 def _read_exactly(file: IO[bytes], length: int) -> bytes:
@@ -171,13 +168,13 @@ def _read_exactly(file: IO[bytes], length: int) -> bytes:
     return content
 
 
-def restore(version: int, *frames: Any) -> object:
+def restore(version: int, *frames: bytes | str) -> object:
     """Rebuild the object when the file is read as a plain pickle."""
     check_version(version, "this file")
     contents = [frame for frame in frames if isinstance(frame, bytes)]
-    checksums = [frame for frame in frames if not isinstance(frame, bytes)]
+    checksums = [frame for frame in frames if isinstance(frame, str)]
     is_checked = version >= _FIRST_WITH_CHECKSUMS or checksums
-    if is_checked and checksums != [_signed(zlib.crc32(content)) for content in contents]:
+    if is_checked and checksums != [xxh3_64(content).hexdigest() for content in contents]:
         raise _checksum_error("this file")
     state, *arrays = contents
     writable_arrays = [np.frombuffer(array, np.uint8).copy() for array in arrays]
