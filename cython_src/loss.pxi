@@ -1,6 +1,7 @@
 # One node's term of the ranking loss, and its derivative by the distance to each ancestor and negative.
 
 cdef double MIN_PRODUCT = 1e-50  # terms are multiplied to share one logarithm, until the product is this small
+cdef double PARENT_LEAD = 2  # a parent's score should be this many times another ancestor's; more costs MAP
 
 cpdef enum Role:  # the bits that describe an entry in a node's row
     IS_DIRECT = 1  # it is a direct parent
@@ -16,8 +17,8 @@ cdef class Batch(Members):
 
     - For each ancestor p, weight(p) c log(1 + Z / e(p)). If k negatives are nearer than p, then c is
       1 + rank_weight k, or 1 / (1 - rank_weight k) when rank_weight is negative.
-    - parent_weight log(1 + (e summed over the other ancestors) / (e summed over the direct parents)), which makes
-      the direct parents the nearest ancestors.
+    - parent_weight (log x + 1 / x - 1), for each other ancestor q that rivals the nearest direct parent p. That is
+      where x = PARENT_LEAD e(q) / e(p) is above 1. The term is 0 once the parent leads, so it can weigh much.
     - chain_weight log(1 + e(q) / e(p)), for each ancestor p that should be nearer than the next one, q.
     - The first negative may be a relative of the node. Then it also counts as an ancestor against the other
       negatives, with relative_weight.
@@ -32,6 +33,7 @@ cdef class Batch(Members):
     cdef const float[::1] weights
 
     cdef public double rank_weight, parent_weight, chain_weight, relative_weight
+    cdef public const double[::1] parent_scales  # for each node, a factor on its parent_weight; empty if all are 1
     cdef public bint squared_euclidean
     cdef Py_ssize_t relatives_stop  # the members from `positives` up to here are relatives
 
@@ -42,6 +44,7 @@ cdef class Batch(Members):
         self.targets = targets
         self.roles = roles
         self.weights = weights
+        self.parent_scales = np.empty(0)
 
     cdef inline void start(self, int32_t node) noexcept nogil:
         """Begin a new node, with its ancestors as the only members."""
@@ -69,12 +72,13 @@ cdef class Batch(Members):
 
     cdef inline double differentiate(self, double node_weight) noexcept nogil:
         """Fill `derivatives` and return the loss, both multiplied by `node_weight`."""
-        cdef double loss
+        cdef double loss, parent_scale
         store(&self.scores[self.count], splat(0))  # for `padded_sum`
 
         loss = self.add_softmax_terms(0, self.positives, node_weight, self.rank_weight)
         if self.parent_weight:
-            loss += self.add_parent_term(self.parent_weight * node_weight)
+            parent_scale = self.parent_scales[self.node] if self.parent_scales.shape[0] else 1
+            loss += self.add_parent_term(self.parent_weight * parent_scale * node_weight)
         if self.chain_weight:
             loss += self.add_chain_term(self.chain_weight * node_weight)
         if self.positives < self.relatives_stop:
@@ -118,27 +122,27 @@ cdef class Batch(Members):
         return loss - node_weight * log(product)
 
     cdef inline double add_parent_term(self, double weight) noexcept nogil:
-        """Add the term that ranks the direct parents ahead of the other ancestors, and return its loss."""
+        """Add the terms that rank the nearest direct parent ahead of the other ancestors, and return their loss."""
         cdef Py_ssize_t j
-        cdef int is_direct
-        cdef Py_ssize_t first_entry = self.starts[self.node]
-        cdef double parent_sum = 0
-        cdef double other_sum = 0
+        cdef double shortfall
+        cdef const uint8_t* roles = &self.roles[self.starts[self.node]]
+        cdef Py_ssize_t parent = -1
         for j in range(self.positives):
-            is_direct = self.roles[first_entry + j] & IS_DIRECT
-            parent_sum += self.scores[j] * is_direct
-            other_sum += self.scores[j] * (1 - is_direct)
-        if parent_sum == 0 or other_sum == 0:
+            if roles[j] & IS_DIRECT and (parent < 0 or self.scores[j] > self.scores[parent]):
+                parent = j
+        if parent < 0:
             return 0
 
-        cdef double push = weight / (parent_sum + other_sum)
-        cdef double pull = push * other_sum / parent_sum
+        cdef double limit = self.scores[parent] / PARENT_LEAD
+        cdef double loss = 0
         for j in range(self.positives):
-            is_direct = self.roles[first_entry + j] & IS_DIRECT
-            self.derivatives[j] += self.scores[j] * (pull if is_direct else -push)
-        if not self.sums_loss:
-            return 0
-        return weight * log1p(other_sum / parent_sum)
+            if self.scores[j] > limit and not roles[j] & IS_DIRECT:
+                shortfall = 1 - limit / self.scores[j]
+                self.derivatives[parent] += weight * shortfall
+                self.derivatives[j] -= weight * shortfall
+                if self.sums_loss:
+                    loss += weight * (log(self.scores[j] / limit) - shortfall)
+        return loss
 
     cdef inline double add_chain_term(self, double weight) noexcept nogil:
         """Add the terms that rank an ancestor ahead of the next one, and return their loss."""

@@ -74,7 +74,8 @@ def node_loss(
             loss += chain_weight * np.log1p(scores[entry + 1] / scores[entry])
     is_direct = (roles & 1) > 0
     if is_direct.any():
-        loss += parent_weight * np.log1p(scores[:row][~is_direct].sum() / scores[:row][is_direct].sum())
+        rivalry = np.maximum(1, 2 * scores[:row][~is_direct] / scores[:row][is_direct].max())
+        loss += parent_weight * np.sum(np.log(rivalry) + 1 / rivalry - 1)
     return loss
 
 

@@ -26,6 +26,7 @@ DISK_INWARD = 0.6  # on a circle, more puts siblings in one another's cones
 TOP_HALF_ANGLE = 2.0  # shared by the roots; short of pi, where directions at one angle from the axis all meet
 HEAVY_SHARE = 0.8  # of the parent's subtree; the cone of a child with less is narrow enough to nest
 LONG_PATH = 8  # links; training sorts out shorter heavy paths
+PATH_MARGIN = 0.2  # at least, on a long path; with less, no parent can be nearer than the other ancestors
 TRIES = 8  # random directions for each child, as the first often overlaps a sibling
 _ROOT_NORM = 0.005  # as good as the centre, but with a direction
 
@@ -175,16 +176,19 @@ def _margins(graph: Graph, tree: TreeMeasures, parent: IntArray, size: int) -> _
     margin_at_height = LEAF_MARGIN / np.arange(1, tree.heights.max() + 2)
     plain_margins = margin_at_height[tree.heights]
 
-    # The nodes of a path share the sum of their margins equally.
+    # The nodes of a path share the sum of their margins equally, and get more if that is too little.
     sum_at_top = np.bincount(paths.tops, np.where(is_on_path, plain_margins, 0))
-    path_steps = sum_at_top[paths.tops] / np.maximum(1, paths.lengths)
+    plain_steps = sum_at_top[paths.tops] / np.maximum(1, paths.lengths)
+    path_steps = np.maximum(plain_steps, PATH_MARGIN)
 
     # A child that leaves a path also gets the steps from its parent to the end of the path.
-    steps_to_end = np.append(path_steps * (paths.lengths - links_below_top), 0)
+    links_to_end = paths.lengths - links_below_top
+    steps_to_end = np.append(path_steps * links_to_end, 0)
     extra = np.where(is_on_path, 0, steps_to_end[parent])
 
     own = np.where(is_on_path, path_steps, plain_margins + extra)
     down_to_leaf = np.cumsum(margin_at_height)[tree.heights] + extra
+    down_to_leaf += np.where(is_on_path, (path_steps - plain_steps) * (links_to_end + 1), 0)
     return _Margins(axes, own, down_to_leaf)
 
 

@@ -8,7 +8,8 @@ modules do the class's work on arrays, and never import it:
 - `calibration` turns distances into probabilities.
 - `names` finds the key that a name stands for.
 - `serving` makes rows for vector stores.
-- `exchange` writes word2vec's formats and tables, and `tensors` reads and writes safetensors.
+- `exchange` writes word2vec's formats and tables, `word2vec_reader` reads the former, and
+  `tensors` reads and writes safetensors.
 """
 
 from .sets import BestMatchSimilarity

@@ -13,7 +13,6 @@ import copy
 import functools
 import logging
 import math
-import os
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
@@ -27,7 +26,6 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from ..core import search
 from ..core.aliases import BoolArray, FilePath, FloatArray, IntArray
 from ..core.checks import brief, float_type, one_of, whole_number
-from ..core.files import naming_damage, openable
 from ..core.keys import Key, refuse_lookalikes
 from ..core.relations import NAME_TABLES
 from ..core.search import INWARD, NO_ROW, OUTWARD
@@ -38,6 +36,7 @@ from .calibration import Calibration
 from .names import Resolver, UnknownKeyError
 from .neighbours import Candidates, Neighbours
 from .related import RELATED_MEASURES, related_scores
+from .word2vec_reader import read_word2vec
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -738,6 +737,11 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
         Args:
             node: A key or a vector.
+
+        Raises:
+            ValueError: The key lies too deep for the answer to be its parent. That can happen only
+                where a root and a leaf are more than 50 links apart, or more than 25 in float32 or
+                in fewer than ten dimensions.
         """
         return self._closest(node, INWARD)
 
@@ -756,6 +760,9 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
         Args:
             node: A key or a vector.
+
+        Raises:
+            ValueError: A key of the chain lies too deep for `closest_parent`.
         """
         return self._chain(node, INWARD, max_length=len(self))
 
@@ -770,12 +777,22 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
     def _closest(self, node: KeyOrVector, side: int) -> Key | None:
         point, own_row = self._locate(node)
+        if side == INWARD:
+            self._refuse_too_deep(own_row)
         with self.naming_keys():
             result = search.nearest(self.space, point, self.vectors, count=1, skip=own_row, side=side)
         row = int(result.rows[0])
         if row == NO_ROW:
             return None
         return self.index_to_key[row]
+
+    def _refuse_too_deep(self, row: int) -> None:
+        calibration = self.calibration
+        if row != NO_ROW and calibration is not None and self.index_to_key[row] in calibration.too_deep:
+            raise ValueError(
+                f"{brief(self.index_to_key[row])} lies on so long a way from a root to a leaf that the vectors cannot "
+                "tell its parent from its other ancestors; ask model.hierarchy (hierarchy), or is_a"
+            )
 
     def _chain(self, node: KeyOrVector, side: int, max_length: int) -> list[Key]:
         chain: list[Key] = []
@@ -1012,9 +1029,6 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         `query_vector`. Then pass them all as `among` to `most_related` or `most_similar`, which
         rank them exactly.
 
-        It warns if float32 cannot tell the deepest points apart, as happens to a big hierarchy in
-        two dimensions.
-
         Args:
             keys: The keys to store. The default is all.
             measure: What the store is to serve. "relatedness" and "shared_depth" have one shard.
@@ -1023,6 +1037,10 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         Returns:
             An array of float32 with a row for each key, and an array of the rows' shard numbers.
             The rows of hyperbolic vectors are their unit directions.
+
+        Raises:
+            ValueError: More points of a shard have the same row than a query of 300 candidates
+                would fetch from it.
         """
         rows = None
         points = self.vectors
@@ -1032,10 +1050,10 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         one_of("measure", measure, serving.STORE_MEASURES)
         with self.naming_keys(rows):
             radii = self.space.radii(points)
-        if serving.is_too_deep(self.space, radii):
-            message = "float32 cannot tell the deepest points apart, so a store will miss some; use a greater size"
-            warnings.warn(message, stacklevel=2)
-        return serving.store_rows(self.space, points, measure), serving.shards(self.space, radii, measure)
+        store_rows = serving.store_rows(self.space, points, measure)
+        shards = serving.shards(self.space, radii, measure)
+        serving.check_told_apart(points, store_rows, shards)
+        return store_rows, shards
 
     def query_vector(self, a: KeyOrVector, *, measure: str = "relatedness") -> NDArray[np.float32]:
         """Return the vector with which to ask a store of `store_vectors` for a node's candidates.
@@ -1189,20 +1207,13 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             geometry: "poincare" or "euclidean". The file does not record it.
 
         Raises:
-            ValueError: A point is not inside the ball, or `datatype` would move one by a distance
-                of more than 0.05.
+            ValueError: A file is cut short, as text is taken to be if it lacks its last line break;
+                a point is not inside the ball; or `datatype` would move one by a distance of more
+                than 0.05.
         """
-        with naming_damage(fname):
-            plain = KeyedVectors.load_word2vec_format(
-                openable(fname),
-                fvocab=None if fvocab is None else os.fspath(fvocab),
-                binary=binary,
-                encoding=encoding,
-                unicode_errors=unicode_errors,
-                limit=limit,
-                datatype=np.float64,
-                no_header=no_header,
-            )
+        plain = read_word2vec(
+            fname, fvocab, binary=binary, encoding=encoding, errors=unicode_errors, limit=limit, no_header=no_header
+        )
         kv = cls._from_plain_vectors(plain, geometry)
         if float_type(datatype) == np.float32:
             exchange.check_float32(kv, advice="use datatype=numpy.float64")

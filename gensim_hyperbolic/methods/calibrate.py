@@ -11,6 +11,7 @@ from ..core.sides import nodes_by_side
 from ..keyedvectors.calibration import Calibration, features, fit
 from ..training.arguments import Settings
 from ..training.state import State
+from .depth_limit import too_deep_keys
 
 SAMPLE = 4000  # true pairs: ample for five coefficients, and a few milliseconds
 _LINK_SHARE = 0.1  # of them are direct links at least, or a deep hierarchy would show too few to be believed
@@ -47,7 +48,8 @@ def calibrate(state: State, graph: Graph, settings: Settings) -> Calibration:
     if not graph.is_hierarchy:
         return Calibration(for_ancestors, for_ancestors, graph.directed)
     for_parents = fit(columns, is_parent[is_used], weights)
-    return Calibration(for_ancestors, for_parents, graph.directed)
+    one_way = not graph.on_cycle.any()
+    return Calibration(for_ancestors, for_parents, graph.directed, one_way, too_deep_keys(state, graph, settings))
 
 
 def draw_pairs(graph: Graph, seed: int, count: int = SAMPLE) -> tuple[IntArray, IntArray]:

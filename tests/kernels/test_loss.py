@@ -53,6 +53,8 @@ def test_loss_and_gradient(kernels, seed, size, inverse_temperature, rank_weight
     relatives = np.full(COUNT, 10, np.int32)
     for name, value in (terms | {"inverse_temperature": inverse_temperature}).items():
         setattr(batch, name, value)
+    batch.parent_scales = np.linspace(3, 4, COUNT)
+    terms["parent_weight"] *= 3
     gradient, hard_negatives = np.zeros_like(points), np.tile(np.arange(6, 10, dtype=np.int32), (COUNT, 1))
     loss = add_gradients(kernels, batch, gradient, hard_negatives, seed=seed, relatives=relatives)
     members = batch.last_members()

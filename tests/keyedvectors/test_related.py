@@ -150,6 +150,3 @@ def test_rows_for_a_store(cross):
         == [flat.query_vector("a", measure="distance").tolist()]
         == [[3, 4]]
     )
-    cross["deep"] = at(30, 0)
-    with pytest.warns(UserWarning, match="float32 cannot tell"):
-        cross.store_vectors()

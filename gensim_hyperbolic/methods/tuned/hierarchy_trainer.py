@@ -13,7 +13,7 @@ from ...training.arguments import Settings
 from ...training.state import State
 from ..ranking.ordering import IS_DIRECT, SMALL_GRAPH, Ordering, order_nodes
 from .adam_trainer import AdamTrainer
-from .recipe import Recipe
+from .recipe import Recipe, parent_scales
 from .relatives import RELATIVES, find_relatives
 
 _LOW_RADIAL_RATE = 4.0  # times alpha; low nodes take few steps, and so long ones
@@ -43,6 +43,9 @@ class HierarchyTrainer(AdamTrainer):
         super().__init__(state, settings, ordering, member_counts, recipe.hard_negatives, recipe.offset_weight)
         self.recipe = recipe
         self.batches = self.ranking_batches()
+        scales = parent_scales(graph)[ordering.order]
+        for batch in self.batches:
+            batch.parent_scales = scales
         self._sources = _source_codes(recipe.negative_sources, settings.negative)
 
         parents = ordering.ancestors.where(ordering.roles & IS_DIRECT > 0)
@@ -80,7 +83,7 @@ class HierarchyTrainer(AdamTrainer):
     def burn_in(self, pool: ThreadPool) -> None:
         """Run short epochs on a soft loss, as a burn-in only spreads the points out."""
         recipe = self.recipe
-        self.recipe = replace(recipe, inverse_temperatures=(2,), upper_passes=8)
+        self.recipe = replace(recipe, inverse_temperatures=(2,), upper_passes=8, slows_long_runs=False)
         super().burn_in(pool)
         self.recipe = recipe
 
@@ -96,12 +99,15 @@ class HierarchyTrainer(AdamTrainer):
 
     def _train_upper_nodes(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
         recipe = self.recipe
+        slowing = self._slowing(start, stop)
+        angular_rate = recipe.angular_rate * slowing**0.5  # turns gain by a longer run, as they untangle second parents
+        radial_rate = recipe.radial_rate * slowing
         times = np.linspace(start, stop, recipe.upper_passes, endpoint=False).tolist()
         for time in times:
             # Summing the loss takes logarithms, so only the last pass of an epoch does.
             self.set_loss(time, sums_loss=self.low_pass is None and time == times[-1])
             rate = alpha * (1 - time)
-            loss = self._run_pass(pool, self._upper_pass, rate * recipe.angular_rate, rate * recipe.radial_rate)
+            loss = self._run_pass(pool, self._upper_pass, rate * angular_rate, rate * radial_rate)
         return loss
 
     def _train_low_nodes(self, pool: ThreadPool, plan: Pass, alpha: float, start: float, stop: float) -> float:
@@ -109,14 +115,25 @@ class HierarchyTrainer(AdamTrainer):
         # A graph that is hardly big affords more passes. Their fractions add up over the epochs.
         mean_passes = max(recipe.low_passes, recipe.upper_passes * SMALL_GRAPH / len(self.ordering))
         passes = int((self.state.epochs + 1) * mean_passes) - int(self.state.epochs * mean_passes)
-        easing = min(1, recipe.epochs * (stop - start)) ** recipe.low_easing
-        angular_rate = recipe.angular_rate * easing
+        slowing = self._slowing(start, stop)
+        angular_rate = recipe.angular_rate * slowing**1.5  # low nodes seldom meet, and would crowd a big family
+        radial_rate = _LOW_RADIAL_RATE * slowing
         # The soft loss of the start also keeps off the negatives that a low node has no time to meet.
         self.set_loss(time=0, sums_loss=True)
         for time in np.linspace(start, stop, passes, endpoint=False).tolist():
             rate = alpha * (1 - time)
-            loss = self._run_pass(pool, plan, rate * angular_rate, rate * _LOW_RADIAL_RATE)
+            loss = self._run_pass(pool, plan, rate * angular_rate, rate * radial_rate)
         return loss
+
+    def _slowing(self, start: float, stop: float) -> float:
+        """Return the factor on an epoch's steps that lets a long run go only as far as the usual one.
+
+        The loss always gains by points that lie farther out and farther apart. That drift would crowd the rim, and
+        part children from their parents.
+        """
+        if not self.recipe.slows_long_runs:
+            return 1
+        return min(1, self.recipe.epochs * (stop - start))
 
     def set_loss(self, time: float, sums_loss: bool) -> None:
         """Give the batches the loss for this time on the schedule."""
