@@ -11,7 +11,6 @@ from .related import RELATED_MEASURES
 STORE_MEASURES = (*RELATED_MEASURES, "distance")
 _BAND_WIDTH = 2  # in radius; WordNet's nouns make nine bands, and 33 candidates from each hold their nearest
 _CANDIDATES = 300  # that a query fetches from all shards together, in the manual's recipes
-_DEEPEST = 26  # a cone at this radius is 2e-6 wide: a few dozen steps of float32
 
 
 def store_rows(space: Space, points: FloatArray, measure: str) -> NDArray[np.float32]:
@@ -32,11 +31,6 @@ def shards(space: Space, radii: FloatArray, measure: str) -> IntArray:
     if space.is_flat or measure != "distance":
         return np.zeros(len(radii), np.int64)
     return (radii // _BAND_WIDTH).astype(np.int64)
-
-
-def is_too_deep(space: Space, radii: FloatArray) -> bool:
-    """Return whether some points lie so far out that float32 cannot tell their directions apart."""
-    return bool(space.log_volume(radii).max(initial=0) > _DEEPEST)
 
 
 def check_told_apart(points: FloatArray, rows: NDArray[np.float32], shard_of: IntArray) -> None:
