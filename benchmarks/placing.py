@@ -124,16 +124,12 @@ def drawn_tasks(arguments: Namespace, file: str) -> list[Task]:
 
 
 def next_release(old_path: Path, new_path: Path) -> Task:
-    """Ask for each added term that has a parent in the old release."""
+    """Ask for each added term. One whose parents are all new has no right answer."""
     old = read_relations(old_path)
     new = read_relations(new_path)
     known = set(old.nodes)
     tree = PoincareModel(new, size=2).hierarchy
-    added = {}
-    for key in new.nodes:
-        known_parents = [parent for parent in tree.parents(key) if parent in known]
-        if key not in known and known_parents:
-            added[key] = known_parents
+    added = {key: tree.parents(key) for key in new.nodes if key not in known}
     return task_of(old, new, added)
 
 
@@ -193,20 +189,27 @@ def measure_targets(arguments: Namespace, minilm: Encoder) -> None:
 
 def measure_calibration(arguments: Namespace, minilm: Encoder) -> None:
     """Print how many first answers in each band of probability are right, and the band's share of the names."""
-    headings = [f"{low} to {high}" for low, high in pairwise(PROBABILITY_BANDS)]
-    print_header("Hierarchy", "Encoder", *headings)
+    print_calibration_header()
     for title, file in MAIN_FILES.items():
         tasks = drawn_tasks(arguments, file)
         for encoder_name, encoder in {"none": None, "MiniLM": minilm}.items():
-            runs = [run_task(task, encoder) for task in tasks]
-            is_right = np.concatenate([run.is_right[:, 0] for run in runs])
-            confidence = np.concatenate([run.confidence for run in runs])
-            bands = np.digitize(confidence, PROBABILITY_BANDS[1:-1])
-            cells = []
-            for band in range(len(headings)):
-                is_in_band = bands == band
-                cells.append(f"{is_right[is_in_band].mean():.2f} ({is_in_band.mean():.0%})")
-            print_row(title, encoder_name, *cells)
+            print_row(title, encoder_name, *calibration_cells([run_task(task, encoder) for task in tasks]))
+
+
+def print_calibration_header(*more_headings: str) -> None:
+    headings = [f"{low} to {high}" for low, high in pairwise(PROBABILITY_BANDS)]
+    print_header("Hierarchy", "Encoder", *headings, *more_headings)
+
+
+def calibration_cells(runs: list[Outcomes]) -> list[str]:
+    is_right = np.concatenate([run.is_right[:, 0] for run in runs])
+    confidence = np.concatenate([run.confidence for run in runs])
+    bands = np.digitize(confidence, PROBABILITY_BANDS[1:-1])
+    cells = []
+    for band in range(len(PROBABILITY_BANDS) - 1):
+        is_in_band = bands == band
+        cells.append(f"{is_right[is_in_band].mean():.2f} ({is_in_band.mean():.0%})" if is_in_band.any() else "")
+    return cells
 
 
 def measure_others(arguments: Namespace, minilm: Encoder) -> None:
@@ -220,9 +223,16 @@ def measure_releases(arguments: Namespace, minilm: Encoder) -> None:
         print("\nThe real releases need --ontologies.")
         return
     paths = {name: arguments.ontologies / file for name, file in ontologies.FILES.items()}
-    print_scores_header()
-    print_scores("SO, 2012 to today", [next_release(paths["SO 2012"], arguments.data / "so.obo")], minilm)
-    print_scores("HPO, 2023 to 2025", [next_release(paths["HPO 2023"], paths["HPO"])], minilm)
+    tasks = {
+        "SO, 2012 to today": next_release(paths["SO 2012"], arguments.data / "so.obo"),
+        "HPO, 2023 to 2025": next_release(paths["HPO 2023"], paths["HPO"]),
+    }
+    print_calibration_header("First", "In five", "Confidence", "Surest quarter")
+    for title, task in tasks.items():
+        for encoder_name, encoder in {"none": None, "MiniLM": minilm}.items():
+            outcomes = run_task(task, encoder)
+            scores = [f"{score:.3f}" for score in scores_of(outcomes)]
+            print_row(title, encoder_name, *calibration_cells([outcomes]), *scores)
 
 
 class PointFinder(CandidateFinder):

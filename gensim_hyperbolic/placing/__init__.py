@@ -9,6 +9,8 @@
 3. `features` describes each candidate by a row of numbers.
 4. `ranker` turns those rows into probabilities, with a `network` that scikit-learn fits.
 
+For a batch, `new_families` then lowers the probabilities of names whose parents are probably new too.
+
 A `pretrained` encoder is one that is given by name. It follows the `encoder_settings` of its repository.
 
 For the command, `review` makes and reads the tables of names and suggestions, and `sheets` handles their files.

@@ -8,6 +8,7 @@ import numpy as np
 from ..core.aliases import BoolArray, FloatArray, IntArray
 from .catalogue import Catalogue
 from .features import Describer
+from .new_families import batch_discounts
 from .shortlist import CANDIDATE_COUNT, Links, Neighbours, RoughScorer, top_columns
 from .similarities import Comparer, Queries
 
@@ -41,6 +42,10 @@ class CandidateFinder:
         """Yield the candidates of one block of the names after another."""
         for start in range(0, len(queries.names), self._block_size):
             yield self._find_block(queries[start : start + self._block_size])
+
+    def discounts(self, names: list[str]) -> FloatArray:
+        """Return the factor on each name's probabilities that allows for new parents in its batch."""
+        return batch_discounts(names, self._comparer.spelling_indexes())
 
     def _find_block(self, queries: Queries) -> Candidates:
         similarities = self._comparer.compare(queries)

@@ -111,7 +111,9 @@ class TextPlacer(Saveable):
     def place(self, name: str, definition: str | None = None, topn: int | None = 5) -> Suggestions:
         """Return the most probable parents of a new name.
 
-        The probabilities hold for names that are like the hierarchy's own leaves, and are too high for harder ones.
+        The probabilities are those for a new leaf whose parent the hierarchy already has. Give the many names of a
+        release to `place_batch`, which allows for parents that are new too.
+
         A name that the hierarchy already has gets a warning, and suggestions all the same.
 
         Args:
@@ -137,6 +139,9 @@ class TextPlacer(Saveable):
     ) -> list[Suggestions]:
         """Return the most probable parents of each of many names, far quicker than `place` would one by one.
 
+        Names that are much more like each other than like the known ones form new families, whose parents are often
+        new too. Their probabilities are then lower than `place` would give.
+
         Args:
             names: The new names.
             definitions: A definition or None for each name, or a mapping from names to their definitions.
@@ -144,7 +149,7 @@ class TextPlacer(Saveable):
             progress: Whether to show a progress bar. By default it shows on a terminal.
 
         Returns:
-            For each name, in order, the list that `place` would give.
+            For each name, in order, the parents that `place` would give, with their probabilities.
 
         Raises:
             ValueError: If `place` would refuse a name, or the numbers of names and definitions differ.
@@ -296,7 +301,8 @@ class TextPlacer(Saveable):
                 queries = self._queries_of_names([names[row] for row in rows], [texts[row] for row in rows])
                 answers.update(zip(rows, self._suggest(queries, count), strict=True))
                 bar.update(len(rows))
-        return [answers[row] for row in range(len(names))]
+        discounts = self._finder.discounts(names).tolist()
+        return [_discounted(answers[row], discount) for row, discount in enumerate(discounts)]
 
     def _warn_of_known(self, names: list[str]) -> None:
         known = []
@@ -385,6 +391,10 @@ def _best_nodes(
     left = max(0.0, 1 - float(probabilities.sum()))
     share = float(probabilities[order].min(initial=left / max(1, len(others))))
     return best + [(node, share) for node in others[: count - len(best)]]
+
+
+def _discounted(suggestions: Suggestions, discount: float) -> Suggestions:
+    return [(key, probability * discount) for key, probability in suggestions]
 
 
 def _definition_of_each(

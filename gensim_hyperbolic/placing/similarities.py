@@ -78,6 +78,10 @@ class Comparer:
         if "definitions" in encoded:
             self._encoded_definitions = EncodedIndex(encoded["definitions"])
 
+    def spelling_indexes(self) -> list[TermIndex]:
+        """Return the indexes of names that count in the overall similarity."""
+        return [index for kind, index in self._name_indexes.items() if kind in _BLENDED]
+
     def compare(self, queries: Queries) -> Similarities:
         cosines = self._cosines(queries)
         mentions = self._mentions(queries, cosines)

@@ -101,6 +101,34 @@ def test_on_real_names_it_is_often_right_and_knows_how_often(mammal_model):
     assert len(placer.place("moon rat", topn=None)) == len(placer.model.kv)
 
 
+def test_new_families_in_a_batch_are_not_placed_with_confidence(plain):
+    """No known node is the parent of a "red garden lamp", as "garden lamp" is new too."""
+    new_kinds = ["garden lamp", "kitchen knife", "wool carpet", "picnic basket"]
+    orphans = [f"{colour} {kind}" for kind in new_kinds for colour in shop.COLOURS]
+    names = [*orphans, "blue saw"]
+    answers = plain.place_batch(names, topn=1)
+    alone = [plain.place(name, topn=1) for name in names]
+    assert [some[0][0] for some in answers] == [some[0][0] for some in alone]
+    kept_shares = [some[0][1] / single[0][1] for some, single in zip(answers, alone, strict=True)]
+    assert max(kept_shares[:-1]) < 0.75 < kept_shares[-1]
+    assert plain.place_batch(names[::-1] * 2, topn=1)[: len(names)] == list(map(alike, answers[::-1]))
+
+
+def test_the_probabilities_hold_when_a_release_adds_whole_branches(shared_data):
+    whole = read_relations(shared_data / "pato.obo")
+    tree = PoincareModel(whole, size=2).hierarchy
+    tops = [key for key in sorted(whole.nodes) if 3 <= len(tree.subtree(key)) <= 30][::8]
+    added = {key for top in tops for key in tree.subtree(top)} | set(sorted(tree.leaves())[::8])
+    known = read_relations([pair for pair in whole if added.isdisjoint(pair)])
+    known.labels = whole.labels
+    keys = sorted(added)
+    answers = TextPlacer(PoincareModel(known, size=2)).place_batch([whole.labels[key] for key in keys], topn=1)
+    is_right = np.array([some[0][0] in tree.parents(key) for key, some in zip(keys, answers, strict=True)])
+    confidence = np.array([some[0][1] for some in answers])
+    assert confidence.mean() == pytest.approx(is_right.mean(), abs=0.06)
+    assert is_right[confidence >= 0.7].mean() >= 0.7
+
+
 @pytest.mark.parametrize("name", ["Red  Chair", "ripper", KEYS["saw"]])
 def test_a_known_name_gets_a_warning_and_suggestions(full, name):
     with pytest.warns(UserWarning, match="already has") as caught:
