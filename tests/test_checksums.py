@@ -67,7 +67,7 @@ def test_every_byte_of_safetensors_counts(kv, tmp_path):
         (PoincareModel, "format-2/tuned.model"),
         (HyperbolicWord2Vec, "format-2/word2vec.model"),
         (BestMatchSimilarity, "format-2/sets.index"),
-        (PoincareSimilarityIndex, "format-1/similarity.index"),
+        (PoincareSimilarityIndex, "format-3/similarity.index"),
         (TextPlacer, "placer-1/shop.placer"),
     ],
 )

@@ -16,15 +16,16 @@ _SHOWN = 3  # keys in each line of the printed report
 class Changes:
     """What `update`, `move` or `remove` did. It prints as a short report.
 
-    To bring a stored copy of the vectors up to date, write the `changed` keys again, delete the `removed` ones, and
-    rename the `renamed` ones.
+    To bring a stored copy of the vectors up to date, first delete the `removed` keys, then rename the `renamed` ones
+    all at once, and then write the `changed` ones. The order matters, as the key of an unnamed node of a Newick tree
+    can pass to another node.
 
     Attributes:
         added: The keys that are new. A renamed key is not.
         removed: The keys that are gone. A renamed key is not.
         moved: The keys that stayed and have other direct parents or, in a network, other neighbours.
         renamed: The new key of each old key that was renamed.
-        changed: The keys whose vectors are new or differ.
+        changed: The keys whose vectors are new or differ, with those that `retrain=True` moved.
         kept: The number of vectors that stayed, bit for bit.
         labels: The labels of all those keys.
     """

@@ -122,6 +122,7 @@ def test_a_pickled_report_and_hierarchy_open():
     assert hierarchy.ancestors("puppy") == ["dog", "mammal", "pet", "animal"]
 
 
+@pytest.mark.parametrize("folder", [FORMATS[0], FORMATS[-1]], ids=["oldest", "newest"])
 def test_pickle_alone_finds_the_package(folder):
     program = "import pickle, sys; print(len(pickle.load(open(sys.argv[1], 'rb')).kv))"
     assert subprocess.check_output([sys.executable, "-c", program, folder / "tuned.model"]).strip() == b"10"
