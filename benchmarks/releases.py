@@ -1,13 +1,17 @@
-"""Updates beside fresh training: real pairs of releases, twenty simulated ones, one moved leaf and `infer_vector`."""
+"""Updates beside fresh training: real releases, simulated ones, long lives of small edits, and `infer_vector`."""
 
 import copy
 import random
+import statistics
+import tempfile
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import ontologies
-from common import parser, print_header, print_row, reconstruction, timed
+from common import parser, print_header, print_row, reconstruction, timed, verdict
 
-from gensim_hyperbolic import PoincareModel, Relations, read_relations, wordnet
+from gensim_hyperbolic import Changes, PoincareModel, Relations, read_relations, wordnet
 
 
 def fresh(relations: object) -> PoincareModel:
@@ -97,6 +101,86 @@ def measure_simulated_releases(model: PoincareModel) -> None:
             print_row(number, f"{updated_map:.4f}", f"{fresh_map:.4f}", f"{changes.kept / len(model.kv):.1%}")
 
 
+def random_edit(model: PoincareModel, number: int) -> Callable[..., Changes]:
+    """Return a call that adds leaves, adds second parents, moves a subtree or removes a node. It takes `retrain`."""
+    draw = random.Random(number)
+    tree = model.hierarchy
+    keys = [key for key in model.kv.index_to_key if tree.parents(key)]
+    links = list(model.train_data)
+    kind = number % 4
+    if kind == 0:
+        leaves = [(f"new {number}.{leaf}", draw.choice(keys)) for leaf in range(10)]
+        return partial(model.update, links + leaves)
+    if kind == 1:  # a leaf is above nothing, so its new parent closes no cycle
+        leaves = tree.leaves()
+        inner = sorted(set(keys) - set(leaves))
+        second_parents = [(leaf, draw.choice(inner)) for leaf in draw.sample(leaves, 3)]
+        return partial(model.update, links + second_parents)
+    key = draw.choice(keys)
+    if kind == 2:
+        below = set(tree.subtree(key))
+        return partial(model.move, key, draw.choice([other for other in keys if other not in below]))
+    return partial(model.remove, key)
+
+
+def direct_links(model: PoincareModel) -> set[tuple[str, str]]:
+    return {(key, parent) for key in model.kv.index_to_key for parent in model.hierarchy.parents(key)}
+
+
+def believed_share(model: PoincareModel, links: set[tuple[str, str]]) -> float:
+    children, parents = zip(*links, strict=True)
+    return float((model.kv.is_a(children, parents) > 0.5).mean())
+
+
+def measure_life(name: str, relations: object, updates: int) -> None:
+    """Make small updates, with `retrain=True` for each that is refused, and save and load the model on the way."""
+    model = fresh(relations)
+    first_links = direct_links(model)
+    retrained_shares = []
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(updates):
+            edit = random_edit(model, number)
+            try:
+                edit()
+            except ValueError as error:
+                if "retrain=True" not in str(error):
+                    raise
+                changes = edit(retrain=True)
+                retrained_shares.append(len(changes.changed) / len(model.kv))
+            if number % 10 == 0:
+                model.save(Path(folder, "model"))
+                model = PoincareModel.load(Path(folder, "model"))
+
+    afresh = fresh(model.train_data)
+    new_links = direct_links(model) - first_links
+    _, updated_map = reconstruction(model.train_data, model.kv)
+    _, fresh_map = reconstruction(model.train_data, afresh.kv)
+    updated_belief = believed_share(model, new_links)
+    fresh_belief = believed_share(afresh, new_links)
+    print_row(
+        name,
+        len(retrained_shares),
+        f"{statistics.median(retrained_shares or [0]):.1%}",
+        f"{updated_map:.4f} / {fresh_map:.4f}",
+        f"{updated_belief:.1%} / {fresh_belief:.1%}",
+        verdict(fresh_map - updated_map <= 0.01 and fresh_belief - updated_belief <= 0.05),
+    )
+
+
+def measure_lives(data: Path, updates: int) -> None:
+    print_header(
+        f"After {updates} small updates",
+        "Refused",
+        "Median share that `retrain` moved",
+        "MAP, updated / fresh",
+        "New links believed, updated / fresh",
+        "Within 0.01 and 0.05",
+    )
+    measure_life("The mammals", wordnet.relations("mammal.n.01", closure=False), updates)
+    measure_life("Sequence Ontology", data / "so.obo", updates)
+    measure_life("Google's taxonomy", data / "taxonomy-with-ids.en-US.txt", updates)
+
+
 def main() -> None:
     arguments = ontologies.add_folder(parser(__doc__)).parse_args()
     files = {name: arguments.ontologies / path for name, path in ontologies.FILES.items()}
@@ -108,6 +192,7 @@ def main() -> None:
     nouns, fresh_seconds = timed(partial(fresh, wordnet.relations()), 3)
     measure_small_edits(nouns, fresh_seconds)
     measure_simulated_releases(nouns)
+    measure_lives(arguments.data, updates=100)
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ from . import inputs
 from .console import print_facts, printable, say
 from .outputs import check_output
 from .parsing import Commands, add_command
+from .update import add_retrain
 
 _PLACE_DETAILS = """
 The result is a table with a row for each suggestion. Mark its right rows with x in the column
@@ -77,6 +78,7 @@ def _register_add(commands: Commands) -> None:
     inputs.add_model(parser, help="a saved model")
     parser.add_argument("table", type=inputs.input_path, metavar="TABLE", help="the edited table")
     inputs.add_output(parser, "OUT", help="where to save the new model")
+    add_retrain(parser)
     group = inputs.add_text_options(parser, "reading the table", "sheet", "delimiter", "encoding")
     group.description = _TABLE_DETAILS
 
@@ -87,7 +89,7 @@ def _place(arguments: argparse.Namespace) -> None:
     placer = _placer(arguments.model, arguments.encoder)
     if arguments.save:
         placer.save(arguments.save)
-        say("note", f"the placer is saved as {arguments.save}")
+        say("note", f"the placer is saved as {shown_name(arguments.save)}")
     if not entries:
         return
     names = [entry.name for entry in entries]
@@ -149,8 +151,11 @@ def _add(arguments: argparse.Namespace) -> None:
         raise ValueError("the model is of a network, which has no parents to add a name under; use update")
     options = sheets.ReadOptions(**inputs.given(arguments, "sheet", "delimiter", "encoding"))
     links, left_out = review.read_accepted(arguments.table, model, options)
-    changes = model.update(joined(model.training_relations(), links))
+    changes = model.update(joined(model.training_relations(), links), retrain=arguments.retrain)
     model.save(arguments.output)
     if left_out:
         say("note", f"names with no accepted row were left out: {len(left_out):,}, such as {brief(left_out[0])}")
-    print_facts({"names added": len(changes.added), "links added": len(links), "saved": shown_name(arguments.output)})
+    facts = {"names added": len(changes.added), "links added": len(links)}
+    if len(changes.changed) > len(changes.added):
+        facts["old vectors changed"] = len(changes.changed) - len(changes.added)
+    print_facts({**facts, "saved": shown_name(arguments.output)})

@@ -34,6 +34,19 @@ def register(commands: Commands) -> None:
         metavar="TABLE",
         help="a table with no header, in which each row has an old key and its new key",
     )
+    add_retrain(parser)
+    parser.add_argument(
+        "--allow-removal", action="store_true", help="accept a release that removes more than half of the nodes"
+    )
+
+
+def add_retrain(parser: argparse.ArgumentParser) -> None:
+    """Add the option `--retrain`."""
+    parser.add_argument(
+        "--retrain",
+        action="store_true",
+        help="if the kept vectors cannot fit the links, train again the smallest part that restores the fit",
+    )
 
 
 def _update(arguments: argparse.Namespace) -> None:
@@ -47,7 +60,7 @@ def _update(arguments: argparse.Namespace) -> None:
     if arguments.renamed:
         renamed = dict(read_relations(arguments.renamed, format="table", child=0, parent=1, header=False, missing=""))
     release = inputs.read_source(arguments.source, arguments)
-    changes = model.update(release, renamed=renamed)
+    changes = model.update(release, renamed=renamed, retrain=arguments.retrain, allow_removal=arguments.allow_removal)
 
     model.save(arguments.output)
     if arguments.changes:

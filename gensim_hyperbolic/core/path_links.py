@@ -1,6 +1,5 @@
 """The undirected links that paths run along, and their lengths."""
 
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,7 +54,7 @@ def _distinct_by_length(first: IntArray, second: IntArray, lengths: FloatArray) 
 
 
 def links_of(relations: Relations, graph: Graph) -> Links:
-    """Return the links that paths run along. A link without a length is 1 long.
+    """Return the links that paths run along. If none has a length, each is 1 long.
 
     In a closed graph they are the direct links, and every pair that was given a length. In any other
     graph, every pair is a link.
@@ -63,16 +62,16 @@ def links_of(relations: Relations, graph: Graph) -> Links:
     children, parents = relations.pairs.T
     lengths = _given_lengths(relations)
     has_length = ~np.isnan(lengths)
-    is_link = children != parents
-    if graph.is_closed and not graph.direct.all():
-        is_link &= has_length | _is_direct(graph, children, parents)
-    if has_length.any() and not has_length.all():
-        is_link &= has_length | ~_is_repeat_of(relations, has_length)
-        unmeasured = np.flatnonzero(is_link & ~has_length)
-        if len(unmeasured):
-            link = _describe_first(relations, unmeasured)
-            warnings.warn(f"{link} has no length, though others do; it counts as 1", stacklevel=2)
+    unmeasured = unmeasured_links(relations, graph, has_length)
+    if has_length.any() and len(unmeasured):
+        raise ValueError(
+            f"{_describe_first(relations, unmeasured)} has no length, though others do, so the paths along it are "
+            "unknown. Give it one in the source or, to make missing ones 0, set relations.lengths = "
+            "numpy.nan_to_num(relations.lengths)"
+        )
 
+    is_link = has_length & (children != parents)
+    is_link[unmeasured] = True
     if not is_link.any():
         raise ValueError("there are no relations between two nodes, so there are no path lengths")
     link_lengths = np.where(has_length, lengths, 1)[is_link]
@@ -82,14 +81,25 @@ def links_of(relations: Relations, graph: Graph) -> Links:
     return links
 
 
+def unmeasured_links(relations: Relations, graph: Graph, has_length: BoolArray) -> IntArray:
+    """Return the positions of the pairs that paths run along, though they have no length."""
+    children, parents = relations.pairs.T
+    is_unmeasured = ~has_length & (children != parents)
+    if graph.is_closed and not graph.direct.all():
+        is_unmeasured &= _is_direct(graph, children, parents)
+    if has_length.any() and is_unmeasured.any():
+        is_unmeasured &= ~_is_repeat_of(relations, has_length)
+    return np.flatnonzero(is_unmeasured)
+
+
 def _given_lengths(relations: Relations) -> FloatArray:
     """Return the checked length of each pair, or NaN where it has none."""
     if relations.lengths is None:
         if relations.weights is not None and len(relations) and np.ptp(relations.weights) > 0:
-            warnings.warn(
-                "weights are not lengths, so every link counts as 1; if they are, read them with length= "
-                "(--length), or set relations.lengths = relations.weights",
-                stacklevel=3,
+            raise ValueError(
+                "the links have weights, which are not lengths. If they are meant as lengths, read them with length= "
+                "(--length), or set relations.lengths = relations.weights. To count links, set relations.weights = "
+                "None, or leave their column out of the file"
             )
         return np.full(len(relations), np.nan)
 

@@ -6,10 +6,14 @@ import threading
 from collections.abc import Callable, Iterator
 from typing import Any, ClassVar, TypeVar
 
+import numpy as np
+
 from ..keyedvectors import PoincareKeyedVectors
 from ..storage import Saveable, pack, unpack
+from ..training.arguments import Settings
 from ..training.progress import Callbacks, Progress, checked_callbacks
 from ..training.state import State
+from ..training.words.word_trainer import WordSettings
 
 Value = TypeVar("Value")
 _NOT_SAVED_AS_ATTRIBUTES = ("_state", "_cache", "_lock")
@@ -64,6 +68,27 @@ class Model(Saveable):
         yield progress
         progress.notify("on_train_end")
 
+    def _alpha_reader(self, read_settings: Callable[[], Settings | WordSettings]) -> Callable[[], float]:
+        """Return a function that gives `alpha` as callbacks have left it, and raises if they changed anything else."""
+        first_settings = vars(read_settings())
+        state = self._state
+        frozen = state.frozen
+
+        def read_alpha() -> float:
+            settings = read_settings()
+            changed = [name for name, value in vars(settings).items() if value != first_settings[name]]
+            changed = [name for name in changed if name != "alpha"]
+            if self._state is not state or not np.array_equal(state.frozen, frozen):
+                changed.append("the model's nodes or links, or which are frozen")
+            if changed:
+                raise ValueError(
+                    f"a callback changed {changed[0]}, but during a run only alpha and the vectors can change; make "
+                    "the change between two calls of train"
+                )
+            return settings.alpha
+
+        return read_alpha
+
     def _cached(self, name: str, sources: object, make: Callable[[], Value]) -> Value:
         """Return `make()`, which is called again only when its sources have changed."""
         if name not in self._cache or self._cache[name][0] != sources:
@@ -81,6 +106,11 @@ class Model(Saveable):
         self._state = State.from_fields(**fields)
         self._cache = {}
         self._lock = threading.RLock()
+        if "relinked" not in fields:  # as in formats 1 and 2
+            self._complete_earlier_state()
+
+    def _complete_earlier_state(self) -> None:
+        """Add to the state what the files of earlier releases lack."""
 
 
 @contextlib.contextmanager

@@ -67,6 +67,15 @@ def method_for(model: Arguments) -> GraphMethod[Any]:
     return method_class(settings)
 
 
+def check_regularization(coefficient: object) -> None:
+    """Refuse a coefficient that was chosen for an effect, as it would have none."""
+    if coefficient not in (0, 1):
+        raise ValueError(
+            f"regularization_coeff={brief(coefficient)} would have no effect, as no method here has gensim's penalty "
+            "on the norms of parents; leave it out, or set it to 0"
+        )
+
+
 def _or_default(given: Value | None, default: Value) -> Value:
     return default if given is None else given
 

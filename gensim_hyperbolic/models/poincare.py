@@ -1,5 +1,6 @@
 """The model for hierarchies and networks."""
 
+import contextlib
 import functools
 import logging
 import warnings
@@ -14,7 +15,7 @@ from numpy.typing import DTypeLike
 
 from ..core import summary
 from ..core.aliases import FloatArray, IntArray
-from ..core.checks import whole_number
+from ..core.checks import flag, whole_number
 from ..core.decision import as_decided, claim_of, decide, has_parent_first, turned
 from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
 from ..core.keys import Key
@@ -26,21 +27,23 @@ from ..readers import read_addition, read_either_way
 from ..training.graph_method import GraphMethod, Leaf, MethodsGraph
 from ..training.progress import Callbacks
 from ..training.state import State
-from ..updating import Changes, edits
+from ..updating import Changes, edits, growth, refusals
 from ..updating.algorithm import Update
-from ..updating.growth import grown
+from ..updating.carrying import keep_names
+from ..updating.renames import Match, match_keys, match_release
 from .base import Model, explaining_memory
+from .earlier_files import complete_state
 from .hierarchy import Hierarchy
 from .link_hints import LinkJudge, ScoredLinks
 from .missing_edges import EdgeFinder
-from .model_settings import method_for
+from .model_settings import check_regularization, method_for
 
 Keys = Key | Iterable[Key]  # one key, or several
 
 logger = logging.getLogger(__name__)
 _DEFAULT_SIZE = 50  # gensim's
 _CHOSEN_ARGUMENTS = ("directed", "negative", "epsilon", "burn_in", "init")  # None lets the model choose these
-_MOSTLY_FROZEN = 0.8  # past this share a run is too quick to pay for a check, and calibration waits until it is needed
+_MOSTLY_FROZEN = 0.8  # past this share a run is no full training, with which later updates could be compared
 
 
 class PoincareModel(Model):
@@ -69,7 +72,8 @@ class PoincareModel(Model):
         workers: The number of threads. With one, a seed always gives the same vectors on the same machine.
         epsilon: Norms stay below 1 - `epsilon`. The default is 1e-12, or 1e-14 in two dimensions and with
             `method="distances"`, and 1e-5 with the published method. In float32 it is at least 1e-5.
-        regularization_coeff: Has no effect.
+        regularization_coeff: No method has gensim's penalty on the norms of parents. gensim's default and 0 are
+            accepted, so that its programs run, and any other value is refused.
         burn_in: The number of short epochs before the first training. The default is 0, or 30 with the published
             method.
         burn_in_alpha: The learning rate of those epochs.
@@ -88,7 +92,8 @@ class PoincareModel(Model):
         init: "layout" starts from a layout of a spanning tree or, in a network, from averages over neighbours.
             "random" starts from `init_range`. The default is the first, or the second with the published method. In
             flat space a hierarchy always starts at random, except with `method="distances"`.
-        callbacks: gensim's `CallbackAny2Vec` objects. They are not saved.
+        callbacks: gensim's `CallbackAny2Vec` objects. They may change `alpha` and the vectors, and the next epoch goes
+            on from those. Any other change to the model raises `ValueError`. They are not saved.
 
     Attributes:
         turned: Whether the pairs came with the parent first, and were swapped.
@@ -152,6 +157,7 @@ class PoincareModel(Model):
         self.geometry = geometry
         self.method = method
         self.init = init
+        check_regularization(regularization_coeff)
         super().__init__(seed, callbacks)
         self._start(read_either_way(train_data))
 
@@ -173,8 +179,9 @@ class PoincareModel(Model):
 
         After a run of at least the default epochs, the default method checks its fit in the ball. It warns if the MAP
         of 200 sampled nodes is below 0.8, or if `is_a` misjudges more than a quarter of 1,000 sampled links, or any of
-        up to 100. In a network it warns if more than a quarter of the nodes are nearer than an average neighbour. There
-        is no check if more than four fifths of the nodes are frozen.
+        up to 100. In a network it warns if more than a quarter of the nodes are nearer than an average neighbour.
+
+        If some nodes are frozen, every method checks the nodes that trained in such a run, as `update` does.
 
         Args:
             epochs: The number of epochs. By default the method picks it. "tuned" takes 5 to 12, by the graph's size
@@ -188,10 +195,12 @@ class PoincareModel(Model):
             The model itself.
 
         Raises:
-            ValueError: The model has no pairs yet.
+            ValueError: The model has no pairs yet. Or frozen nodes keep the others from fitting about as well as in a
+                new model, and the run is then undone.
             MemoryError: Memory ran out. The message says about how much the run needs.
         """
         with self._lock:
+            check_regularization(self.regularization_coeff)
             method = self._checked_method()
             default_epochs = method.default_epochs(self._graph(method))
             epochs = default_epochs if epochs is None else whole_number("epochs", epochs, 0)
@@ -203,18 +212,7 @@ class PoincareModel(Model):
                 return self
 
             logger.info("training %d nodes in %d dimensions for %d epochs", free_count, self.size, epochs)
-            memory_help = explaining_memory(len(self.kv), self.size, method.settings.workers)
-            with memory_help, self._reporting(callbacks) as progress:
-                method.train(self._state, self._graph(method), epochs, progress)
-            if self._state.frozen.mean() > _MOSTLY_FROZEN:
-                return self
-
-            self.kv.fit_calibration()  # now, before the user can change the vectors
-            if epochs >= default_epochs:
-                self._state.trained_fit = {}
-                warning = method.training_warning(self._state, self._graph(method))
-                if warning:
-                    warnings.warn(warning, stacklevel=2)
+            self._run_training(method, epochs, callbacks, is_checked=epochs >= default_epochs)
         return self
 
     def build_vocab(self, relations: object, update: bool = False) -> None:
@@ -225,6 +223,10 @@ class PoincareModel(Model):
             update: Whether to keep the present vectors. A new node then starts above its children or, if it has none,
                 below its parent. Otherwise every vector starts again, as in gensim, with a warning if it was trained.
                 If the model had to find out what its pairs are, it then does so again, from all of them.
+
+        Raises:
+            ValueError: With `update`, the pairs put a frozen node below another old node, or join two frozen nodes of
+                a network.
 
         Example:
             >>> from gensim_hyperbolic import PoincareModel, wordnet
@@ -276,26 +278,43 @@ class PoincareModel(Model):
 
     # Updating
 
-    def update(self, relations: object, *, renamed: Mapping[Key, Key] | None = None) -> Changes:
+    def update(
+        self,
+        relations: object,
+        *,
+        renamed: Mapping[Key, Key] | None = None,
+        retrain: bool = False,
+        allow_removal: bool = False,
+    ) -> Changes:
         """Take the model to a whole new release, and train only the nodes that must change.
 
         A node keeps its vector bit for bit if its ancestors are the same or, in a network, if its neighbours and their
         weights are. With `method="distances"`, the lengths of its links and of its way to the top must be the same
-        too. A failed or interrupted update changes nothing. No callbacks are called.
+        too. Keys that stay keep the names that the release does not replace, and vectors that you added to `kv` stay.
+        A refused, failed or interrupted update changes nothing. No callbacks are called.
 
         A hierarchy stays one, and so does a network. If the model's pairs were turned, so are these, unless their
         source or the pairs that the model knows show that they have the child first.
 
-        It warns if most keys are new, or if MAP has fallen or distortion has risen by 0.02 since the last full
-        training. With `method="distances"` the scale stays, unless fewer than two vectors do, and it also warns if the
-        longest paths no longer fit in the ball.
+        Every update checks the fit of the nodes that it touched, of those touched since the last full training, and
+        of a sample of all. If that is clearly worse than after the last full training, it trains a new model to
+        compare with, and is refused if the new model is clearly better.
 
         Args:
             relations: All the pairs of the new release, in anything that `read_relations` takes.
-            renamed: The new key of each old key that was renamed. Where keys are paths, those below follow.
+            renamed: The new key of each old key that was renamed. Where keys are paths, those below follow. The
+                unnamed nodes of a Newick tree are matched by their leaves.
+            retrain: Whether vectors that should stay may move, if the fit needs it. Ever larger parts around the nodes
+                that fit poorly are then trained again, up to the whole model, and the first that restores the fit is
+                taken. `Changes.changed` lists its nodes. Frozen nodes never move.
+            allow_removal: Whether the release may remove more than half of the nodes.
 
         Returns:
             A report of what changed.
+
+        Raises:
+            ValueError: The kept vectors cannot fit the release, or it would move a frozen node, remove most nodes, or
+                drop the links' lengths or weights.
 
         Example:
             >>> from gensim_hyperbolic import PoincareModel
@@ -304,21 +323,32 @@ class PoincareModel(Model):
             >>> changes.added, changes.removed, changes.kept
             (['rabbit'], ['cat'], 3)
         """
-        links = _own_copy(self.oriented(read_either_way(relations)))
-        return self._update(links, {} if renamed is None else renamed)
+        release = read_either_way(relations)
+        with self._lock:
+            links = _own_copy(self.oriented(release))
+            if not len(links):
+                raise ValueError("there are no relations in this release")
+            old_links = self.training_relations()
+            match = match_release(old_links, links, {} if renamed is None else renamed)
+            if not flag("allow_removal", allow_removal):
+                refusals.refuse_mass_removal(old_links, match.old_of)
+            refusals.refuse_lost_numbers(old_links, links)
+            keep_names(old_links, links, match.old_of, match.renames)
+            return self._update(links, match, retrain)
 
-    def move(self, key: Key, parents: Keys) -> Changes:
+    def move(self, key: Key, parents: Keys, *, retrain: bool = False) -> Changes:
         """Give a node other parents, and update the model. The node's subtree comes along.
 
         Args:
             key: The node to move. With `method="distances"` it keeps the length of its link.
             parents: Its new parent, or several, in place of those that it has. In a network, its new neighbours.
+            retrain: As for `update`.
 
         Returns:
             A report of what changed.
 
         Raises:
-            ValueError: A new parent is the node itself, or lies below it.
+            ValueError: A new parent is the node itself or lies below it, the node is frozen, or `update` would refuse.
 
         Example:
             >>> from gensim_hyperbolic import PoincareModel, wordnet
@@ -328,30 +358,35 @@ class PoincareModel(Model):
         """
         with self._lock:
             (node,) = self._nodes([key])
-            links = edits.moved(self.training_relations(), self._closed_graph(), node, self._nodes(parents))
-            return self._update(links, renamed={})
+            if self._state.frozen[node]:
+                refusals.refuse_to_move(self._state, np.array([node]))
+            old_links = self.training_relations()
+            links = edits.moved(old_links, self._closed_graph(), node, self._nodes(parents))
+            return self._update(links, match_keys(old_links, links), retrain)
 
-    def remove(self, keys: Keys = (), *, links: Iterable[tuple[Key, Key]] = ()) -> Changes:
+    def remove(self, keys: Keys = (), *, links: Iterable[tuple[Key, Key]] = (), retrain: bool = False) -> Changes:
         """Remove nodes or links, and update the model.
 
         Args:
             keys: A node to remove, or several. In a hierarchy its children pass to its parents, and the lengths of
                 the joined links add up.
             links: The direct (child, parent) links to remove, or the edges of a network.
+            retrain: As for `update`.
 
         Returns:
             A report of what changed.
 
         Raises:
-            ValueError: One of the links is not a direct link of the model.
+            ValueError: One of the links is not a direct link of the model, or `update` would refuse.
         """
         with self._lock:
             pairs = from_pairs(links)
             if self.turned:
                 pairs = self.oriented(pairs)
             cut = [edits.Link(*self._nodes([child, parent])) for child, parent in pairs]
-            remaining = edits.without(self.training_relations(), self.training_graph(), self._nodes(keys), cut)
-            return self._update(remaining, renamed={})
+            old_links = self.training_relations()
+            remaining = edits.without(old_links, self.training_graph(), self._nodes(keys), cut)
+            return self._update(remaining, match_keys(old_links, remaining), retrain)
 
     def infer_vector(self, parents: Keys, epochs: int | None = None) -> FloatArray:
         """Return the point that a new leaf with these parents would get. The model does not change.
@@ -635,9 +670,12 @@ class PoincareModel(Model):
 
     def _grow(self, links: Relations, method: GraphMethod[MethodsGraph]) -> None:
         """Take links whose first nodes are the old ones, which keep their vectors."""
+        added_pairs = links.pairs[len(self._state.required_links()) :]
+        if np.isin(added_pairs[:, 0], np.flatnonzero(self._state.frozen)).any():
+            growth.refuse_links_of_frozen(self._state, self._graph(method), self._graph(method, links), method)
         graph = self._graph(method, links)
         summary.report(links, graph)
-        self._state = grown(self._state, links, graph, method)
+        self._state = growth.grown(self._state, links, graph, method)
         self._take_counts(links)
         self._take_names(links)
 
@@ -648,18 +686,42 @@ class PoincareModel(Model):
 
     def _take_names(self, links: Relations) -> None:
         """Add the links' labels and other names to those of the vectors. Both then share one copy."""
+        for key in self.kv.labels.keys() & links.labels.keys():
+            if self.kv.labels[key] != links.labels[key]:
+                links.former_labels[key] = (*self.kv.former_labels.get(key, ()), self.kv.labels[key])
         for table in NAME_TABLES:
             names = getattr(self.kv, table)
             names.update(getattr(links, table))
             setattr(links, table, names)
 
-    def _update(self, links: Relations, renamed: Mapping[Key, Key]) -> Changes:
+    def _run_training(
+        self, method: GraphMethod[MethodsGraph], epochs: int, callbacks: Callbacks | None, is_checked: bool
+    ) -> None:
+        state = self._state
+        graph = self._graph(method)
+        with contextlib.ExitStack() as surroundings:
+            surroundings.enter_context(explaining_memory(len(self.kv), self.size, method.settings.workers))
+            if is_checked and state.frozen.any():
+                surroundings.enter_context(growth.keeping_the_fit(state, graph, method))
+            read_alpha = self._alpha_reader(lambda: self._method().settings)
+            progress = surroundings.enter_context(self._reporting(callbacks))
+            method.train(state, graph, epochs, progress, read_alpha)
+        self.kv.fit_calibration()  # now, before the user can change the vectors
+        if not is_checked:
+            return
+        if state.frozen.mean() <= _MOSTLY_FROZEN:
+            state.trained_fit = {}
+            state.relinked = np.zeros(0, bool)
+        warning = method.training_warning(state, graph)
+        if warning:
+            warnings.warn(warning, stacklevel=3)
+
+    def _update(self, links: Relations, match: Match, retrain: bool) -> Changes:
         with self._lock:
             method = self._checked_method()
+            update = Update(self._state, links, match, method, functools.partial(self._graph, method))
             with explaining_memory(len(links.nodes), self.size, method.settings.workers):
-                outcome = Update(self._state, links, renamed, method, functools.partial(self._graph, method)).run()
-            for warning in outcome.warnings:
-                warnings.warn(warning, stacklevel=3)
+                outcome = update.run(flag("retrain", retrain))
             # Whoever holds `kv` sees the update, as with `train`. It is one statement, which Ctrl-C cannot divide.
             state = outcome.state
             state.kv, self.kv.__dict__, self._state = self.kv, dict(vars(state.kv)), state
@@ -679,6 +741,9 @@ class PoincareModel(Model):
         keys = self._state.nodes
         return [(keys[child], keys[parent], float(score)) for child, parent, score in zip(*links, strict=True)]
 
+    def _complete_earlier_state(self) -> None:
+        complete_state(self._state, self)
+
     @classmethod
     def _from_gensim(cls, saved: object, /) -> "PoincareModel | None":
         from gensim.models import poincare
@@ -692,7 +757,6 @@ class PoincareModel(Model):
             negative=saved.negative,
             workers=saved.workers,
             epsilon=saved.epsilon,
-            regularization_coeff=saved.regularization_coeff,
             burn_in=saved.burn_in,
             burn_in_alpha=saved.burn_in_alpha,
             init_range=saved.init_range,
@@ -702,7 +766,9 @@ class PoincareModel(Model):
         model.kv = as_vectors(saved.kv)
         model.dtype = model.kv.vectors.dtype.type
         model._state.burnt_in = True
-        return model.train(epochs=0)  # which fits the probabilities
+        model.train(epochs=0)  # which fits the probabilities
+        model.regularization_coeff = saved.regularization_coeff
+        return model
 
 
 def _own_copy(relations: Relations) -> Relations:

@@ -4,6 +4,7 @@ import logging
 import warnings
 from abc import ABC, abstractmethod
 from dataclasses import asdict
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
@@ -178,8 +179,9 @@ class WordModel(Model, ABC, Generic[SettingsType]):
             raise ValueError(f"the model's vectors must stay a point of the {settings.size}-ball for each word")
         self.kv.check_points()
         logger.info("training %d words in %d dimensions for %d epochs", word_count, settings.size, epochs)
+        read_alpha = self._alpha_reader(self._checked_settings)
         with explaining_memory(word_count, settings.size, workers=0), self._reporting(callbacks) as progress:
-            run_epochs(self._make_trainer(settings, corpus, token_count), epochs, settings.alpha, progress)
+            run_epochs(partial(self._make_trainer, settings, corpus, token_count), epochs, read_alpha, progress)
 
 
 class HyperbolicWord2Vec(WordModel[WordSettings]):

@@ -1,6 +1,7 @@
 """All that the rest of the package asks of a method for graphs. No caller asks which method it has."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar, Generic, TypeVar
@@ -17,6 +18,7 @@ from .progress import Progress
 from .state import State
 
 MethodsGraph = TypeVar("MethodsGraph", bound=Graph)  # a method may keep more than `Graph` does
+Score = TypeVar("Score", float, FloatArray)
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,21 @@ class Leaf:
 
 @dataclass(frozen=True)
 class FitMeasure:
-    """What a method's `score_fit` measures."""
+    """One of the things that a method's `score_nodes` measures."""
 
     name: str  # in saved files
-    higher_is_better: bool
-    worsening: str  # for messages, such as "MAP has fallen"
+    title: str  # in messages
+    best: float  # the score of a node that fits perfectly
+    tolerance: float  # by which an update may leave the mean of all nodes worse than a full training does
+    local_tolerance: float  # and the mean of the nodes that it touched
+    spare_nodes: int = 0  # that may score 1 worse than that allows, in any group
+    is_local_to_kept: bool = True  # whether touched nodes that kept their vectors are judged apart, like the others
+
+    def error(self, score: Score) -> Score:
+        return abs(score - self.best)
+
+
+NodeScores = dict[FitMeasure, FloatArray]  # a score for each of some nodes, or NaN where it has none
 
 
 class GraphMethod(ABC, Generic[MethodsGraph]):
@@ -52,7 +64,7 @@ class GraphMethod(ABC, Generic[MethodsGraph]):
     method that puts a node's ancestors nearest.
     """
 
-    fit_measure: ClassVar[FitMeasure]
+    scored_nodes: ClassVar[int]  # the size of a sample for `score_nodes`
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -84,15 +96,27 @@ class GraphMethod(ABC, Generic[MethodsGraph]):
     def trainer(self, state: State, graph: MethodsGraph) -> Trainer:
         """Return a trainer that moves the nodes which are not frozen."""
 
-    def train(self, state: State, graph: MethodsGraph, epochs: int, progress: Progress | None = None) -> None:
-        """Run the trainer. The probabilities are fitted again when they are next needed."""
+    def train(
+        self,
+        state: State,
+        graph: MethodsGraph,
+        epochs: int,
+        progress: Progress | None = None,
+        read_alpha: Callable[[], float] | None = None,
+    ) -> None:
+        """Run the trainer. `read_alpha` gives the learning rate of each epoch, if callbacks may change it."""
+        self.mark_rows(state, graph)
+        run_epochs(
+            partial(self.trainer, state, graph),
+            epochs,
+            read_alpha or (lambda: self.settings.alpha),
+            progress,
+            after_write_back=partial(self.calibrate_later, state, graph),
+        )
+
+    def mark_rows(self, state: State, graph: MethodsGraph) -> None:
+        """Tell the vectors what their queries must know of each node, beside its point."""
         state.mark_sides(graph.sides)
-        fit_later = partial(self.calibrate, state, graph)
-
-        def after_write_back() -> None:
-            state.kv.calibration = fit_later
-
-        run_epochs(self.trainer(state, graph), epochs, self.settings.alpha, progress, after_write_back)
 
     # Judging the vectors
 
@@ -100,16 +124,20 @@ class GraphMethod(ABC, Generic[MethodsGraph]):
     def calibrate(self, state: State, graph: MethodsGraph) -> Calibration | None:
         """Fit the probabilities of `is_a`, or return None if the vectors cannot tell them."""
 
+    def calibrate_later(self, state: State, graph: MethodsGraph) -> None:
+        """Have the probabilities fitted again when they are next needed."""
+        state.kv.calibration = partial(self.calibrate, state, graph)
+
     @abstractmethod
-    def score_fit(self, state: State, graph: MethodsGraph) -> float:
-        """Return the `fit_measure` of the vectors, from a seeded sample."""
+    def score_nodes(self, state: State, graph: MethodsGraph, nodes: IntArray) -> NodeScores:
+        """Return how well each of these nodes fits."""
 
     def training_warning(self, state: State, graph: MethodsGraph) -> str | None:
         """Return what is wrong with the vectors after a full training, if anything."""
         return None
 
-    def update_warning(self, state: State, graph: MethodsGraph) -> str | None:
-        """Return what is wrong with the vectors after an update, if anything."""
+    def update_fault(self, state: State, graph: MethodsGraph) -> str | None:
+        """Return what is wrong with the vectors after an update that a sample of scores could miss, if anything."""
         return None
 
     # Updating

@@ -31,6 +31,8 @@ class State:
     losses: list[float] = field(default_factory=list)
     # The fit after the last full training, by the name of its measure. The first update after that finds it.
     trained_fit: dict[str, float] = field(default_factory=dict)
+    # The nodes that updates have added or moved since then. It is empty before the first.
+    relinked: BoolArray = field(default_factory=lambda: np.zeros(0, bool))
 
     @property
     def nodes(self) -> list[Key]:
@@ -58,6 +60,15 @@ class State:
         sides[self.rows()] = 1 + is_second
         self.kv.sides = sides
 
+    def mark_components(self, components: IntArray) -> None:
+        """Tell the vectors which connected part of the graph each node is in, counting from 0."""
+        if not components.any():
+            self.kv.components = None
+            return
+        by_row = np.zeros(len(self.kv), np.int32)
+        by_row[self.rows()] = 1 + components
+        self.kv.components = by_row
+
     def reindexed(self, links: Relations | None, old_of: IntArray | None = None) -> "State":
         """Return the state for other links, with the same `kv`. A new node's rows are blank.
 
@@ -73,7 +84,9 @@ class State:
                 optimiser[name] = _carried_nodes(values, old_of)
             else:
                 optimiser[name] = carried_rows(values, old_of)
-        return replace(self, links=links, frozen=carried_rows(self.frozen, old_of), optimiser=optimiser)
+        frozen = carried_rows(self.frozen, old_of)
+        relinked = carried_rows(self.relinked, old_of)
+        return replace(self, links=links, frozen=frozen, relinked=relinked, optimiser=optimiser)
 
     def to_fields(self) -> dict[str, Any]:
         """Return the plain data that a saved file holds."""

@@ -1,9 +1,8 @@
 """Makes the state of a model for a new release. The old state is left as it is, so a failure loses nothing."""
 
-import copy
 import functools
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Generic, NamedTuple
 
@@ -11,25 +10,26 @@ import numpy as np
 
 from ..core import summary
 from ..core.aliases import BoolArray, IntArray
-from ..core.checks import brief
 from ..core.keys import Key
-from ..core.relations import NAME_TABLES, Relations
-from ..keyedvectors.calibration import Calibration
-from ..training.graph_method import GraphMethod, MethodsGraph
-from ..training.state import State, carried_rows
+from ..core.relations import Relations
+from ..training.graph_method import Comparison, GraphMethod, MethodsGraph
+from ..training.state import State, carried_rows, new_numbers
+from .carrying import append_rows, carried_over, users_rows
 from .changes import Changes
+from .fit import FitCheck, has_spreads, is_flawless
 from .part import Part, part_around_leaves
-from .renames import complete_renames, match_nodes
+from .refusals import refuse_stuck_nodes
+from .renames import Match
+from .repair import Repair
 from .settling import settle
 
-_MAX_DECAY = 0.02  # in MAP or in distortion, since the last full training; past this another is due
-_WORTH_A_CHECK = 0.002  # the share of vectors that must change for a check of the fit to be worth its time
+# A few leaves are checked alone. The whole graph is checked again when so large a share of it has changed that way.
+_BETWEEN_WHOLE_CHECKS = 0.002
 
 
 class Outcome(NamedTuple):
     state: State
     changes: Changes
-    warnings: list[str]
 
 
 class Update(Generic[MethodsGraph]):
@@ -38,7 +38,7 @@ class Update(Generic[MethodsGraph]):
     Args:
         old: The model's state.
         links: The whole new release.
-        renamed: The new key of each old key that the user says was renamed.
+        match: Which old node each new one is.
         method: The model's.
         graph_of: Returns the method's graph of some links. The model keeps the last one that was asked for.
     """
@@ -47,7 +47,7 @@ class Update(Generic[MethodsGraph]):
         self,
         old: State,
         links: Relations,
-        renamed: Mapping[Key, Key],
+        match: Match,
         method: GraphMethod[MethodsGraph],
         graph_of: Callable[[Relations], MethodsGraph],
     ) -> None:
@@ -57,79 +57,87 @@ class Update(Generic[MethodsGraph]):
         self._method = method
         self._graph_of = functools.cache(graph_of)
         self._is_trained = method.is_trained(old)
-        self._renames = complete_renames(renamed, old.nodes, links.nodes)
-        self._old_of = match_nodes(old.nodes, links.nodes, self._renames)
-        self._new = _carried_over(old, links, self._old_of)
+        self._renames = match.renames
+        self._old_of = match.old_of
+        self._old_rows = np.where(match.old_of >= 0, old.rows()[match.old_of], -1)
 
-    def run(self) -> Outcome:
-        new = self._new
+    def run(self, retrain: bool) -> Outcome:
+        """Return the new state, or raise if it cannot fit. With `retrain`, kept vectors may move until it does."""
+        return self._update_of_leaves() or self._update_of_whole(retrain)
+
+    def _update_of_leaves(self) -> Outcome | None:
+        """Update only the part around a few changed leaves. Return None if more has changed, or they fit poorly."""
         method = self._method
-        old_points = new.kv.vectors.copy()
+        if not self._is_trained or not method.has_local_leaves(self._old) or self._old.kv.calibration is None:
+            return None
+        new = carried_over(self._old, self._links, self._old_of)
+        part = part_around_leaves(self._old_links, new, self._old_of, method)
+        if part is None:
+            return None
+        comparison = self._settle(part)
 
-        part = self._touched_part()
-        comparison = method.compare(part.before, part.after, part.old_of)
-        if self._is_trained:
-            settle(part.state, part.after, comparison, method)
-        else:  # no vector is worth keeping
-            settle(part.state, part.after, replace(comparison, is_kept=part.state.frozen), method)
-        part.state.mark_sides(part.after.sides)
-        new.kv.calibration = functools.partial(_calibrate, new, method, self._graph_of)
+        is_relinked = comparison.is_moved | (part.old_of < 0)
+        step = _BETWEEN_WHOLE_CHECKS * len(new.nodes)
+        steps_before = np.count_nonzero(self._old.relinked) // step
+        self._mark_relinked(new, part.nodes[is_relinked])
+        if np.count_nonzero(new.relinked) // step > steps_before:
+            return None
+        if not is_flawless(method.score_nodes(part.state, part.after, np.flatnonzero(is_relinked))):
+            return None
+        return self._outcome(new, moved_nodes=part.nodes[comparison.is_moved])
 
-        warnings = [method.update_warning(part.state, part.after)]
-        is_changed = (self._old_of < 0) | (new.kv.vectors != old_points).any(axis=1)
-        if self._is_trained and is_changed.mean() > _WORTH_A_CHECK:
-            new.kv.fit_calibration()
-            warnings.append(self._decay_warning())
-        warnings.append(self._new_keys_warning())
-        warnings.append(_frozen_warning(part.state.frozen & ~comparison.is_kept))
-
-        changes = self._changes(part.nodes[comparison.is_moved], np.flatnonzero(is_changed))
-        return Outcome(new, changes, [warning for warning in warnings if warning])
-
-    def _touched_part(self) -> Part[MethodsGraph]:
-        """Return the part around a few changed leaves or, if the release changes more, the whole graph."""
-        if self._is_trained and self._method.has_local_leaves(self._old):
-            part = part_around_leaves(self._old_links, self._new, self._old_of, self._method)
-            if part is not None:
-                return part
+    def _update_of_whole(self, retrain: bool) -> Outcome:
+        method = self._method
         before = self._graph_of(self._old_links)
         after = self._graph_of(self._links)
         summary.report(self._links, after)
-        return Part(np.arange(len(after)), self._new, before, after, self._old_of)
+        new = carried_over(self._old, self._links, self._old_of)
+        comparison = self._settle(Part(np.arange(len(after)), new, before, after, self._old_of))
+        method.mark_rows(new, after)
+        method.calibrate_later(new, after)
 
-    def _decay_warning(self) -> str | None:
-        """Compare the fit with that of the last full training, so that small losses cannot add up unseen."""
-        measure = self._method.fit_measure
-        if measure.name not in self._new.trained_fit:
-            self._new.trained_fit[measure.name] = self._method.score_fit(self._old, self._graph_of(self._old_links))
-        trained_fit = self._new.trained_fit[measure.name]
-        current_fit = self._method.score_fit(self._new, self._graph_of(self._links))
-        decay = trained_fit - current_fit if measure.higher_is_better else current_fit - trained_fit
-        if decay <= _MAX_DECAY:
-            return None
-        return (
-            f"{measure.worsening} from {trained_fit:.3f} to {current_fit:.3f} since the last full training; "
-            "train a new model"
-        )
+        if self._is_trained:
+            if not has_spreads(new.trained_fit):  # no update has yet scored the last full training
+                check = FitCheck(method, before, self._old.nodes, groups={})
+                new.trained_fit = check.summary(check.score(self._old)) | new.trained_fit
+            is_relinked = comparison.is_moved | (self._old_of < 0)
+            is_changed = self._is_changed(new)
+            self._mark_relinked(new, np.flatnonzero(is_relinked & is_changed))
+            new = Repair(new, after, method, is_relinked, is_changed).fitting_state(retrain)
+        new.kv.fit_calibration()  # now, before the user can change the vectors
+        return self._outcome(new, moved_nodes=np.flatnonzero(comparison.is_moved))
 
-    def _new_keys_warning(self) -> str | None:
-        is_added = self._old_of < 0
-        if is_added.mean() <= 0.5:
-            return None
-        example = brief(self._links.nodes[np.argmax(is_added)])
-        return f"{is_added.mean():.0%} of the keys are new, such as {example}; if keys were renamed, pass renamed="
+    def _settle(self, part: Part[MethodsGraph]) -> Comparison:
+        comparison = self._method.compare(part.before, part.after, part.old_of)
+        refuse_stuck_nodes(part.state, part.before, part.after, part.old_of, comparison)
+        if self._is_trained:
+            settle(part.state, part.after, comparison, self._method)
+        else:  # no vector is worth keeping
+            settle(part.state, part.after, replace(comparison, is_kept=part.state.frozen), self._method)
+        return comparison
 
-    def _changes(self, moved_nodes: IntArray, changed_nodes: IntArray) -> Changes:
-        old_kv = self._old.kv
-        is_removed = np.ones(len(old_kv), bool)
-        is_removed[self._old.rows()[self._old_of[self._old_of >= 0]]] = False
-        removed = _keys_at(old_kv.index_to_key, np.flatnonzero(is_removed))
+    def _mark_relinked(self, new: State, nodes: IntArray) -> None:
+        new.relinked = carried_rows(self._old.relinked, self._old_of)
+        new.relinked[nodes] = True
+
+    def _is_changed(self, new: State) -> BoolArray:
+        old_points = self._old.kv.vectors.take(self._old_rows, axis=0)
+        return (self._old_of < 0) | (new.kv.vectors != old_points).any(axis=1)
+
+    def _outcome(self, new: State, moved_nodes: IntArray) -> Outcome:
+        changed_nodes = np.flatnonzero(self._is_changed(new))
+        append_rows(new.kv, self._old.kv, users_rows(self._old, new.kv))
+        return Outcome(new, self._changes(new, moved_nodes, changed_nodes))
+
+    def _changes(self, new: State, moved_nodes: IntArray, changed_nodes: IntArray) -> Changes:
+        is_removed = new_numbers(self._old_of, len(self._old.nodes)) < 0
+        removed = _keys_at(self._old.nodes, np.flatnonzero(is_removed))
         moved = _keys_at(self._links.nodes, moved_nodes)
         changed = _keys_at(self._links.nodes, changed_nodes)
 
         labels = {}
         for key in itertools.chain(removed, moved, changed, self._renames, self._renames.values()):
-            label = self._new.kv.labels.get(key) or old_kv.labels.get(key)
+            label = new.kv.labels.get(key) or self._old.kv.labels.get(key)
             if label:
                 labels[key] = label
         return Changes(
@@ -138,41 +146,9 @@ class Update(Generic[MethodsGraph]):
             moved=moved,
             renamed=self._renames,
             changed=changed,
-            kept=len(self._links.nodes) - len(changed),
+            kept=len(new.kv) - len(changed),
             labels=labels,
         )
-
-
-def _carried_over(old: State, links: Relations, old_of: IntArray) -> State:
-    """Return a state with the keys and names of the new release, and the rows of the old. New rows are zeros."""
-    old_rows = np.where(old_of >= 0, old.rows()[old_of], -1)
-    kv = copy.copy(old.kv)
-    kv.vectors = carried_rows(old.kv.vectors, old_rows)
-    if kv.index_to_key == links.nodes:  # copies are much quicker to make
-        kv.index_to_key = kv.index_to_key.copy()
-        kv.key_to_index = kv.key_to_index.copy()
-    else:
-        kv.set_arrays(links.nodes, kv.vectors)
-    kv.expandos = {name: carried_rows(values, old_rows) for name, values in old.kv.expandos.items()}
-    kv.expandos["count"] = np.bincount(links.pairs.ravel(), minlength=len(links.nodes))
-    for table in NAME_TABLES:
-        setattr(kv, table, dict(getattr(links, table)))
-    return replace(old.reindexed(links, old_of), kv=kv, losses=list(old.losses), trained_fit=dict(old.trained_fit))
-
-
-def _calibrate(
-    state: State, method: GraphMethod[MethodsGraph], graph_of: Callable[[Relations], MethodsGraph]
-) -> Calibration | None:
-    return method.calibrate(state, graph_of(state.required_links()))
-
-
-def _frozen_warning(is_stuck: BoolArray) -> str | None:
-    if not is_stuck.any():
-        return None
-    return (
-        f"{np.count_nonzero(is_stuck):,} frozen nodes have other ancestors or neighbours now, but keep their vectors; "
-        "unfreeze and train"
-    )
 
 
 def _keys_at(keys: list[Key], numbers: IntArray) -> list[Key]:

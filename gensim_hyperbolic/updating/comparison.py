@@ -24,6 +24,12 @@ def compare_ancestors(before: Graph, after: Graph, old_of: IntArray) -> Comparis
     return Comparison(is_moved, is_kept=is_placed & ~is_regrouped, is_placed=is_placed)
 
 
+def has_other_links_among(before: Graph, after: Graph, old_of: IntArray) -> BoolArray:
+    """Flag the nodes that have gained or lost a link to another node of those that `old_of` matches."""
+    _, differs_in_shared = _differences(before.given, after.given, old_of)
+    return differs_in_shared
+
+
 def _differences(before: Adjacency, after: Adjacency, old_of: IntArray) -> tuple[BoolArray, BoolArray]:
     """Flag the old nodes whose rows differ at all, and those whose rows differ in nodes that both releases have."""
     is_old = old_of >= 0

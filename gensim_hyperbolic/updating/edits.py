@@ -25,7 +25,7 @@ def moved(relations: Relations, graph: Graph, node: int, parents: Collection[int
     is_below_itself = graph.is_hierarchy and any(node in graph.ancestors[parent] for parent in parents)
     if node in parents or is_below_itself:
         raise ValueError(f"{brief(relations.nodes[node])} cannot lie below itself, or below one of its descendants")
-    old_parents = set(_direct_parents(graph, node))
+    old_parents = set(_stated_parents(graph, node, _is_closure(graph)))
     cut = [Link(node, parent) for parent in sorted(old_parents - set(parents))]
     added = [Link(node, parent) for parent in sorted(set(parents) - old_parents)]
     return _Edit(relations, graph, gone=[], cut=cut, added=added).result()
@@ -41,6 +41,17 @@ def _direct_parents(graph: Graph, node: int) -> list[int]:
     return graph.ancestors[node][graph.direct[entries]].tolist()
 
 
+def _is_closure(graph: Graph) -> bool:
+    """Return whether the given pairs are all that the links imply, and more than the links."""
+    implies_nothing_more = len(graph.given.targets) == len(graph.ancestors.targets)
+    return graph.is_hierarchy and implies_nothing_more and not graph.direct.all()
+
+
+def _stated_parents(graph: Graph, node: int, is_closure: bool) -> list[int]:
+    """Return the parents that the pairs give a node. Of a closure's, only the direct ones count."""
+    return _direct_parents(graph, node) if is_closure else graph.given[node].tolist()
+
+
 class _Edit:
     """Nodes that go, links that are cut and links that are added. Relations that are a closure stay one."""
 
@@ -53,8 +64,7 @@ class _Edit:
         self._is_gone[gone] = True
         self._children = relations.pairs[:, 0]
         self._parents = relations.pairs[:, 1]
-        implies_nothing_more = len(graph.given.targets) == len(graph.ancestors.targets)
-        self._is_closure = graph.is_hierarchy and implies_nothing_more and not graph.direct.all()
+        self._is_closure = _is_closure(graph)
 
     def result(self) -> Relations:
         old = self._relations
@@ -132,7 +142,7 @@ class _Edit:
 
     def _edited_parents(self, child: int) -> list[int]:
         """Return the parents that a node has once links are cut and added, whether or not they are gone."""
-        parents = _direct_parents(self._graph, child) if self._is_closure else self._graph.given[child].tolist()
+        parents = _stated_parents(self._graph, child, self._is_closure)
         uncut = [parent for parent in parents if Link(child, parent) not in self._cut]
         return uncut + [link.parent for link in self._added if link.child == child]
 
@@ -141,9 +151,8 @@ class _Edit:
         length_of = {}
         for link in self._added:
             is_old_link = np.zeros(len(lengths), bool)
-            for child, parent in self._cut:
-                if child == link.child:
-                    is_old_link |= self._rows_of(child, parent) | self._rows_of(parent, child)
+            for parent in self._graph.given[link.child].tolist():
+                is_old_link |= self._rows_of(link.child, parent) | self._rows_of(parent, link.child)
             length_of[link] = np.fmin.reduce(lengths[is_old_link], initial=np.nan)
         return length_of
 

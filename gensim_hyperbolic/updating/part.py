@@ -112,13 +112,13 @@ def _families_and_ancestors(is_leaf: BoolArray, before: _Columns, after: _Column
     is_member = is_leaf.copy()
     for leaf in np.flatnonzero(is_leaf).tolist():
         is_member[after.lowest_parents(leaf, len(is_leaf))] = True
-    _spread(is_member, after.parents, after.children)
+    spread(is_member, after.parents, after.children)
     is_member[before.parents[is_leaf[before.children]]] = True
-    _spread(is_member, after.children, after.parents)
+    spread(is_member, after.children, after.parents)
     return is_member
 
 
-def _spread(is_reached: BoolArray, sources: IntArray, targets: IntArray) -> None:
+def spread(is_reached: BoolArray, sources: IntArray, targets: IntArray) -> None:
     """Flag all nodes that the flagged ones lead to."""
     while True:
         reached = targets[is_reached[sources]]

@@ -168,8 +168,8 @@ def test_a_turned_model_turns_later_pairs_after_it_is_loaded(tmp_path, no_warnin
     assert model.hierarchy.parents("built") == ["n5"]
     changes = model.update([*DOWNWARD, ("n7", "updated")])
     assert (changes.added, changes.moved, model.hierarchy.parents("updated")) == (["updated"], [], ["n7"])
-    model.move("updated", ["n8", "n9"])
-    model.remove("n120", links=[("updated", "n8")])
+    model.move("updated", ["n8", "n9"], retrain=True)
+    model.remove("n120", links=[("updated", "n8")], retrain=True)
     assert set(model.train_data) == {*TREE[:-1], ("updated", "n9")}
     model.train_data = DOWNWARD[:-1]
     assert list(model.train_data) == TREE[:-1]
@@ -191,11 +191,11 @@ def test_a_release_that_comes_the_other_way_round_is_turned(source):
     assert [warning.filename for warning in caught] == [__file__]
 
 
-@pytest.mark.filterwarnings("ignore:.*(keys are new|lie on cycles|since the last full training)")
+@pytest.mark.filterwarnings("ignore:.*lie on cycles")
 @pytest.mark.parametrize(("first", "later"), [(TREE, NETWORK), (NETWORK, TREE)])
 def test_an_update_keeps_the_kind(first, later, tmp_path):
     model = reloaded(PoincareModel(first, size=3).train(1), tmp_path)
-    model.update(later)
+    model.update(later, allow_removal=True, retrain=True)
     model.build_vocab(later[:3], update=True)
     assert model.directed == (first is TREE)
     assert model.training_graph().directed == (first is TREE)

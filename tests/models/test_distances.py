@@ -1,5 +1,6 @@
 import copy
 import warnings
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from gensim_hyperbolic import (
     sweep,
     wordnet,
 )
+from gensim_hyperbolic.methods.distances import distances_method
 
 SPECIES = {
     ("human", "apes"): 6, ("chimp", "apes"): 7, ("apes", "primates"): 20, ("lemur", "primates"): 30,
@@ -104,7 +106,8 @@ def test_the_hierarchy_is_closed_even_if_training_did_without(monkeypatch):
 def test_the_trees_of_a_forest_stay_apart():
     kv = trained([("a", "x"), ("b", "x"), ("c", "y"), ("d", "y"), ("alone", "alone")]).kv
     assert kv.path_length("a", "b") == pytest.approx(2, rel=0.05)
-    assert min(kv.path_length("a", "c"), kv.path_length("a", "alone")) > 2.5
+    assert kv.path_length("a", "c") == kv.path_length("a", "alone") == np.inf
+    assert min(kv.distance("a", "c"), kv.distance("a", "alone")) > 2.5 * kv.scale
 
 
 def test_a_length_of_zero_joins_two_points():
@@ -123,18 +126,20 @@ def test_a_senseless_length_names_its_link_and_changes_nothing(species, length):
     assert species.train_data.lengths.tolist() == list(SPECIES.values())
 
 
-def test_missing_lengths_are_told():
-    with pytest.warns(UserWarning, match="from 'rat' to 'rodents' has no length"):
+def test_missing_lengths_are_refused():
+    with pytest.raises(ValueError, match="from 'rat' to 'rodents' has no length"):
         trained(with_lengths(SPECIES | {("rat", "rodents"): np.nan}), 1)
     with pytest.raises(ValueError, match="every link has the length 0"):
         trained(with_lengths(dict.fromkeys(SPECIES, 0)))
 
 
-def test_weights_are_not_taken_for_lengths_in_silence():
+def test_weights_are_not_taken_for_lengths_or_passed_over():
     relations = with_lengths(SPECIES)
     relations.weights, relations.lengths = relations.lengths, None
-    with pytest.warns(UserWarning, match="weights are not lengths.*length="):
-        assert trained(relations).kv.path_length("human", "rat") == pytest.approx(5, rel=0.03)
+    with pytest.raises(ValueError, match=r"weights, which are not lengths.*length="):
+        trained(relations)
+    relations.weights = None
+    assert trained(relations).kv.path_length("human", "rat") == pytest.approx(5, rel=0.03)
 
 
 LINKS = st.dictionaries(
@@ -145,10 +150,10 @@ LINKS = st.dictionaries(
 @settings(max_examples=25)
 @given(LINKS, LINKS, st.booleans(), st.sampled_from([2, 5]), st.sampled_from(["poincare", "euclidean"]))
 def test_any_graph_and_any_next_release_give_finite_path_lengths(first, second, directed, size, space):
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), mock.patch.object(distances_method, "_EPOCHS", 1):
         warnings.simplefilter("ignore", UserWarning)
         model = trained(with_lengths(first), 1, directed=directed, size=size, geometry=space)
-        model.update(with_lengths(second))
+        model.update(with_lengths(second), retrain=True, allow_removal=True)
     assert np.isfinite([model.kv.path_length(model.infer_vector([8]), key) for key in model.kv.index_to_key]).all()
 
 
@@ -227,14 +232,22 @@ def test_lengths_in_a_new_unit_get_a_new_scale(species):
     assert species.kv.path_length("human", "rat") == pytest.approx(78_000, rel=0.03)
 
 
-def test_an_update_that_outgrows_the_ball_warns(species):
-    with pytest.warns(UserWarning, match="train a new model") as caught:
-        species.update(with_lengths(SPECIES | {("rat", "rodents"): 1e4}))
-    first, second = (warning for warning in caught if not str(warning.message).startswith("numpy.isfortran"))
-    assert "no longer fit" in str(first.message)
-    assert "distortion has risen" in str(second.message)
-    assert first.filename == second.filename == __file__
-    assert species.kv.norms.max() < 1
+def test_an_update_that_outgrows_the_ball_needs_a_new_scale(species):
+    release = with_lengths(SPECIES | {("rat", "rodents"): 1e4})
+    before = species.kv.path_length("human", "rat")
+    with pytest.raises(ValueError, match=r"would not fit in the ball.*retrain=True"):
+        species.update(release)
+    assert species.kv.path_length("human", "rat") == before
+    assert species.update(release, retrain=True).kept <= 1  # the root is at the origin
+    assert species.kv.path_length("human", "rat") == pytest.approx(10_066, rel=0.03)
+    assert species.kv.path_length("human", "mouse") == pytest.approx(76, rel=0.05)
+
+
+def test_no_path_joins_two_parts_until_an_update_does(species):
+    species.remove(links=[("rodents", "mammals")], retrain=True)
+    assert species.kv.path_length("human", "rat") == np.inf
+    species.update(with_lengths(SPECIES), retrain=True)
+    assert species.kv.path_length("human", "rat") == pytest.approx(78, rel=0.03)
 
 
 def test_a_frozen_model_grows(carnivores):

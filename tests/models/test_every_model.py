@@ -166,6 +166,52 @@ def test_a_callback_may_sort_the_vectors(case):
     assert np.array_equal(kv[expected.index_to_key], expected.vectors)
 
 
+class OnEpochEnd(CallbackAny2Vec):
+    def __init__(self, action):
+        self.on_epoch_end = action
+
+
+def test_the_next_epoch_takes_up_a_callbacks_vectors_and_alpha(case):
+    halved = []
+
+    def halve_and_all_but_stop(model):
+        if not halved:
+            model.wv.vectors *= 0.5
+            model.alpha = 1e-12
+            halved.append(model.wv.vectors.copy())
+
+    model = trained(case, callbacks=[OnEpochEnd(halve_and_all_but_stop)])
+    assert np.median(np.abs(model.kv.vectors - halved[0])) < 1e-3 * np.median(np.abs(halved[0]))
+
+
+def test_the_change_of_the_last_callback_stays(case):
+    model = trained(case, 1, callbacks=[OnEpochEnd(lambda model: model.wv.vectors.fill(0.1))])
+    assert (model.kv.vectors == model.kv.vectors.dtype.type(0.1)).all()
+
+
+@pytest.mark.parametrize(
+    ("action", "message"),
+    [
+        (lambda model: setattr(model, "negative", 3), "a callback changed negative"),
+        (lambda model: model.freeze(), "which are frozen"),
+        (lambda model: model.build_vocab([("cub", "lion.n.01")], update=True), "nodes or links"),
+        (lambda model: model.kv.vectors.fill(2), "not inside the Poincaré ball.*callback"),
+    ],
+)
+def test_other_changes_by_a_callback_are_refused(action, message):
+    with pytest.raises(ValueError, match=message):
+        trained(CASES["tuned poincare"], callbacks=[OnEpochEnd(action)])
+
+
+def test_a_regularization_coefficient_that_would_have_no_effect_is_refused():
+    with pytest.raises(ValueError, match=r"regularization_coeff=0\.5 would have no effect"):
+        CASES["tuned poincare"].make(regularization_coeff=0.5)
+    model = CASES["tuned poincare"].make(regularization_coeff=0)
+    model.regularization_coeff = 10
+    with pytest.raises(ValueError, match="regularization_coeff=10"):
+        model.train()
+
+
 def test_a_lack_of_memory_says_how_much_is_needed(case, monkeypatch):
     model = case.make(vector_size=1000)
     monkeypatch.setattr(PoincareKeyedVectors, "writable_vectors", lambda _: np.empty(2**60, np.uint8))

@@ -149,7 +149,9 @@ def test_a_long_run_does_not_crowd_a_big_family():
 def test_no_point_ever_leaves_the_ball(kernels, pairs, options, more, freeze):
     model = PoincareModel(pairs, **options).train(3)
     assert model.kv.norms.max() <= 1 - model.epsilon / 2
-    (model.freeze() if freeze else model).build_vocab([(child + 5, parent) for child, parent in more], update=True)
+    old_keys = list(model.kv.index_to_key)
+    model.build_vocab([(child + 5, parent) for child, parent in more], update=True)
+    model.freeze(old_keys if freeze else [])
     assert model.train(2).kv.norms.max() <= 1 - model.epsilon / 2
     assert np.isfinite(model.losses).all()
 

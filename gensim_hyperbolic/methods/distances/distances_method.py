@@ -9,7 +9,7 @@ from ...core.spaces import Space
 from ...evaluation.distortion import ScoredPairs
 from ...keyedvectors.calibration import Calibration
 from ...training.arguments import Defaults
-from ...training.graph_method import Comparison, FitMeasure, GraphMethod, Leaf
+from ...training.graph_method import Comparison, FitMeasure, GraphMethod, Leaf, NodeScores
 from ...training.loop import Trainer
 from ...training.state import State
 from ..calibrate import calibrate, draw_pairs
@@ -17,18 +17,23 @@ from ..start import random_points
 from . import first_layout
 from .new_row import solve_leaf
 from .path_changes import compare_paths
-from .scale import has_room
+from .scale import current_scale, has_room
 from .stress import StressTrainer
 
 _EPOCHS = 20
 _CHECKED_PAIRS = 1000  # true pairs, which tell the share that is believed to about 0.02
-_SCORED_SOURCES = 100  # they tell the distortion to about a twentieth of itself
+_DISTORTION = FitMeasure("distortion", "the distortion", best=0, tolerance=0.01, local_tolerance=0.05)
+# Short paths are few among all, and a full training fits them far less closely.
+_NEAR_DISTORTION = FitMeasure(
+    "near_distortion", "the distortion of the links", best=0, tolerance=0.1, local_tolerance=0.3
+)
+_WORST_NEAR_ERROR = 3  # or a link that is all but 0 long would outweigh the rest
 
 
 class DistancesMethod(GraphMethod[MeasuredGraph]):
     """Here `negative` is the number of sources in a step."""
 
-    fit_measure = FitMeasure(name="distortion", higher_is_better=False, worsening="the distortion has risen")
+    scored_nodes = 100  # they tell the distortion to about a twentieth of itself
 
     @staticmethod
     def defaults(size: int, space: Space, directed: bool) -> Defaults:
@@ -53,6 +58,10 @@ class DistancesMethod(GraphMethod[MeasuredGraph]):
     def trainer(self, state: State, graph: MeasuredGraph) -> Trainer:
         return StressTrainer(state, graph.skeleton, self.settings)
 
+    def mark_rows(self, state: State, graph: MeasuredGraph) -> None:
+        super().mark_rows(state, graph)
+        state.mark_components(graph.skeleton.parts[graph.skeleton.positions])
+
     def calibrate(self, state: State, graph: MeasuredGraph) -> Calibration | None:
         """A path has no direction, so the radii tell ancestors from the rest only where the roots lie innermost."""
         if graph.is_too_deep:
@@ -65,15 +74,29 @@ class DistancesMethod(GraphMethod[MeasuredGraph]):
         is_believed = calibration.probabilities(children, ancestors, self.settings.space) > 0.5
         return calibration if is_believed.mean() > 0.5 else None
 
-    def score_fit(self, state: State, graph: MeasuredGraph) -> float:
+    def score_nodes(self, state: State, graph: MeasuredGraph, nodes: IntArray) -> NodeScores:
+        """A node's distortion is the mean relative error of its paths: of all, and of those as short as its links."""
         points = state.kv.vectors[state.rows()]
         pairs = ScoredPairs(graph.skeleton, graph.skeleton.positions, points, self.settings.space)
-        return pairs.scores(state.kv.scale, _SCORED_SOURCES, self.settings.workers)["distortion"]
+        scale = current_scale(state.kv, graph.skeleton, self.settings) / graph.skeleton.unit
+        distortions = np.full(len(nodes), np.nan)
+        near_distortions = distortions.copy()
+        for place, (node, paths, distances) in enumerate(pairs.of_sources(nodes)):
+            is_apart = paths > 0
+            if not is_apart.any():
+                continue
+            paths = paths[is_apart]
+            errors = np.abs(distances[is_apart] / scale / paths - 1)
+            distortions[place] = errors.mean()
+            longest_link = graph.links.rows.take(np.array([node]), graph.links.lengths).max()
+            is_near = paths <= max(longest_link, paths.min()) * (1 + 1e-9)  # a sum of lengths is rounded
+            near_distortions[place] = np.minimum(errors[is_near], _WORST_NEAR_ERROR).mean()
+        return {_DISTORTION: distortions, _NEAR_DISTORTION: near_distortions}
 
-    def update_warning(self, state: State, graph: MeasuredGraph) -> str | None:
+    def update_fault(self, state: State, graph: MeasuredGraph) -> str | None:
         if state.kv.scale is None or has_room(graph.skeleton, state.kv.scale, self.settings):
             return None
-        return "the longest paths no longer fit in the ball at the model's scale, and come out short; train a new model"
+        return "the longest paths would not fit in the ball at the model's scale, and would come out short"
 
     def is_trained(self, state: State) -> bool:
         return state.kv.scale is not None

@@ -33,16 +33,6 @@ def describe_poor_fit(state: State, graph: Graph, settings: Settings) -> str | N
     return f"{fault}; {remedies}"
 
 
-def sampled_map(state: State, graph: Graph, settings: Settings, among: BoolArray, count: int) -> float:
-    """Return the MAP of up to `count` of the nodes that `among` flags."""
-    ancestor_counts = graph.ancestors.lengths
-    nodes = _sample(among & (ancestor_counts > 0), count, settings)
-    if not len(nodes):
-        return 1.0
-    nearer = _count_nearer(state, graph, settings, nodes)
-    return float(average_precisions(nearer, ancestor_counts[nodes]).mean())
-
-
 def _count_nearer(state: State, graph: Graph, settings: Settings, nodes: IntArray) -> IntArray:
     """Count, for each ancestor of these nodes, the other nodes that are at least as near."""
     index = Index(state.kv.vectors.take(state.rows(), axis=0), settings.space)
@@ -56,7 +46,11 @@ def _sample(is_eligible: BoolArray, count: int, settings: Settings) -> IntArray:
 
 
 def _poor_ranks(state: State, graph: Graph, settings: Settings) -> str | None:
-    precision = sampled_map(state, graph, settings, ~state.frozen, _CHECKED_NODES)
+    ancestor_counts = graph.ancestors.lengths
+    nodes = _sample(~state.frozen & (ancestor_counts > 0), _CHECKED_NODES, settings)
+    if not len(nodes):
+        return None
+    precision = average_precisions(_count_nearer(state, graph, settings, nodes), ancestor_counts[nodes]).mean()
     if precision >= _LEAST_MAP:
         return None
     return f"the vectors fit poorly: MAP is {precision:.2f} on a sample of the nodes"

@@ -16,10 +16,13 @@ from ...training.state import State
 from .batch_trainer import ADAM, MIN_DERIVATIVE, moments_for
 from .ordering import IS_DIRECT
 from .placement import leaf_start
+from .several_parents import shifted_between_parents
+from .snug_leaves import has_room_for_snug_leaves, snug_points
 
 _EPOCHS = 3  # each looks for the nearest points anew, which is most of the cost
 _PASSES = 12  # in an epoch; the last parent of several is reached in about twenty
 _NEGATIVES = 32
+_TRIES = 3  # of directions for a snug point; each takes a search
 # The rest are as at the end of the default method's training, whose recipe gives the reasons.
 _RATE = 0.5
 _INVERSE_TEMPERATURE = 8
@@ -31,6 +34,12 @@ def solve_leaf(state: State, graph: Graph, leaf: Leaf, settings: Settings, epoch
     kv = state.kv
     ancestors, is_direct = _ancestors_of_leaf(graph, leaf.parents)
     ancestor_rows = kv.rows_of([state.nodes[node] for node in ancestors.tolist()])
+    has_cones = has_room_for_snug_leaves(graph, settings)
+    has_one_parent = np.count_nonzero(is_direct) == 1
+    if has_cones and has_one_parent:
+        snug_point = _snug_point(state, graph, leaf, ancestors[0], ancestor_rows, settings)
+        if snug_point is not None:
+            return snug_point
     point = leaf_start(graph, ancestors[0], kv.vectors[ancestor_rows[0]].astype(np.float64), settings)
 
     epochs = _EPOCHS if epochs is None else epochs
@@ -43,7 +52,29 @@ def solve_leaf(state: State, graph: Graph, leaf: Leaf, settings: Settings, epoch
         negative_rows = sorted(set(nearest.rows.tolist()) - {*ancestor_rows.tolist(), search.NO_ROW})
         rows = np.vstack([kv.vectors[ancestor_rows], kv.vectors[negative_rows], point])
         point = _descend(rows, is_direct, moments, rates_of_epoch, settings)
+
+    if has_cones and epochs and not has_one_parent and kv.calibration is not None:
+        ancestor_points = kv.vectors[ancestor_rows].astype(np.float64)
+        rivals = kv.vectors[negative_rows]
+        point = shifted_between_parents(point, ancestor_points, is_direct, rivals, kv.calibration, settings)
     return point.astype(settings.dtype)
+
+
+def _snug_point(
+    state: State, graph: Graph, leaf: Leaf, parent: int, ancestor_rows: IntArray, settings: Settings
+) -> FloatArray | None:
+    """Return a point close below the leaf's only parent that has the ancestors nearest, if a few tries find one."""
+    kv = state.kv
+    is_in_graph = leaf.row != search.NO_ROW
+    relative_count = max(0, int(graph.tree.sizes[parent]) - 1 - is_in_graph)
+    seed = [int(graph.depth[parent]), relative_count]  # siblings and children must not all take one direction
+    tries = snug_points(state, graph, np.full(_TRIES, parent), np.full(_TRIES, relative_count), settings, seed)
+    for point in tries.astype(settings.dtype):
+        with kv.naming_keys():
+            nearest = search.nearest(settings.space, point, kv.vectors, len(ancestor_rows), skip=leaf.row).rows
+        if nearest[0] == ancestor_rows[0] and np.isin(nearest, ancestor_rows).all():
+            return point
+    return None
 
 
 def _ancestors_of_leaf(graph: Graph, parents: IntArray) -> tuple[IntArray, BoolArray]:

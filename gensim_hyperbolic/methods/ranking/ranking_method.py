@@ -6,21 +6,20 @@ from ...core.aliases import BoolArray, FloatArray, IntArray
 from ...core.graph import Graph, build_graph
 from ...core.relations import Relations
 from ...keyedvectors.calibration import Calibration
-from ...training.graph_method import Comparison, FitMeasure, GraphMethod, Leaf
+from ...training.graph_method import Comparison, GraphMethod, Leaf, NodeScores
 from ...training.state import State
 from ...updating.comparison import compare_ancestors
 from ..calibrate import calibrate
 from . import placement
-from .fit_check import sampled_map
+from .node_scores import score_nodes
 from .one_row import solve_leaf
-
-_SCORED_NODES = 1000  # they tell the MAP to about 0.005
+from .snug_leaves import has_room_for_snug_leaves, place_snug_subtrees
 
 
 class RankingMethod(GraphMethod[Graph]):
     """A subclass gives its `defaults`, its `default_epochs` and its `trainer`."""
 
-    fit_measure = FitMeasure(name="map", higher_is_better=True, worsening="MAP has fallen")
+    scored_nodes = 1000  # they tell the MAP to about 0.005
 
     def build_graph(self, links: Relations) -> Graph:
         settings = self.settings
@@ -35,9 +34,8 @@ class RankingMethod(GraphMethod[Graph]):
     def calibrate(self, state: State, graph: Graph) -> Calibration:
         return calibrate(state, graph, self.settings)
 
-    def score_fit(self, state: State, graph: Graph) -> float:
-        every_node = np.ones(len(graph), bool)
-        return sampled_map(state, graph, self.settings, every_node, _SCORED_NODES)
+    def score_nodes(self, state: State, graph: Graph, nodes: IntArray) -> NodeScores:
+        return score_nodes(state, graph, nodes)
 
     def is_trained(self, state: State) -> bool:
         return state.burnt_in or bool(state.losses)
@@ -57,12 +55,21 @@ class RankingMethod(GraphMethod[Graph]):
         roots = np.flatnonzero(graph.parent < 0)
         has_new_sole_root = graph.is_hierarchy and len(roots) == 1 and not is_placed[roots[0]]
         if has_new_sole_root and is_held.any():
-            # The old root has the centre, and the new one must lie inside it.
+            # The old root has the centre, and each new level above it must lie further in.
+            chain = [roots[0]]
             children = np.flatnonzero(graph.parent == roots[0])
-            points[roots[0]] = placement.innermost_point(points[children], self.settings)
-            is_held[roots[0]] = True
+            while len(children) == 1 and not is_placed[children[0]]:
+                chain.append(children[0])
+                children = np.flatnonzero(graph.parent == children[0])
+            below = children
+            for node in reversed(chain):
+                points[node] = placement.innermost_point(points[below], self.settings)
+                below = np.array([node])
+            is_held[chain] = True
             if len(children) > 1 and np.count_nonzero(is_held[children]) == 1:
                 is_held[children] = state.frozen[children]  # the old root makes way for its new siblings
+        if has_room_for_snug_leaves(graph, self.settings):
+            is_held[place_snug_subtrees(state, graph, is_held, self.settings)] = True
         return is_held
 
     def has_local_leaves(self, state: State) -> bool:

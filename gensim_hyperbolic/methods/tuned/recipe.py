@@ -169,7 +169,7 @@ def _among_frozen(recipe: Recipe, graph: Graph, settings: Settings, frozen: Bool
     if settings.size == 2:
         return recipe
     # Parents that cannot come nearer each other must be reached: by a soft loss first, and before other ancestors.
-    return replace(recipe, inverse_temperatures=(2, 4, 8), rank_weight=(0, 0), direct_weight=4, parent_weight=1)
+    return replace(recipe, inverse_temperatures=(2, 4, 8), rank_weight=(0, 0), direct_weight=4, parent_weight=3)
 
 
 def _novelty(graph: Graph, second_links: int) -> float:
