@@ -36,6 +36,9 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
     hardly differ. These features depend on the vectors alone, so `transform` works without `fit`. A
     clone shares the vectors, so cross-validation does not copy them.
 
+    If the vectors have labels or old ids, any name that `kv.resolve` knows stands for its key, and a
+    term that was split stands for each of its replacements.
+
     Args:
         vectors: `PoincareKeyedVectors`, or a model that has them.
         unknown: "ignore" leaves unknown keys out of a bag, and gives zeros for a sample with no
@@ -94,13 +97,12 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
             landmark.
         """
         kv = self._checked_vectors()
-        bags = []
-        ignored_keys: set[Key] = set()
-        for number, sample in enumerate(_samples(X), start=1):
-            bag, unknown_keys = self._look_up(kv, sample, number)
-            bags.append(bag)
-            ignored_keys.update(unknown_keys)
-        refuse_lookalikes(ignored_keys, kv.key_to_index)
+        samples = [_keys_of(kv, sample, number) for number, sample in enumerate(_samples(X), start=1)]
+        unknown_keys = dict.fromkeys(key for keys in samples for key in keys if key not in kv.key_to_index)
+        rows_of_name = self._rows_of_other_names(kv, list(unknown_keys))
+        bags = [_bag(kv, keys, rows_of_name) for keys in samples]
+        if self.unknown == "error" and [] in bags:
+            raise ValueError(f"sample {bags.index([]) + 1} is an empty bag; unknown='ignore' gives it zeros")
         if self.pooling == "best_match":
             return _best_match_features(kv, bags, self._landmark_rows(kv))
         return _centroid_features(kv, bags)
@@ -132,22 +134,18 @@ class PoincareVectorizer(TransformerMixin, BaseEstimator):
     def _landmark_rows(self, kv: PoincareKeyedVectors) -> IntArray:
         return np.argsort(kv.norms, kind="stable")[: self.landmarks]
 
-    def _look_up(self, kv: PoincareKeyedVectors, sample: object, number: int) -> tuple[Bag, list[Key]]:
-        """Return a sample's bag, and the unknown keys that were left out of it."""
-        bag = []
-        unknown_keys = []
-        try:
-            for key in kv.as_keys(sample):
-                if key in kv.key_to_index or self.unknown == "error":
-                    bag.append(kv.get_index(key))
-                else:
-                    unknown_keys.append(key)
-        except TypeError:  # something in it cannot be a key
-            raise ValueError(f"sample {number} is neither a key nor a list of keys: {brief(sample)}") from None
-        if not bag and self.unknown == "error":
-            raise ValueError(f"sample {number} is an empty bag; unknown='ignore' gives it zeros")
-        bag.sort()  # the order of a set varies between runs, and would change the last digits
-        return bag, unknown_keys
+    def _rows_of_other_names(self, kv: PoincareKeyedVectors, names: list[Key]) -> dict[Key, list[int]]:
+        """Return the rows that each name stands for, of some that are no keys."""
+        rows_of_name: dict[Key, list[int]] = {name: [] for name in names}
+        if self.unknown == "ignore":
+            refuse_lookalikes(names, kv.key_to_index)
+        has_other_names = kv.labels or kv.alt_ids or kv.replacements  # word vectors have none, and heed letter case
+        if names and has_other_names:
+            resolver = kv.resolver()
+            rows_of_name = {name: kv.rows_of(resolver.find_all(name)).tolist() for name in names}
+        if self.unknown == "error":
+            kv.rows_of(name for name in names if not rows_of_name[name])  # raises, with the near matches
+        return rows_of_name
 
     def __sklearn_is_fitted__(self) -> bool:
         return True
@@ -179,6 +177,25 @@ def _samples(X: object) -> Iterable[object]:
     if isinstance(X, str | bytes | Set | Mapping) or not isinstance(X, Iterable):
         raise ValueError(f"X must be a list of keys, or of lists of keys, not {brief(X)}")
     return X
+
+
+def _keys_of(kv: PoincareKeyedVectors, sample: object, number: int) -> list[Key]:
+    try:
+        keys = kv.as_keys(sample)
+        hash(tuple(keys))
+    except TypeError:  # something in it cannot be a key
+        raise ValueError(f"sample {number} is neither a key nor a list of keys: {brief(sample)}") from None
+    return keys
+
+
+def _bag(kv: PoincareKeyedVectors, keys: list[Key], rows_of_name: dict[Key, list[int]]) -> Bag:
+    bag = []
+    for key in keys:
+        if key in kv.key_to_index:
+            bag.append(kv.key_to_index[key])
+        else:
+            bag += rows_of_name[key]
+    return sorted(bag)  # the order of a set varies between runs, and would change the last digits
 
 
 def _centroid_features(kv: PoincareKeyedVectors, bags: list[Bag]) -> FloatArray:

@@ -283,11 +283,10 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         """
         if name in self.key_to_index:
             return self.index_to_key[self.key_to_index[name]]
-        if self._resolver is None or not self._resolver.is_for(self):
-            self._resolver = Resolver(self)
-        key = self._resolver.find(name)
+        resolver = self.resolver()
+        key = resolver.find(name)
         if key is None:
-            raise self._resolver.error_for(name)
+            raise resolver.error_for(name)
         return key
 
     def key_for_label(self, label: str) -> Key:
@@ -706,7 +705,9 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         """
         known = [word for word in words if word in self]
         if len(known) < len(words):
-            logger.warning("ignoring unknown keys: %s", brief([word for word in words if word not in self]))
+            unknown = [word for word in words if word not in self]
+            refuse_lookalikes(unknown, self.key_to_index)
+            logger.warning("ignoring unknown keys: %s", brief(unknown))
         centroid = self.get_mean_vector(known)
         similarities = 1 / (1 + self.distances(centroid, known))
         pairs = zip(similarities.tolist(), known, strict=True)
@@ -1085,7 +1086,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         - `marks.connected_component`, for path lengths in a graph of several parts, has the part of
           each key.
 
-        The header's metadata has `version`, `geometry` and `crc32`, a checksum of the tensors that
+        The header's metadata has `version`, `geometry` and a `checksum` of the tensors, which
         `load_safetensors` verifies.
 
         Args:
@@ -1371,6 +1372,15 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         if None in rows:
             raise UnknownKeyError(keys[rows.index(None)], self.key_to_index, self.labels)
         return np.array(rows, np.int64)
+
+    def resolver(self) -> Resolver:
+        """Return a resolver for many names. It holds only until the keys or their names change.
+
+        :meta private:
+        """
+        if self._resolver is None or not self._resolver.is_for(self):
+            self._resolver = Resolver(self)
+        return self._resolver
 
     def _is_unknown_key(self, item: KeyOrVector) -> bool:
         return self.is_one_key(item) and item not in self

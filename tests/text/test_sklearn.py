@@ -42,6 +42,15 @@ def test_a_key_of_another_type_is_refused():
         PoincareVectorizer(vectors()).transform([["far", "7"]])
 
 
+@pytest.mark.parametrize("unknown", ["ignore", "error"])
+def test_old_ids_and_labels_stand_for_their_keys(unknown):
+    kv = vectors()
+    kv.labels["far"] = "Far away"
+    kv.replacements["split"] = ("far", "up")
+    transform = PoincareVectorizer(kv, unknown=unknown).transform
+    np.testing.assert_array_equal(transform(["far away", "split"]), transform(["far", ["far", "up"]]))
+
+
 def test_a_repeated_key_counts_each_time():
     expected = geometry.log0(geometry.centroid([POINTS["far"], POINTS["up"]], [1, 2]))
     np.testing.assert_allclose(PoincareVectorizer(vectors()).transform([["up", "far", "up"]]), [expected])

@@ -120,7 +120,8 @@ class Corpus:
 
 def _check_sentences(sentences: object) -> None:
     if isinstance(sentences, str | bytes | os.PathLike):
-        raise ValueError(f"sentences must be {_EXPECTED}, not {brief(sentences)}; name a file with corpus_file=")
+        shown = brief(shown_name(os.fsdecode(sentences)))  # a URI may hold a secret
+        raise ValueError(f"sentences must be {_EXPECTED}, not {shown}; name a file with corpus_file=")
     if isinstance(sentences, Iterator):
         raise ValueError(
             "the sentences are read several times, and a generator or other iterator only once; "
