@@ -97,6 +97,10 @@ def test_gensims_sample_is_believed_after_long_runs(runs, size):
     assert model.kv.is_a(*map(list, zip(*links, strict=True))).min() > 0.5
 
 
+def test_flat_space_keeps_parents_nearest_too(mammals):
+    assert share_of_parents_found(PoincareModel(mammals, size=50, geometry="euclidean").train()) >= 0.9
+
+
 def test_a_long_run_makes_no_answer_worse():
     pairs = wordnet.relations("artifact.n.01")  # big enough to have low nodes
     scores = []

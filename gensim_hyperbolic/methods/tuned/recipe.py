@@ -99,7 +99,7 @@ _DISK = Recipe(
     chain_weight=0,
     relative_weight=0,
 )
-# Flat space cannot keep every ancestor near. Its random start takes longer, and has no tree whose order could be kept.
+# Flat space cannot keep every ancestor near. Its random start takes longer, and only the parent's rank is kept.
 _FLAT = Recipe(
     epochs=24,
     low_height=-1,
@@ -107,7 +107,7 @@ _FLAT = Recipe(
     slows_long_runs=False,
     inverse_temperatures=(8, 16),
     rank_weight=(0, -0.3),
-    parent_weight=0,
+    parent_weight=0.3,
     chain_weight=0,
     relative_weight=0,
     hard_negatives=32,
