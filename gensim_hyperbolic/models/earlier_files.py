@@ -15,7 +15,7 @@ from .model_settings import Arguments, method_for
 def complete_state(state: State, model: Arguments) -> None:
     """Write down the lengths that were taken for granted, and mark the sides and parts of the graph in the vectors."""
     links = state.links
-    has_path_lengths = model.method == "distances"
+    has_path_lengths = state.kv.scale is not None
     if links is None or not len(links) or (model.directed and not has_path_lengths):
         return
     # Users can leave a model in any state, and its file must open all the same. The calls that need more say so.
