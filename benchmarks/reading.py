@@ -1,8 +1,9 @@
 """Times `read_relations` on big tables against a bare csv.reader loop that fills a dict of keys.
 
-    python benchmarks/reading.py [--rows 5000000] [--repeats 3] [--memory] [--ncbi nodes.dmp]
+    python benchmarks/reading.py [--rows 5000000] [--repeats 3] [--memory] [--ncbi nodes.dmp] [--growth]
 
 Times are the process's CPU seconds, the best of the repeats. The target is a ratio of at most 3.
+--growth shows instead how each shape's time and memory grow from a fiftieth of the rows to ten times as many.
 """
 
 import argparse
@@ -10,7 +11,6 @@ import csv
 import shutil
 import tempfile
 import time
-import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -120,14 +120,52 @@ def measure_ncbi(path: Path, repeats: int) -> None:
     compare("with names.dmp", partial(bare_ncbi, path, with_names=True), partial(read_relations, path), repeats)
 
 
+def lineage(node: int) -> list[str]:
+    """Return the names above a node and its own, in a tree in which each has nine children."""
+    digits = np.base_repr(node + 1, 9)
+    return [f"n{digits[:depth]}" for depth in range(1, len(digits) + 1)]
+
+
+# The row of each node, and the options that read such rows. The last is refused, which tries the call that it shows.
+SHAPES: dict[str, tuple[Callable[[int], str], dict[str, object]]] = {
+    "links": (lambda node: f"{node + 1},Node {node},{node // 9 or 'NULL'}", {"child": 0, "parent": 2, "label": 1}),
+    "levels": (lambda node: ",".join([*lineage(node), *[""] * 7][:7]), {"levels": range(7)}),
+    "paths": (lambda node: " > ".join(lineage(node)), {}),
+    "codes": (lambda node: f"{lineage(node)[-1]},Node {node}", {"code": 0}),
+    "upside down": (lambda node: f"n{node // 9},n{node + 1}", {}),
+}
+
+
+def read_or_refuse(path: Path, options: dict[str, object]) -> None:
+    try:
+        read_relations(path, **options)
+    except ValueError as error:
+        if "This call gives" not in str(error):
+            raise
+
+
+def measure_growth(rows: int) -> None:
+    print(f"{'shape':14}{'rows':>10}{'s':>8}{'peak MB':>9}")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.txt")
+        for name, (row_of, options) in SHAPES.items():
+            for count in (rows, 10 * rows):
+                path.write_text("\n".join(map(row_of, range(count))))
+                read = partial(read_or_refuse, path, options)
+                print(f"{name:14}{count:10,}{cpu_seconds(read):8.2f}{traced_megabytes(read):9.0f}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, default=5_000_000)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--memory", action="store_true", help="also trace peak memory, which is slow")
     parser.add_argument("--ncbi", type=Path, help="also time this nodes.dmp, as in Debian's emboss-data")
+    parser.add_argument("--growth", action="store_true", help="measure each shape at two sizes")
     arguments = parser.parse_args()
-    warnings.simplefilter("ignore", UserWarning)  # the reader warns of a root named 0, and of nodes without names
+    if arguments.growth:
+        measure_growth(arguments.rows // 50)
+        return
     print(f"{arguments.rows:,} rows")
     print(f"{'table':18}{'bare s':>8}{'ours s':>8}{'ratio':>7}")
     measure_tables(arguments.rows, arguments.repeats, trace_memory=arguments.memory)

@@ -4,13 +4,14 @@ import argparse
 from typing import Any, NamedTuple
 
 from .. import wordnet
+from ..core.checks import brief
 from ..core.files import STDIN, STDOUT, shown_name
 from ..core.graph import CLOSURE_LIMIT
 from ..core.relations import Relations
 from ..keyedvectors import PoincareKeyedVectors
 from ..keyedvectors.tensors import is_safetensors
 from ..models.poincare import PoincareModel
-from ..readers import FORMATS, read_relations
+from ..readers import FORMATS, read_either_way
 from ..storage import converted, load_any
 
 Options = dict[str, Any]  # keyword arguments for a call of the library, as argparse parsed them
@@ -32,17 +33,18 @@ _COLUMN_OPTIONS = {
 _TEXT_OPTIONS = {
     "format": f"the file's format: {', '.join(FORMATS)} (default: detected from its name and content)",
     "separator": "the text between the names of a path, or between several keys in a cell",
-    "missing": "the text that stands for no parent or no name, such as 0 or NULL",
-    "sheet": "a workbook's sheet, by its name or its position from 0 (default: the first that is visible and filled)",
+    "missing": "the text that stands for no parent or no name, or '' for none (default: usual marks, such as NULL)",
+    "sheet": "a workbook's sheet, by its name or its position from 0 (default: the only one that has relations)",
     "delimiter": "the character between cells, or tab or space (default: detected)",
     "encoding": "the text encoding (default: UTF-8)",
     "language": "the language of the labels to read from RDF, such as de",
 }
 _SWITCHES = {
     "header": "whether the table's first row names its columns (default: detected)",
+    "comments": "whether lines that start with # or % are comments (default: unless they have the cells of a row)",
     "support": "whether numbers on a Newick tree's inner nodes are support values, and not names",
 }
-_READER_OPTIONS = (*_COLUMN_OPTIONS, *_TEXT_OPTIONS, *_SWITCHES, "levels", "relations")
+_READER_OPTIONS = (*_COLUMN_OPTIONS, *_TEXT_OPTIONS, *_SWITCHES, "levels", "where", "tree", "relations")
 
 
 # Declaring the arguments
@@ -98,6 +100,13 @@ def _add_reader_options(parser: argparse.ArgumentParser) -> None:
         action="extend",
         help="a column for each level, from the top down, with spaces or commas between them",
     )
+    group.add_argument(
+        "--where",
+        metavar="COLUMN=VALUE",
+        action="append",
+        help="read only the rows that have this value; may be repeated, for more columns or more values",
+    )
+    group.add_argument("--tree", type=int, metavar="N", help="one of several Newick trees, by its position from 0")
     for name in (*_TEXT_OPTIONS, *_SWITCHES):
         _add_text_option(group, name)
     group.add_argument(
@@ -190,7 +199,20 @@ def read_source(source: str, arguments: argparse.Namespace, closed_wordnet: bool
     levels = options.get("levels", [])
     if len(levels) == 1:
         options["levels"] = levels[0].split(",")
-    return read_relations(source, **options)
+    if "where" in options:
+        options["where"] = _values_by_column(options["where"])
+    return read_either_way(source, **options)
+
+
+def _values_by_column(choices: list[str]) -> dict[str, list[str]]:
+    """Parse the values of --where. An empty one chooses all rows."""
+    values: dict[str, list[str]] = {}
+    for choice in filter(None, choices):
+        column, equals, value = choice.partition("=")
+        if not equals:
+            raise ValueError(f"--where takes a column and a value, as in relation=is_a, not {brief(choice)}")
+        values.setdefault(column, []).append(value)
+    return values
 
 
 def read_for_model(source: str, arguments: argparse.Namespace, model: PoincareModel | None) -> Relations:

@@ -9,7 +9,7 @@ import numpy as np
 from .checks import flag
 from .detection import detect
 from .kinds import Claim, Kind
-from .relations import Pair, Relations
+from .relations import Pair, Relations, renumbered
 
 logger = logging.getLogger(__name__)
 
@@ -48,15 +48,10 @@ def claim_of(directed: bool) -> Claim:
 
 def turned(relations: Relations) -> Relations:
     """Return a copy with each pair swapped. Its nodes are numbered as if the pairs had been read that way."""
-    pairs = relations.pairs[:, ::-1]
-    first_places = np.full(len(relations.nodes), pairs.size)
-    np.minimum.at(first_places, pairs.ravel(), np.arange(pairs.size))
-    order = np.argsort(first_places, kind="stable")
-    new_numbers = np.argsort(order).astype(np.int32)
-
+    numbered = renumbered(relations.nodes, relations.pairs[:, ::-1])
     swapped = copy.copy(relations)
-    swapped.nodes = [relations.nodes[node] for node in order.tolist()]
-    swapped.pairs = np.ascontiguousarray(new_numbers[pairs])
+    swapped.nodes = numbered.nodes
+    swapped.pairs = numbered.pairs
     return swapped
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import kernels
+from .adjacency import inverse
 from .aliases import FilePath, FloatArray, IntArray
 from .checks import brief
 from .files import replacing
@@ -110,8 +111,8 @@ class Relations(Sequence[Pair]):
         """Write the pairs as a gensim relation file, without labels, weights or lengths.
 
         The file is UTF-8, and each line holds a child, a tab and a parent. Integer keys are written
-        as digits. If the first pair looks like a header, such as `("child", "parent")`, read the file
-        back with `header=False`.
+        as digits. `PoincareRelations` reads it back exactly, whereas `read_relations` also looks for a
+        header and for marks such as NULL.
 
         Args:
             path: A local path, or any URI that smart_open takes. A name that ends in `.gz` is compressed.
@@ -198,6 +199,16 @@ def _refuse_missing_keys(relations: Relations) -> None:
         if is_missing(key):
             row = int(np.argmax((relations.pairs == node).any(axis=1)))
             raise ValueError(f"row {row + 1} has {key} for a key: {brief(relations[row])}; a root needs no row")
+
+
+def renumbered(nodes: list[Key], pairs: IntArray) -> Relations:
+    """Return the relations that `from_pairs` would read from these pairs, without the nodes that are in none."""
+    first_places = np.full(len(nodes), pairs.size)
+    np.minimum.at(first_places, pairs.ravel(), np.arange(pairs.size))
+    order = np.argsort(first_places, kind="stable")
+    new_numbers = inverse(order).astype(np.int32)
+    used = order[: np.count_nonzero(first_places < pairs.size)]
+    return Relations(list(map(nodes.__getitem__, used.tolist())), new_numbers[pairs])
 
 
 def joined(first: Relations, second: Relations | None = None) -> Relations:

@@ -11,18 +11,19 @@ from typing import NamedTuple
 
 from ..core.checks import brief
 from ..core.files import is_compressed, replacing
-from ..readers.containers.cells import MARK_NAMES, Splitter, checked_delimiter, split_line
-from ..readers.containers.layout import TITLE_LIMIT
-from ..readers.containers.table import Row, Table
-from ..readers.containers.workbook import sheet_table
-from ..readers.formats import guess_format
+from ..core.spreadsheets import escape_formula, unescape_formula
+from ..readers.containers.cells import checked_delimiter, delimiter_name, split_line
+from ..readers.containers.delimited import data_rows
+from ..readers.containers.grid import TITLE_LIMIT, Layout, TextRow
+from ..readers.containers.table import Table
+from ..readers.containers.workbook import read_sheets
+from ..readers.formats import file_format
 from ..readers.headers import plain_name
 from ..readers.origin import Origin
 from ..readers.text import TextFile, is_comment, open_text
 
 Columns = Mapping[str, Sequence[str]]  # the headings that each column may have, best first; "name" must be there
 _DELIMITERS = "\t;,|"
-_FORMULA = re.compile(r"'*\s*[-=+@]")  # a name's own apostrophes get one more, so that reading can take one off
 _NOT_TEXT_EXTENSIONS = (".xlsx", ".xls", ".ods", ".parquet", ".json")
 
 
@@ -46,8 +47,8 @@ class _Grid(NamedTuple):
     """A file that is cut into cells."""
 
     origin: Origin
-    header: Row | None
-    rows: list[Row]
+    header: TextRow | None
+    rows: list[TextRow]
     delimiter_name: str  # in messages
 
 
@@ -69,21 +70,12 @@ def write_sheet(path: str, rows: Iterable[Sequence[str]]) -> None:
     with replacing(path, "w", encoding=encoding, newline="") as file:
         # Where Excel parts cells by semicolons, it would cut an unquoted cell at one and might find a formula.
         writer = csv.writer(file, delimiter=delimiter, quoting=csv.QUOTE_ALL if is_csv else csv.QUOTE_MINIMAL)
-        writer.writerows(map(_escape_formula, row) for row in rows)
+        writer.writerows(map(escape_formula, row) for row in rows)
 
 
 def print_sheet(rows: Iterable[Iterable[str]]) -> None:
     writer = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
-    writer.writerows(map(_escape_formula, row) for row in rows)
-
-
-def _escape_formula(cell: str) -> str:
-    """Put an apostrophe in front of a cell that a spreadsheet would take for a formula."""
-    return "'" + cell if _FORMULA.match(cell) else cell
-
-
-def _unescape_formula(cell: str) -> str:
-    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+    writer.writerows(map(escape_formula, row) for row in rows)
 
 
 def read_sheet(path: str, columns: Columns, options: ReadOptions) -> tuple[Origin, list[Record]]:
@@ -96,21 +88,26 @@ def read_sheet(path: str, columns: Columns, options: ReadOptions) -> tuple[Origi
 
 def _read_grid(path: str, columns: Columns, options: ReadOptions) -> _Grid:
     with open_text(path, options.encoding) as text:
-        file_format = guess_format(text, None, has_columns=True)
-        if file_format == "xlsx":
+        found = file_format(text, {"child": 0})  # a chosen column makes a table of any lines
+        if found == "xlsx":
             return _workbook_grid(text, columns, options)
-        if file_format != "table":
-            raise text.error(f"this looks like {file_format}, but must be a list, a table of text, or a workbook")
+        if found != "table":
+            raise text.error(f"this looks like {found}, but must be a list, a table of text, or a workbook")
         if options.sheet is not None:
             raise text.error("this is no workbook, so --sheet does not apply")
         return _text_grid(text, columns, options)
 
 
 def _workbook_grid(text: TextFile, columns: Columns, options: ReadOptions) -> _Grid:
-    table = sheet_table(text, {}, header=False, sheet=options.sheet)
-    rows = list(table.rows(()))
-    header = _find_header(table.origin, rows[:TITLE_LIMIT], columns, options.header)
-    return _Grid(table.origin, header, rows, delimiter_name="cell")
+    sheets = read_sheets(text, options.sheet)
+    if not sheets:
+        return _Grid(text, None, [], delimiter_name="cell")
+    headed = [sheet for sheet in sheets if _possible_headers(sheet.rows[:TITLE_LIMIT], columns)] or sheets
+    if len(headed) > 1:
+        raise text.error(f"choose one of the sheets {brief([sheet.name for sheet in headed])} with --sheet")
+    _, origin, rows = headed[0]
+    header = _find_header(origin, rows[:TITLE_LIMIT], columns, options.header)
+    return _Grid(origin, header, rows, delimiter_name="cell")
 
 
 def _text_grid(text: TextFile, columns: Columns, options: ReadOptions) -> _Grid:
@@ -121,19 +118,16 @@ def _text_grid(text: TextFile, columns: Columns, options: ReadOptions) -> _Grid:
     header = _find_header(text, top_rows[delimiter], columns, options.header)
     if header is None:
         delimiter = delimiters[0]  # the tab, unless the user chose another, since names have commas
-        skipped = 0
-        width = 1
+        layout = Layout([], start=1, width=1, dropped=Counter())
     else:
-        skipped, headings = header
-        width = len(headings)
-    lines = itertools.islice(text.lines(), skipped, None)
-    rows = Splitter(text, delimiter, width, Counter()).rows(lines, skipped + 1, has_rows=True)
-    return _Grid(text, header, list(rows), MARK_NAMES.get(delimiter, repr(delimiter)))
+        layout = Layout(header[1], start=header[0] + 1, width=len(header[1]), dropped=Counter())
+    rows = data_rows(text, delimiter, layout, comments=None)
+    return _Grid(text, header, list(rows), delimiter_name(delimiter))
 
 
-def _top_rows(text: TextFile, delimiter: str, all_delimiters: str) -> list[Row]:
+def _top_rows(text: TextFile, delimiter: str, all_delimiters: str) -> list[TextRow]:
     """Return the first rows that are neither empty nor comments, among which a header may be."""
-    rows: list[Row] = []
+    rows: list[TextRow] = []
     for number, line in enumerate(text.sample, 1):
         if line.strip(" " + all_delimiters) and not is_comment(line):
             rows.append((number, [cell.strip() for cell in split_line(line, delimiter)]))
@@ -142,11 +136,11 @@ def _top_rows(text: TextFile, delimiter: str, all_delimiters: str) -> list[Row]:
     return rows
 
 
-def _widest_header(rows: list[Row], columns: Columns) -> int:
+def _widest_header(rows: list[TextRow], columns: Columns) -> int:
     return max((len(cells) for _, cells in _possible_headers(rows, columns)), default=0)
 
 
-def _possible_headers(rows: list[Row], columns: Columns) -> list[Row]:
+def _possible_headers(rows: list[TextRow], columns: Columns) -> list[TextRow]:
     """Return the rows that have a heading for the names.
 
     One with unknown headings too, such as "Name, address labels", counts only if most rows below have several cells.
@@ -164,7 +158,7 @@ def _possible_headers(rows: list[Row], columns: Columns) -> list[Row]:
     return headers
 
 
-def _find_header(origin: Origin, rows: list[Row], columns: Columns, has_header: bool | None) -> Row | None:
+def _find_header(origin: Origin, rows: list[TextRow], columns: Columns, has_header: bool | None) -> TextRow | None:
     """Return the first possible header. Rows above it are titles if they fill fewer cells, or the user says so."""
     if has_header is False:
         return None
@@ -185,28 +179,20 @@ def _count_filled(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if cell)
 
 
-def _table_records(grid: _Grid, header: Row, columns: Columns) -> list[Record]:
+def _table_records(grid: _Grid, header: TextRow, columns: Columns) -> list[Record]:
     header_number, headings = header
     positions = _column_positions(grid.origin, header, columns)
     body = [(number, cells) for number, cells in grid.rows if number > header_number]
-    table = Table(
-        origin=grid.origin,
-        header=list(headings),
-        width=len(headings),
-        sample=[],
-        rows=lambda _: body,
-        clean=str.strip,
-        mark=grid.delimiter_name,
-        is_grid=True,
-    )
+    table = Table(grid.origin, headings, len(headings), lambda _: body, delimiter_name=grid.delimiter_name)
     records = []
-    for number, cells in table.select(list(positions.values())):
-        texts = [_unescape_formula(cell) for cell in cells]
-        records.append(Record(number, dict(zip(positions, texts, strict=True))))
+    for number, cells in table.select([*positions.values(), 0]):
+        texts = [unescape_formula(str(cell).strip()) for cell in cells[:-1]]
+        if any(texts):
+            records.append(Record(number, dict(zip(positions, texts, strict=True))))
     return records
 
 
-def _column_positions(origin: Origin, header: Row, columns: Columns) -> dict[str, int]:
+def _column_positions(origin: Origin, header: TextRow, columns: Columns) -> dict[str, int]:
     """Give each column the best of its headings that the header has and no earlier column took."""
     header_number, cells = header
     present = [plain_name(cell) for cell in cells]
@@ -237,7 +223,7 @@ def _list_records(grid: _Grid, columns: Columns, has_header: bool | None) -> lis
     if has_header is None:
         _refuse_unknown_header(grid.origin, lines, columns)
         _refuse_delimited_lines(grid.origin, list(lines.values()), columns)
-    return [Record(number, {"name": _unescape_formula(line)}) for number, line in lines.items()]
+    return [Record(number, {"name": unescape_formula(line)}) for number, line in lines.items()]
 
 
 def _refuse_unknown_header(origin: Origin, lines: dict[int, str], columns: Columns) -> None:

@@ -1,23 +1,14 @@
-"""Turns the files and objects that users already have into `Relations`, in two steps.
+"""Turns the files and objects that users already have into `Relations`, or refuses them with a call that works.
 
-    source       `read_relations`; `dispatch` picks a container and a shape, and hands each the options that it takes
-    formats      tells a file's format from its extension and its first bytes
-    text         opens a path or URI once; `origin` names it in messages
-    objects      tells the shape of JSON, YAML or a dict
-    headers      the usual names of columns and fields
+1. `dispatch` picks one of the `containers`, which gives a table or nested objects; `objects` finds the way in those.
+2. `tables` picks one of the `shapes`, which gives rows of links.
+3. `collect` numbers their keys, and cleans them by the rules of `spelling`.
+4. `soundness` checks the result. If it fails, `advice` tries the `guesses` on the whole source.
 
-    containers/  bytes to rows (a `Table`) or to objects
-    shapes/      rows or objects to pairs
-    ontologies/, newick, ncbi, graphs, memory      sources that have a shape of their own
-    streaming    `PoincareRelations`, a table read lazily
-
-    doubts       warnings about what was read, among them the net under all readers
-    advice       the call that would probably read a file. It is only ever shown, never made
-
-Every reader numbers its keys through `result.assemble`, and counts what it leaves out in `Relations.dropped`.
+`ontologies`, `newick`, `ncbi`, `graphs` and `memory` read sources that have a shape and keys of their own.
 """
 
-from .dispatch import FORMATS
+from .formats import FORMATS
 from .source import read_addition, read_either_way, read_relations
 from .streaming import PoincareRelations
 

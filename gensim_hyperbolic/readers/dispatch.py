@@ -1,125 +1,151 @@
-"""Picks the container and the shape for a source, hands each its options, and spreads the net under the result."""
+"""Picks the container for a file or an object, and hands on what it holds."""
 
-import inspect
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
+from ..core.checks import brief
 from ..core.kinds import Claim
 from ..core.relations import Relations, from_pairs
-from . import advice, doubts, memory
+from . import soundness
 from .containers.delimited import delimited_table
-from .containers.documents import load_json, load_yaml, object_table
+from .containers.documents import load_json, load_yaml
 from .containers.frames import frame_table, parquet_table
-from .containers.table import Table, file_cell, own_cell
-from .containers.workbook import sheet_table
-from .formats import guess_format, has_neighbour_lists
+from .containers.grid import grid_table
+from .containers.path_lines import path_lines_table
+from .containers.table import SAMPLE_ROWS, Cell, file_cell, own_cell
+from .containers.workbook import Sheet, read_sheets
+from .formats import DOCUMENTS, SHAPE_FORMATS, file_format
 from .graphs import is_edge_view, read_edge_view, read_gml, read_graph, read_graphml
-from .headers import SHAPE_OPTIONS, Options
+from .guesses import guess_options
+from .memory import read_array, read_mapping
 from .ncbi import read_ncbi
 from .newick import read_newick
-from .objects import find_shape, holds_mapping, is_columns
+from .objects import Shape, find_part, holds_mapping, is_columns, table_of
 from .ontologies.obo import read_obo
 from .ontologies.obographs import is_obographs, read_obographs
-from .ontologies.rdf import read_rdf_xml, read_turtle
-from .origin import Origin, both_names
-from .shapes.codes import read_codes
-from .shapes.links import read_links
-from .shapes.lists import read_adjacency, read_outline
-from .shapes.nested import items, read_branches, read_children_column, read_records
-from .shapes.path_lines import read_paths
-from .shapes.paths import read_levels, read_path_column
+from .ontologies.rdf import is_json_ld, read_json_ld, read_rdf_xml, read_turtle
+from .options import call_with, without
+from .origin import Options, Origin, Unclear
+from .shapes.nested import is_scalar, items, read_branches, read_records
+from .shapes.outline import read_outline
+from .shapes.paths import read_path_column
+from .soundness import Purpose
+from .tables import read_table
 from .text import TextFile
 
 Reader = Callable[..., Relations]
-_TEXT_READERS: dict[str, Reader] = {
-    "paths": read_paths,
+
+
+def _read_path_lines(
+    text: TextFile,
+    header: bool = False,
+    delimiter: str | None = None,
+    separator: str | None = None,
+    missing: str | None = None,
+) -> Relations:
+    """A line is one cell, so `delimiter` can only mean the separator."""
+    if delimiter is not None and (not isinstance(delimiter, str) or not delimiter):
+        raise ValueError(f"delimiter= (--delimiter) must be the text between two names, not {brief(delimiter)}")
+    separator = separator or delimiter
+    return read_path_column(path_lines_table(text, header, separator), 1, separator, child=0, missing=missing)
+
+
+_HIERARCHY_FILES: dict[str, Reader] = {
+    "paths": _read_path_lines,
     "outline": read_outline,
     "ncbi": read_ncbi,
+    "newick": read_newick,
     "obo": read_obo,
     "turtle": read_turtle,
     "rdfxml": read_rdf_xml,
-    "newick": read_newick,
-    "gml": read_gml,
-    "graphml": read_graphml,
 }
-_DOCUMENTS = {"json": load_json, "jsonl": lambda text: load_json(text, is_lines=True), "yaml": load_yaml}
-_TABLE_SHAPES: dict[str | None, Reader] = {
-    None: read_links,
-    "levels": read_levels,
-    "path": read_path_column,
-    "code": read_codes,
-    "children": read_children_column,
-}
-_OBJECT_SHAPES: dict[str, Reader] = {
-    "records": read_records,
-    "outline": read_branches,
-    "obographs": read_obographs,
-    "parents": lambda document, origin: memory.read_mapping(document),
-}
-# What a reader's pairs are by nature. A mapping says nothing, as its values may be parents, children or neighbours.
-_CLAIMS: dict[Reader, Claim] = {
-    read_paths: Claim.HIERARCHY,
-    read_outline: Claim.HIERARCHY,
-    read_ncbi: Claim.HIERARCHY,
-    read_obo: Claim.HIERARCHY,
-    read_obographs: Claim.HIERARCHY,
-    read_turtle: Claim.HIERARCHY,
-    read_rdf_xml: Claim.HIERARCHY,
-    read_newick: Claim.HIERARCHY,
-    read_levels: Claim.HIERARCHY,
-    read_path_column: Claim.HIERARCHY,
-    read_codes: Claim.HIERARCHY,
-    read_records: Claim.HIERARCHY,
-    read_branches: Claim.HIERARCHY,
-    read_children_column: Claim.CHILD_FIRST,
-    read_adjacency: Claim.CHILD_FIRST,
-}
-_SHAPE_FORMATS = ("adjacency", "obographs", "outline")  # which leave the container to be told from the file
-FORMATS = ("table", "xlsx", "ods", "parquet", *_DOCUMENTS, *_TEXT_READERS, *_SHAPE_FORMATS[:2])
+_GRAPH_FILES: dict[str, Reader] = {"gml": read_gml, "graphml": read_graphml}
 
 
-def read_file(text: TextFile, options: dict[str, Any]) -> Relations:
-    format = guess_format(text, options.get("format"), bool(options.keys() & {"child", "parent", *SHAPE_OPTIONS}))
-    if options.get("format") not in _SHAPE_FORMATS or format in _TEXT_READERS:
-        options.pop("format", None)
-    what, header = f"{text.name}, whose format is {format!r}", options.get("header")
-    if format in _TEXT_READERS:
-        return _read(_TEXT_READERS[format], [text], text, options, what)
-    if format in _DOCUMENTS:
-        return _read_objects(_DOCUMENTS[format](text), Origin(text.name), options, file_cell)
+def read_file(text: TextFile, options: Options, purpose: Purpose) -> Relations:
+    format = file_format(text, options)
+    options = without(options, "encoding")
+    if options.get("format") == format or options.get("format") not in SHAPE_FORMATS:
+        options = without(options, "format")
+    what = f"{text.name}, whose format is {format!r}"
+    if format in _HIERARCHY_FILES:
+        return _as_hierarchy(call_with(options, what, _HIERARCHY_FILES[format], text))
+    if format in _GRAPH_FILES:
+        return call_with(options, what, _GRAPH_FILES[format], text)
+    if format in DOCUMENTS:
+        document = load_yaml(text) if format == "yaml" else load_json(text, is_lines=format == "jsonl")
+        return _read_document(document, Origin(text.name), options, purpose, file_cell)
     if format == "table":
-        if not options and has_neighbour_lists(text):
-            options["format"] = "adjacency"
-        table = delimited_table(text, options, header, options.pop("delimiter", None))
-    else:
-        table = (
-            parquet_table(text)
-            if format == "parquet"
-            else sheet_table(text, options, header, options.pop("sheet", None))
-        )
-    return from_pairs([]) if table is None else _read_table(table, options, what)
+        table = delimited_table(text, options)
+        return read_table(table, without(options, "header", "delimiter", "comments"), purpose)
+    if format == "parquet":
+        return read_table(parquet_table(text), options, purpose)
+    return _read_workbook(text, options, purpose)
 
 
-def read_object(source: Any, options: dict[str, Any]) -> Relations:
-    what, origin = f"a source of type {type(source).__name__}", Origin(f"the {type(source).__name__}")
+def _read_workbook(file: TextFile, options: Options, purpose: Purpose) -> Relations:
+    """Of several sheets, read the only one that has relations. A cover or a list of notes has none."""
+
+    def read_sheet(sheet: Sheet) -> Relations:
+        table = grid_table(sheet.origin, sheet.rows, options)
+        return read_table(table, without(options, "header", "sheet"), purpose)
+
+    sheets = read_sheets(file, options.get("sheet"))
+    if not sheets:
+        return from_pairs([])
+    if len(sheets) == 1:
+        return read_sheet(sheets[0])
+
+    found: dict[str, Relations] = {}
+    rivals = []  # which may be read with other options
+    for sheet in sorted(sheets, key=lambda sheet: -len(sheet.rows)):
+        try:
+            relations = read_sheet(sheet)
+        except ValueError as error:
+            if not found or (isinstance(error, Unclear) and error.guesses):
+                rivals.append(sheet)
+            continue
+        if relations.claim is not Claim.NOTHING or len(relations.nodes) < 2 * len(relations):
+            found[sheet.name] = relations
+    is_named = any(relations.claim is not Claim.NOTHING and relations for relations in found.values())
+    if len(found) == 1 and (is_named or not rivals):
+        (relations,) = found.values()
+        relations.dropped["other sheets"] = len(sheets) - 1
+        return relations
+    names = [sheet.name for sheet in sheets]
+    likeliest = [sheet.name for sheet in rivals if not is_named] + list(found)
+    message = f"cannot tell which of the sheets {brief(names)} to read; choose one with sheet= (--sheet)"
+    raise file.unclear(message, [{"sheet": name} for name in likeliest])
+
+
+def read_object(source: Any, options: Options, purpose: Purpose) -> Relations:
+    what = f"a source of type {type(source).__name__}"
+    origin = Origin(f"the {type(source).__name__}")
     if isinstance(source, Relations):
-        refuse_unused(options, [], what)
-        return source
+        return call_with(options, what, lambda: source)
     if _is_instance(source, "pandas", "DataFrame"):
-        return _read_table(frame_table(source), options, what)
-    if is_edge_view(source):  # which may be a mapping too
-        return _read(read_edge_view, [source], origin, options, what)
-    if _is_nested(source, options):
-        return _read_objects(source, origin, options, own_cell)
-    reader: Reader = memory.read_mapping if isinstance(source, Mapping) else from_pairs
+        return read_table(frame_table(source, options), options, purpose)
     if _is_instance(source, "networkx", "Graph"):
-        reader = read_graph
-    elif isinstance(source, np.ndarray):
-        reader = memory.read_array
-    return _read(reader, [source], origin, options, what)
+        return call_with(options, what, read_graph, source)
+    if is_edge_view(source):  # which may be a mapping too
+        return call_with(options, what, read_edge_view, source)
+    if isinstance(source, Mapping):
+        if options or any(map(holds_mapping, source.values())) or is_columns(source, options):
+            return _read_document(source, origin, options, purpose, own_cell)
+        relations = read_mapping(source)
+        soundness.check_lists_hold_parents(origin, relations, False, purpose)
+        return _checked_pairs(relations, origin, purpose)
+    if isinstance(source, list | tuple) and holds_mapping(source[:1]):
+        return _read_document(source, origin, options, purpose, own_cell)
+    if options and isinstance(source, Iterable):
+        rows = source.tolist() if isinstance(source, np.ndarray) else list(source)
+        table = table_of(origin, rows, options, own_cell)
+        table.has_guessed_header = False  # a program's rows start with no header of unknown words
+        return read_table(table, without(options, "header"), purpose)
+    return _checked_pairs(read_array(source) if isinstance(source, np.ndarray) else from_pairs(source), origin, purpose)
 
 
 def _is_instance(source: object, library: str, name: str) -> bool:
@@ -127,64 +153,52 @@ def _is_instance(source: object, library: str, name: str) -> bool:
     return isinstance(source, getattr(sys.modules.get(library), name, ()))
 
 
-def _is_nested(source: object, options: Options) -> bool:
-    """Whether it is more than pairs, or than a mapping from each child to its parents."""
-    if not isinstance(source, Mapping):
-        return isinstance(source, list | tuple) and holds_mapping(source[:1])
-    is_asked = "children" in options or options.get("format") in _SHAPE_FORMATS
-    return is_asked or is_columns(source, options) or any(map(holds_mapping, source.values()))
-
-
-def _read_objects(
-    document: Any, origin: Origin, options: dict[str, Any], convert: Callable[[object], Any]
-) -> Relations:
-    what, shape = f"the objects of {origin.name}", options.get("format")
-    if shape == "adjacency" and isinstance(document, Mapping):
-        document, options["header"] = [[key, *items(value)] for key, value in document.items()], False
-    elif shape is None:
-        shape, document = ("obographs", document) if is_obographs(document) else find_shape(origin, document, options)
-    if shape == "parents":
-        document = {convert(key): convert(value) for key, value in document.items() if convert(key)}
-    if shape in _OBJECT_SHAPES:
-        options.pop("format", None)
-        return _read(_OBJECT_SHAPES[shape], [document, origin], origin, options, what)
-    return _read_table(object_table(origin.name, document, options, options.get("header"), convert), options, what)
-
-
-def _read_table(table: Table, options: dict[str, Any], what: str) -> Relations:
-    """An error or a doubt about the shape ends with the call that would probably read the table."""
-    shape = next(filter(options.__contains__, SHAPE_OPTIONS), None)
-    reader = read_adjacency if options.pop("format", None) else _TABLE_SHAPES[shape]
-    if table.is_grid:
-        table.is_header_told = options.pop("header", None) is not None
-    refuse_unused(options, list(inspect.signature(reader).parameters), what + (f", with {shape}=" if shape else ""))
-    is_guess = reader is read_links and not {"child", "parent"} <= options.keys()
-    table.is_lenient |= not is_guess
+def _checked_pairs(relations: Relations, origin: Origin, purpose: Purpose) -> Relations:
     try:
-        relations = reader(table, **options)
-    except ValueError as error:
-        if is_guess and (call := advice.probable_options(table)):
-            raise ValueError(str(error) + advice.probable_call(call)) from None
+        if purpose is not Purpose.ADDITION:
+            soundness.check_not_a_list(Origin(origin.name, "pair"), relations, [])
+    except Unclear as error:
+        error.guesses.extend(guess_options(table_of(origin, relations[:SAMPLE_ROWS], {"header": False}, own_cell)))
         raise
-    if not relations and reader is not read_links and (call := advice.probable_options(table)):
-        raise table.origin.error(f"no relations were found{advice.probable_call(call)}")
-    relations.claim = _CLAIMS.get(reader, relations.claim)
-    if doubts.may_be_misread(relations):
-        call, look = advice.probable_options(table) if reader is read_links else {}, doubts.misread_look(relations)
-        if look or (is_guess and advice.is_other_shape(call, table)):
-            table.doubt(doubts.misread_message(relations, look, call))
     return relations
 
 
-def _read(reader: Reader, arguments: list[object], origin: Origin, options: dict[str, Any], what: str) -> Relations:
-    refuse_unused(options, list(inspect.signature(reader).parameters), what)
-    relations = reader(*arguments, **options)
-    relations.claim = _CLAIMS.get(reader, relations.claim)
-    if doubts.may_be_misread(relations) and (look := doubts.misread_look(relations)):
-        origin.warn(doubts.misread_message(relations, look, {}))
+def _read_document(
+    document: Any, origin: Origin, options: Options, purpose: Purpose, as_cell: Callable[[object], Cell]
+) -> Relations:
+    """Read nested objects. `as_cell` turns one of their values into a table's cell."""
+    what = f"the objects of {origin.name}"
+    asked = options.get("format")
+    others = without(options, "format")
+    if asked == "jsonld" or (asked is None and is_json_ld(document)):
+        return _as_hierarchy(call_with(others, what, read_json_ld, document, origin))
+    if asked == "obographs" or (asked is None and is_obographs(document)):
+        return _as_hierarchy(call_with(others, what, read_obographs, document, origin))
+    if asked == "outline":
+        return _as_hierarchy(call_with(others, what, read_branches, document, origin))
+
+    if asked in ("adjacency", "parents"):
+        shape = Shape.MAPPING if isinstance(document, Mapping) else Shape.ROWS
+        content = document
+    else:
+        shape, content, _ = find_part(origin, document, options)
+    if shape is Shape.RECORDS:
+        return _as_hierarchy(call_with(options, what, read_records, content, origin))
+    if shape is Shape.OUTLINE:
+        return _as_hierarchy(call_with(options, what, read_branches, content, origin))
+    if shape is not Shape.MAPPING:
+        return read_table(table_of(origin, items(content), options, as_cell), without(options, "header"), purpose)
+
+    rows = [[key, value if is_scalar(value) else items(value)] for key, value in content.items()]
+    table = table_of(origin, rows, {"header": False}, as_cell)
+    if options or all(map(is_scalar, content.values())):
+        return read_table(table, options, purpose)
+    relations = read_table(table, {"format": "parents"}, purpose)
+    relations.claim = Claim.NOTHING
+    soundness.check_lists_hold_parents(origin, relations, True, purpose)
     return relations
 
 
-def refuse_unused(options: Options, taken: list[str], what: str) -> None:
-    for name in sorted(options.keys() - set(taken)):
-        raise ValueError(f"{both_names(name)} does not apply to {what}")
+def _as_hierarchy(relations: Relations) -> Relations:
+    relations.claim = Claim.HIERARCHY
+    return relations

@@ -19,8 +19,7 @@ from .headers import Choice, plain_name
 from .ontologies.obo import is_obonet_graph, read_obonet_graph
 from .ontologies.terms import IS_A
 from .origin import Origin, both_names
-from .result import assemble, of_nodes
-from .shapes.links import measure
+from .result import assemble, measure, of_nodes
 from .text import SIZE_LIMIT, TextFile
 
 if TYPE_CHECKING:

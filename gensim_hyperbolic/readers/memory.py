@@ -1,4 +1,4 @@
-"""Reads arrays, and mappings from child to parents."""
+"""Reads arrays of pairs, and mappings from child to parents. Their keys stay as they are."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Set
@@ -18,7 +18,10 @@ def read_array(array: NDArray[np.generic]) -> Relations:
     is_table = array.ndim == 2 and array.shape[1] == 2
     holds_pairs = array.ndim == 1 and (array.dtype == object or array.dtype.names or not array.size)
     if not is_table and not holds_pairs:
-        raise ValueError(f"an array of (child, parent) pairs must have the shape (n, 2), not {array.shape}")
+        raise ValueError(
+            f"an array of (child, parent) pairs must have the shape (n, 2), not {array.shape}; for a table of "
+            "another layout, call read_relations with levels=, or with child= and parent="
+        )
     return from_pairs(row for start in range(0, len(array), _BLOCK) for row in array[start : start + _BLOCK].tolist())
 
 
@@ -35,10 +38,11 @@ def read_mapping(mapping: Mapping[Key, object]) -> Relations:
 
 
 def _parents(child: Key, value: Any) -> list[Key]:
-    if (isinstance(value, str) and not value) or (not isinstance(value, Iterable) and is_missing(value)):
-        return []
+    if isinstance(value, str | bytes):
+        return [value] if value else []
+    if not isinstance(value, Iterable):
+        return [] if is_missing(value) else [value]
     # Where the children are tuples, a tuple is a key too, unless it is a tuple of such keys.
-    is_tuple_key = type(value) is type(child) is tuple and not all(isinstance(part, tuple) for part in value)
-    if isinstance(value, str | bytes) or not isinstance(value, Iterable) or is_tuple_key:
+    if type(value) is type(child) is tuple and not all(isinstance(part, tuple) for part in value):
         return [value]
     return sorted(value, key=repr) if isinstance(value, Set) else list(value)

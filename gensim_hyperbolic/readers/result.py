@@ -1,13 +1,14 @@
-"""The last step of every reader."""
+"""The last step of the readers whose formats have rules of their own for keys."""
 
-import logging
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from ..core.checks import brief
 from ..core.keys import Key
 from ..core.relations import Relations, from_pairs
+from .origin import Origin
 
-logger = logging.getLogger(__name__)
 Text = TypeVar("Text")  # a label, or a tuple of synonyms
 
 
@@ -24,9 +25,27 @@ def assemble(pairs: Iterable[Sequence[Key]], dropped: Mapping[str, int], **texts
 
 
 def of_nodes(relations: Relations, by_key: Mapping[Key, Text]) -> dict[Key, Text]:
-    return {key: text for key in relations.nodes if (text := by_key.get(key))} if by_key else {}
+    """Return the texts, if not empty, of the keys that are in a pair."""
+    if not by_key:
+        return {}
+    return {key: by_key[key] for key in relations.nodes if by_key.get(key)}
 
 
-def log_dropped(name: str, dropped: Mapping[str, int]) -> None:
-    for reason, count in dropped.items():
-        logger.info("%s: left out %s: %d", name, reason, count)
+def as_number(value: Any) -> float:
+    """Return a weight or a length: NaN if it is blank, and -1, which neither may be, if it is no number."""
+    try:
+        return float(value)
+    except (TypeError, ValueError, OverflowError):
+        return -1.0 if str(value).strip() not in ("", "NA", "NULL") else math.nan
+
+
+def measure(origin: Origin, option: str, value: object) -> float:
+    """Return a weight or a length that must be given."""
+    number = as_number(value)
+    if not 0 <= number < math.inf:
+        raise origin.error(not_a_measure(option, value))
+    return number
+
+
+def not_a_measure(option: str, value: object) -> str:
+    return f"a {option} must be a finite number of 0 or more, not {brief(value)}"

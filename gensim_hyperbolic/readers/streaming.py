@@ -1,13 +1,13 @@
 """A table of pairs that is read anew, and lazily, each time it is iterated."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from ..core.aliases import FilePath
-from ..core.checks import brief
-from .containers.delimited import delimited_table
-from .result import log_dropped
-from .shapes.columns import link_columns
-from .shapes.links import Links
+from .containers.cells import checked_delimiter, delimiter_name
+from .containers.delimited import data_rows
+from .containers.grid import Layout
+from .containers.table import Table
 from .text import open_text
 
 
@@ -15,10 +15,10 @@ class PoincareRelations:
     """Stream (child, parent) pairs from a delimited file, in place of gensim's class of this name.
 
     The file is read lazily, and anew each time that the object is iterated, so errors come only
-    then. It is read as `read_relations` reads a table of links, within the same limits. Keys are
-    strings. Blank rows and comments are skipped, and so is a header with usual column names, with
-    a warning. `Relations.save` writes such a file. For labels, weights or other formats, use
-    `read_relations`.
+    then. As in gensim, it has no header and each row is a pair of strings, taken as they are but
+    for their padding. Blank rows, comments and a root's row with an empty parent are skipped.
+    `Relations.save` writes such a file. For a header, labels, weights or other formats, use
+    `read_relations`, whose limits hold here too.
 
     Args:
         file_path: A local path or any smart_open URI, compressed or not.
@@ -46,15 +46,14 @@ class PoincareRelations:
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
         """Open the file, and yield its (child, parent) pairs in order."""
+        delimiter = checked_delimiter(self.delimiter)
+        layout = Layout(header=[], start=1, width=2, dropped=Counter())
         with open_text(self.file_path, self.encoding) as text:
-            table = delimited_table(text, {}, None, self.delimiter)
-            if table is None:
-                return
-            links = Links(table, link_columns(table, None, None, None, None, None))
-            if table.dropped["header rows"]:
-                text.warn(
-                    f"{brief(table.header)} was skipped as a header; if it is a pair, use read_relations with "
-                    "header=False"
-                )
-            yield from links.pairs(keep_details=False)
-            log_dropped(text.name, +table.dropped)
+            table = Table(text, [], 2, lambda _: data_rows(text, delimiter, layout, comments=None))
+            table.delimiter_name = delimiter_name(delimiter)
+            for number, cells in table.select([0, 1], needed=2):
+                child, parent = (str(cell).strip() for cell in cells)
+                if parent and not child:
+                    raise text.error("the child is empty", number)
+                if parent:
+                    yield child, parent

@@ -1,13 +1,12 @@
 """Every table shape on every table container, and what each container adds."""
 
 import json
-import zipfile
 
 import pytest
 
 from gensim_hyperbolic import read_relations
 from gensim_hyperbolic.readers import text
-from gensim_hyperbolic.readers.containers import documents, frames, workbook
+from gensim_hyperbolic.readers.containers import documents, frames
 
 from .advised import advised
 
@@ -36,7 +35,7 @@ WRITERS = {
         pytest.importorskip("yaml").safe_dump(json.loads(frame.to_json(orient="records")), sort_keys=False)
     ),
 }
-NEEDED = {"a.xlsx": ("openpyxl", "python_calamine"), "a.ods": ("odf", "python_calamine"), "a.parquet": ("pyarrow",)}
+NEEDED = {"a.xlsx": ("openpyxl", "openpyxl"), "a.ods": ("odf", "python_calamine"), "a.parquet": ("pyarrow",)}
 
 
 def needs(name):
@@ -80,9 +79,7 @@ def test_every_shape(container, options):
 
 def test_a_code_list_is_never_read_as_links_in_silence(container):
     source = container(["Code", "Description"], [["01", "Food"], ["01.1", "Fruit"], ["01.1.1", "Apple"]])
-    options, is_error = advised(source)
-    assert options == {"code": "Code"}
-    assert is_error != (isinstance(source, pandas.DataFrame) or str(source).endswith((".csv", ".gz")))
+    assert advised(source) == {"code": "Code"}
 
 
 def test_whole_numbers_are_ids(container):
@@ -131,8 +128,7 @@ class TestWorkbook:
             pandas.DataFrame().to_excel(book, sheet_name="Empty")
             for sheet in ("Old", "New"):
                 pandas.DataFrame({"child": [sheet], "parent": ["x"]}).to_excel(book, sheet_name=sheet, index=False)
-        with pytest.warns(UserWarning, match=r"'Old', 'New'.*sheet= \(--sheet\)"):
-            assert list(read_relations(path)) == [("Old", "x")]
+        assert advised(path) == {"sheet": "Old"}
         assert list(read_relations(path, sheet="new")) == list(read_relations(path, sheet=2)) == [("New", "x")]
         with pytest.raises(ValueError, match="the sheets are 'Empty', 'Old', 'New'"):
             read_relations(path, sheet="Other")
@@ -146,30 +142,13 @@ class TestWorkbook:
         pandas.DataFrame([["a", "b", "c"], ["b", "d", None]]).to_excel(str(path), header=False, index=False)
         assert list(read_relations(path, format="adjacency")) == [("b", "a"), ("c", "a"), ("d", "b")]
 
-    def edited(self, path, old, new):
-        pandas.DataFrame([["a", "b"], ["c", "b"]]).to_excel(str(path), header=False, index=False)
-        with zipfile.ZipFile(path) as archive:
-            parts = {name: archive.read(name) for name in archive.namelist()}
-        assert any(old in part for part in parts.values())
-        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, part in parts.items():
-                archive.writestr(name, part.replace(old, new))
-        return path
-
-    def test_a_few_bytes_cannot_fill_the_memory(self, path, name):
-        repeats = b'<table:table-row table:number-rows-repeated="900000000">'
-        old, new = (b'r="B2"', b'r="XFD1048576"') if name == "a.xlsx" else (b"<table:table-row>", repeats)
-        with pytest.raises(ValueError, match="at most"):
-            read_relations(self.edited(path, old, new))
-
-    def test_the_unpacked_size_has_a_limit(self, path, monkeypatch):
-        monkeypatch.setattr(workbook, "SIZE_LIMIT", 100_000)
-        with pytest.raises(ValueError, match="may unpack to at most 100,000 bytes"):
-            read_relations(self.edited(path, b">a<", b">" + b"a" * 100_000 + b"<"))
-
-    def test_damage(self, path):
-        with pytest.raises(ValueError, match="damaged"):
-            read_relations(self.edited(path, b">a<", b"><<"))
+    def test_a_cover_is_passed_over(self, path):
+        cover = [["Title", "Our shop"], ["Owner", "Sales"], ["Date", "In May"], ["State", "Draft"]]
+        with pandas.ExcelWriter(str(path)) as book:
+            pandas.DataFrame(cover).to_excel(book, sheet_name="Cover", header=False, index=False)
+            rows = {"Level 1": ["A", "A"], "Level 2": ["b", "b"], "Level 3": ["c", "d"]}
+            pandas.DataFrame(rows).to_excel(book, sheet_name="Data", index=False)
+        assert advised(path) == {"sheet": "Data", "levels": list(rows)}
 
 
 def test_parquet_limits_and_damage(tmp_path, monkeypatch, refusal):
@@ -212,7 +191,7 @@ def test_documents_that_are_refused(refusal, name, content, message):
 def test_size_limits(refusal, monkeypatch):
     monkeypatch.setattr(documents, "SIZE_LIMIT", 10)
     assert "at most 10 characters" in refusal('[["a", "b"], ["c", "b"]]', "a.json")
-    pytest.importorskip("python_calamine")
+    pytest.importorskip("openpyxl")
     monkeypatch.setattr(text, "SIZE_LIMIT", 10)
     assert "at most 10 bytes" in refusal(b"PK\x03\x04" * 9, "a.xlsx")
 

@@ -159,7 +159,7 @@ def test_neighbour_lists_need_no_option(read, delimiter):
 
 def test_lists_that_give_each_edge_once_show_the_call(write):
     file = write("1 2 3 4\n2 3 4\n3 4\n4\n")
-    assert advised(file) == ({"format": "adjacency"}, True)
+    assert advised(file) == {"format": "adjacency"}
     assert len(read_relations(file, format="adjacency")) == 6
 
 
@@ -197,5 +197,5 @@ def test_weighted_edges(read, content, weights):
 
 @pytest.mark.parametrize("content", ["1 2 3\n1 3 3\n2 3 1\n", "u1 i1 5\nu1 i2 3\nu2 i1 4\n"])
 def test_a_third_column_that_may_be_no_weight_shows_the_call(write, content):
-    assert advised(write(content)) == ({"weight": 2}, True)
+    assert advised(write(content)) == {"weight": 2}
     assert len(read_relations(write(content), weight=2).weights) == 3

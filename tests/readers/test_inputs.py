@@ -63,8 +63,7 @@ def test_keys_stay_text():
 
 
 def test_unknown_header():
-    with pytest.warns(UserWarning, match=r"row 1.*links to nothing else.*header=True \(--header\)"):
-        assert list(read_relations(INPUTS / "unknown-header.csv")) == [("narrow", "wide"), *PAIRS]
+    assert advised(INPUTS / "unknown-header.csv") == {"header": True}
     assert list(read_relations(INPUTS / "unknown-header.csv", header=True)) == PAIRS
     assert len(read_relations(INPUTS / "unknown-header.csv", header=False)) == 5
 
@@ -101,34 +100,31 @@ def pairs(text):
 
 
 @pytest.mark.parametrize(
-    ("name", "options", "expected", "is_refused"),
+    ("name", "options", "expected"),
     [
-        ("levels.csv", {"levels": [0, 1, 2]}, "Pots, Pans<Home|Woks<Pots, Pans|Other<Toys", True),
+        ("levels.csv", {"levels": [0, 1, 2]}, "Pots, Pans<Home|Woks<Pots, Pans|Other<Toys"),
         (
             "three-levels.csv",
             {"levels": [0, 1, 2]},
             "Kitchen<Home|Garden<Home|Pans<Kitchen|Knives<Kitchen|Hoses<Garden",
-            False,
         ),
-        ("path-column.csv", {"path": "path", "separator": "/"}, "b<a|c<b", False),
+        ("path-column.csv", {"path": "path", "separator": "/"}, "b<a|c<b"),
         (
             "lineage.tsv",
             {"child": 0, "path": 1, "separator": ";"},
             "G1<c__Bb|G2<c__Bb|G3<c__Dd|c__Bb<p__Aa|c__Dd<p__Dd|p__Aa<d__Bac|p__Dd<d__Bac",
-            False,
         ),
-        ("code-list.csv", {"code": "Code"}, "Fruit<Food|Apple<Fruit", False),
-        ("code-list-no-header.csv", {"code": 0}, "Farming<Farming|Grain<Farming|Fruit<Farming", False),
-        ("tree-numbers.txt", {"code": 1, "label": 0}, "Limb<Body|Foot<Limb|Foot<Body", False),
-        ("outline.md", {"format": "outline"}, "Dogs<Animals|Cats<Animals|Pugs<Dogs", False),
+        ("code-list.csv", {"code": "Code"}, "Fruit<Food|Apple<Fruit"),
+        ("code-list-no-header.csv", {"code": 0}, "Farming<Farming|Grain<Farming|Fruit<Farming"),
+        ("tree-numbers.txt", {"code": 1, "label": 0}, "Limb<Body|Foot<Limb|Foot<Body"),
+        ("outline.md", {"format": "outline"}, "Dogs<Animals|Cats<Animals|Pugs<Dogs"),
     ],
 )
-def test_other_shapes_are_read_on_request_and_otherwise_show_the_call(name, options, expected, is_refused):
+def test_other_shapes_are_read_on_request_and_otherwise_show_the_call(name, options, expected):
     relations = read_relations(INPUTS / name, **options)
     named = [tuple(relations.labels.get(key, key) for key in pair) for pair in relations]
     assert (set(named), len(named)) == (pairs(expected), len(pairs(expected)))
-    shown, was_refused = advised(INPUTS / name)
-    assert (list(read_relations(INPUTS / name, **shown)), was_refused) == (list(relations), is_refused)
+    assert list(read_relations(INPUTS / name, **advised(INPUTS / name))) == list(relations)
 
 
 @pytest.mark.parametrize(
@@ -144,28 +140,25 @@ def test_other_shapes_are_read_on_request_and_otherwise_show_the_call(name, opti
     ],
 )
 def test_plain_files(name, expected, labels):
-    pytest.importorskip({".obo": "obonet", ".ttl": "rdflib"}.get(Path(name).suffix, "csv"))
+    pytest.importorskip({".ttl": "rdflib"}.get(Path(name).suffix, "csv"))
     relations = read_relations(INPUTS / name)
     assert {tuple(key.removeprefix("http://example.org/") for key in pair) for pair in relations} == pairs(expected)
     assert labels in (None, " ".join(sorted(relations.labels.values())))
 
 
 def test_a_root_marker():
-    with pytest.warns(UserWarning, match=r"the parent '0'.*missing='0' \(--missing\)"):
-        assert len(read_relations(INPUTS / "parent-zero.csv")) == 4
+    assert list(read_relations(INPUTS / "parent-zero.csv")) == [("3", "1"), ("4", "2")]
     assert list(read_relations(INPUTS / "parent-zero.csv", missing=0)) == [("3", "1"), ("4", "2")]
     assert len(read_relations(INPUTS / "parent-zero.csv", missing="")) == 4
 
 
 def test_a_mark_under_the_header():
-    with pytest.warns(UserWarning) as caught:
-        read_relations(INPUTS / "marks-under-header.csv")
-    assert "line 2: this was skipped as a comment" in str(caught[0].message)
+    path = INPUTS / "marks-under-header.csv"
+    with pytest.raises(ValueError, match="line 2: this starts like a comment"):
+        read_relations(path)
+    assert [child for child, _ in read_relations(path, comments=False)] == ["% fat", "#1 size", "salt"]
+    assert list(read_relations(path, comments=True)) == [("salt", "nutrient")]
 
 
 def test_support_values():
-    pytest.importorskip("dendropy")
-    with pytest.warns(UserWarning, match=r"look like support values.*support=True \(--support\)"):
-        assert ("a", "100") in read_relations(INPUTS / "support-values.nwk")
-    assert ("a", "100") in read_relations(INPUTS / "support-values.nwk", support=False)
-    assert read_relations(INPUTS / "support-values.nwk", support=True)[:2] == [("node@1", "root"), ("a", "node@1")]
+    assert read_relations(INPUTS / "support-values.nwk")[:2] == [("node@1", "root"), ("a", "node@1")]

@@ -37,10 +37,21 @@ def test_what_is_not_pairs(source):
         read_relations(source)
 
 
-@pytest.mark.parametrize("option", [{"child": 0}, {"format": "table"}, {"encoding": "cp1252"}, {"header": False}])
+@pytest.mark.parametrize("option", [{"format": "newick"}, {"encoding": "cp1252"}, {"sheet": 0}])
 def test_options_that_do_not_apply(option):
-    with pytest.raises(ValueError, match="does not apply to a source of type list"):
+    with pytest.raises(ValueError, match="does not apply to"):
         read_relations(PAIRS, **option)
+
+
+@pytest.mark.parametrize("container", [list, tuple, iter, np.array])
+def test_rows_take_the_options_of_a_table(container):
+    paths = [["Toys", "Kites", "Box kites"], ["Home", "Pots", "Woks"], ["Home", "Pots", "Pans"]]
+    assert len(read_relations(container(paths), levels=[0, 1, 2])) == 5
+    assert list(read_relations(container(PAIRS), parent=0)) == [pair[::-1] for pair in PAIRS]
+
+
+def test_paths_of_many_lengths():
+    assert len(read_relations([["A"], ["A", "b", "c"], ["A", None], ["A", "d"]], levels=range(3))) == 3
 
 
 def test_optional_libraries_are_not_imported():
@@ -61,16 +72,32 @@ class TestDataFrame:
 
     def test_roots_labels_and_weights(self, frame):
         columns = {"Parent": [None, 1, 1], "id": [1, 2, 3], "name": ["a", "b", None], "weight": [None, 2, 0.5]}
-        relations = read_relations(frame(columns, index=[9, 9, 4]))
+        relations = read_relations(frame(columns, index=[9, 9, 4]), weight="weight")
         assert repr(list(relations)) == "[(2, 1), (3, 1)]"
         assert (relations.labels, relations.weights.tolist()) == ({1: "a", 2: "b"}, [2, 0.5])
         assert relations.dropped == {"rows with an empty parent (roots)": 1}
+
+    def test_a_named_index_comes_first(self, frame):
+        indexed = frame(PAIRS, columns=["item", "group"]).set_index("item")
+        assert list(read_relations(indexed)) == list(read_relations(indexed, child=0, parent=1)) == PAIRS
+        assert list(read_relations(frame(PAIRS, columns=["x", "y"]).set_index(["x", "y"]))) == PAIRS
+
+    @pytest.mark.parametrize(("ids", "parents"), [([1, 2, 3], [None, "1", "2"]), (["1", "2", "3"], [None, 1, 2])])
+    def test_parents_take_the_type_of_the_ids(self, frame, ids, parents):
+        relations = read_relations(frame({"id": ids, "parent": parents}))
+        assert list(relations) == [(ids[1], ids[0]), (ids[2], ids[1])]
+
+    @pytest.mark.parametrize(("first", "dtype"), [(2**60 + 1, "float64"), (2**24 + 1, "float32")])
+    def test_floats_that_lost_digits(self, frame, first, dtype):
+        ids = [first, first + 2, first + 4]
+        with pytest.raises(ValueError, match=r"row 2: .*lost digits"):
+            read_relations(frame({"id": ids, "parent": np.array([np.nan, *ids[:2]], dtype)}))
 
     @pytest.mark.parametrize(
         ("columns", "message"),
         [
             ({"a": [1], "b": [2], "c": [3]}, "0 'a', 1 'b', 2 'c'.*child="),
-            ({}, "cannot tell"),
+            ({}, "not a table of two columns"),
             ({"a": [1, None], "b": [2, 3]}, "the DataFrame, row 2: the child of 3 is empty"),
             ({"a": [1], "b": [2], "weight": [-1]}, "row 1: a weight must be"),
         ],

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gensim_hyperbolic import read_relations
+from gensim_hyperbolic import PoincareModel, read_relations
 
 from .advised import advised
 
@@ -89,7 +89,7 @@ def test_a_category_may_be_called_children(source):
 
 def test_fields_of_other_names(source):
     document = {"ref": "1", "de": "A", "sub": [{"ref": "2", "de": "b", "km": 2, "definition": "Bee."}]}
-    assert advised(source(document)) in [({"children": "sub", "child": key}, True) for key in ("ref", "de")]
+    assert advised(source(document)) in [{"children": "sub", "child": key} for key in ("ref", "de")]
     relations = read_relations(source(document), children="sub", child="ref", label="de", length="km")
     assert (list(relations), relations.labels) == ([("2", "1")], {"1": "A", "2": "b"})
     assert (relations.lengths.tolist(), relations.definitions) == ([2], {"2": "Bee."})
@@ -118,19 +118,34 @@ def test_refusals(source, document, options, message):
         read_relations(source(document), **options)
 
 
-def test_text_beside_names_is_doubted(source):
-    with pytest.warns(UserWarning, match="the text beside 'note' was read as its child"):
-        read_relations(source({"A": {"note": "x", "b": {"note": "y"}}}))
+def test_text_beside_names_may_be_a_note(source):
+    document = source({"A": {"note": "x", "b": {"note": "y"}}})
+    with pytest.raises(ValueError, match="the text beside 'note' may be its child, or a note"):
+        read_relations(document)
+    assert ("A > note > x", "A > note") in read_relations(document, format="outline")
 
 
-def test_lists_of_names(read, refusal):
-    """In a dict they are parents, as they always were. A file has to show its direction."""
-    shops, graph = {"Toys": ["Dolls", "Other"], "Books": ["Other", "Maps"]}, {"b": ["A"], "c": ["A", "b"]}
-    assert ("Toys", "Dolls") in read_relations(shops)
-    assert list(read(json.dumps(shops))) == list(read_relations(shops, format="outline"))
-    assert ("Books > Other", "Books") in read(json.dumps(shops))
-    assert "format='adjacency'" in refusal(json.dumps(graph))
-    assert list(read('{"pug": "dog", "dog": "pet", "pet": null}')) == [("pug", "dog"), ("dog", "pet")]
+def test_lists_of_names_hold_parents_in_files_and_in_memory(source):
+    pairs = [("b", "A"), ("c", "A"), ("c", "b"), ("d", "b")]
+    assert list(read_relations(source({"b": ["A"], "c": ["A", "b"], "d": "b"}))) == pairs
+    assert set(read_relations(source({"pug": "dog", "dog": "pet", "pet": None}))) == {("pug", "dog"), ("dog", "pet")}
+
+
+def test_lists_that_seem_to_hold_children(source):
+    tools = source({"saws": ["fretsaw", "hacksaw"], "drills": ["auger", "brace"]})
+    assert advised(tools) == {"format": "adjacency"}
+    assert ("auger", "drills") in read_relations(tools, format="adjacency")
+    assert ("drills", "auger") in read_relations(tools, format="parents")
+    with pytest.warns(UserWarning, match="turn"):
+        assert PoincareModel(tools, size=2).hierarchy.parents("auger") == ["drills"]
+
+    shop = source({"Toys": ["Dolls", "Kites", "Tops", "Other"], "Books": ["Other", "Maps", "Tales"]})
+    assert advised(shop) == {"format": "outline"}
+    assert ("Books > Other", "Books") in read_relations(shop, format="outline")
+
+
+def test_a_file_must_show_that_its_lists_hold_parents(refusal):
+    assert "format='parents'" in refusal('{"saws": ["fretsaw", "hacksaw"]}', "a.json")
 
 
 @pytest.mark.parametrize("is_record", [False, True])

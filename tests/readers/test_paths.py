@@ -24,8 +24,7 @@ def test_full_paths_are_the_keys_without_ids(read, root):
 
 
 def test_ancestors_without_a_line(read):
-    with pytest.warns(UserWarning, match="'A > B' has no line"):
-        assert list(read("7 - A > B > C\n8 - A > B > D\n")) == [("7", "A > B"), ("A > B", "A"), ("8", "A > B")]
+    assert list(read("7 - A > B > C\n8 - A > B > D\n")) == [("7", "A > B"), ("A > B", "A"), ("8", "A > B")]
 
 
 def test_no_break_spaces_are_spaces(read):
@@ -46,17 +45,20 @@ def test_many_roots_without_children(read):
 
 def test_tables_with_paths_for_keys_stay_tables(read):
     assert list(read("A > B\tA\nA > B > C\tA > B\n")) == [("A > B", "A"), ("A > B > C", "A > B")]
-    with pytest.warns(UserWarning, match="ids with paths.*path='parent'"):
-        assert list(read("id,parent\n1,A > B\n2,A > C\n")) == [("1", "A > B"), ("2", "A > C")]
-    assert list(read("p1,A > B\np2,A > B\n")) == [("p1", "A > B"), ("p2", "A > B")]
+    assert list(read("id,parent\n1,A > B\n2,A > C\n")) == [("1", "A > B"), ("2", "A > C")]
+
+
+def test_lines_follow_the_rules_of_a_path_column(read):
+    assert list(read("p1,A > B\np2,A > B\n")) == [("p1", "A > B"), ("A > B", "A"), ("p2", "A > B")]
+    assert list(read("1 - A\n2 - A > B\n3 - A > B\n4 - A > C\n")) == [("2", "1"), ("3", "1"), ("4", "1")]
+    assert list(read("A > B\nA >  > C\n")) == [("A > B", "A"), ("A > C", "A")]
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("A > B\nA >  > C\n", "line 2: this path has an empty name"),
         ("1 - A\n2 - A > B\nA > C\n", "line 3: other lines start with an id"),
-        ("1 - A\n2 - A > B\n3 - A > B\n", "line 3: this path already has the id '2'"),
+        ("1 - A\n2 - A > B\n3 - A > B\n4 - A > B > C\n", "line 4: its parent's path has two ids, '2' and '3'"),
         ("1 - A\n2 - A > B\n3 - A > C\n3 - A > D\n", "line 4: the key '3' already stands for 'C'"),
         ("Title\nid,name,path\n1,A,A\n2,B,A > B\n3,C,A > C\n", "--child"),
         ("a -> b\nb -> c\n", "--child"),

@@ -16,11 +16,9 @@ pytestmark = [
     pytest.mark.filterwarnings("error::UserWarning"),
 ]
 LIBRARIES = {
-    ".obo": "obonet",
     ".owl": "rdflib",
     ".ttl": "rdflib",
-    ".newick": "dendropy",
-    ".xlsx": "python_calamine",
+    ".xlsx": "openpyxl",
     ".gml": "networkx",
 }
 
@@ -46,6 +44,8 @@ def read(name, **options):
         ("APG_Angiosperms.newick", 2767, 2766, None, 2),
         ("pythonidae.mle.newick", 64, 63, None, 0),
         ("iab_content_3.1.tsv", 699, 667, None, 699),
+        ("schemaorg_properties.csv", 193, 154, None, 191),
+        ("northwind-employees.csv", 9, 8, None, 9),
         ("flare.json", 252, 251, None, 252),
         ("audioset_ontology.json", 632, 670, None, 632),
         ("obographs_nucleus.json", 10, 11, None, 10),
@@ -101,14 +101,25 @@ def test_columns_chosen_outright():
         ("cofog_english.csv", {"code": "Code"}, 188, 178, 188),
         ("naics_2022.xlsx", {"code": "2022 NAICS US   Code"}, 2125, 2105, 2125),
         ("qiime_taxonomy.tsv", {"child": "Feature ID", "path": "Taxon", "separator": ";"}, 1103, 1100, 333),
-        ("schemaorg_properties.csv", {"child": "id", "parent": "subPropertyOf", "separator": ","}, 193, 154, 191),
+        ("ReactomePathwaysRelation.txt", {"parent": 0}, 23621, 23796, 0),
         ("rcv1.taxonomy", {"format": "adjacency"}, 104, 103, 0),
     ],
 )
 def test_files_that_need_options_show_them(name, options, nodes, pairs, labels):
     relations = read(name, **options)
     assert (len(relations.nodes), len(relations), len(relations.labels)) == (nodes, pairs, labels)
-    assert advised(DATA / name)[0] == options
+    assert advised(DATA / name) == options
+
+
+def test_levels_of_which_each_row_fills_one():
+    path = DATA / "soc_structure_2018.csv"
+    relations = read_relations(path, **advised(path, encoding="cp1252"))
+    assert (len(relations.nodes), len(relations)) == (1447, 1424)
+    assert relations.labels["11-0000 > 11-1000"] == "Top Executives"
+
+
+def test_sets_of_terms_are_no_paths():
+    assert advised(DATA / "patients.tsv") is None
 
 
 def test_positions_find_the_headers_of_other_shapes():

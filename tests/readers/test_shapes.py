@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_hyperbolic import PoincareModel, read_relations
-from gensim_hyperbolic.readers.shapes.codes import parents_of
+from gensim_hyperbolic.readers.shapes.codes import _by_beginnings
 
 from .advised import advised
 
@@ -25,6 +25,13 @@ def leaves(relations):
         ("A,,\n\n,b,\n,,c\n,,d\n", ["A/b/c", "A/b/d"]),
         ("A\nA,b\nA,b,c\n", ["A/b/c"]),
         ("A,b,c\nD,,e\nA,x,\n", ["A/b/c", "A/x", "D/e"]),
+        ("A,b,c\nA,,d\n", ["A/b/c", "A/d"]),
+        ("A,b,NA\nA,c,d\n", ["A/b", "A/c/d"]),
+        ("A,NULL,c\nA,-,-\nA,e,\\N\n", ["A/c", "A/e"]),
+        ("A,None,None\nA,b,None\n", ["A/b"]),
+        ("A,b,None\nA,b,Red\n", ["A/b/None", "A/b/Red"]),
+        ("World,Africa,NA\nWorld,Africa,ZA\n", ["World/Africa/NA", "World/Africa/ZA"]),
+        ("1,11.0,\n1,12.0,121.0\n", ["1/11", "1/12/121"]),
         ("A,b,c\nA,g__,d\n", ["A/b/c", "A/d"]),
         ("Our shop,,\n,,\nL1;L2;L3\nA;b, x;c\n".replace(",,", ";;"), ["A/b, x/c"]),
         ("Kingdom\tPhylum\tClass\nA\tb\tc\n", ["A/b/c"]),
@@ -35,21 +42,18 @@ def test_levels(read, content, expected):
     assert leaves(read(content, levels=[0, 1, 2])) == expected
 
 
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("A,b,c\nA,,d\n", "line 2: a blank level was taken to repeat"),
-        ("Wide,Mid,Fine\nA,b,c\nA,b,d\n", "line 1: .*may be a header"),
-        ("A,b,NA\nA,c,d\n", "missing='NA'"),
-    ],
-)
-def test_doubts_about_levels(read, content, message):
-    with pytest.warns(UserWarning, match=message):
-        read(content, levels=[0, 1, 2])
+def test_a_row_of_unknown_words_above_levels(write):
+    assert advised(write("Wide,Mid,Fine\nA,b,c\nA,b,d\n"), levels=[0, 1, 2]) == {"levels": [0, 1, 2], "header": True}
 
 
-def test_a_marker_for_an_empty_level(read):
-    assert leaves(read("A,b,NA\nA,c,d\n", levels=[0, 1, 2], missing="NA")) == ["A/b", "A/c/d"]
+def test_markers_for_an_empty_level_can_be_named(read):
+    assert leaves(read("A,b,NA\nA,c,?\n", levels=[0, 1, 2], missing="?")) == ["A/b/NA", "A/c"]
+
+
+@pytest.mark.parametrize("header", ["Class,Class Title,Type,Type Title", "ClassCode,ClassName,TypeCode,TypeName"])
+def test_each_level_takes_its_title(read, header):
+    relations = read(f"{header}\n1,Pots,11,Woks\n,,12,Pans\n", levels=[0, 2])
+    assert relations.labels == {"1": "Pots", "1 > 11": "Woks", "1 > 12": "Pans"}
 
 
 @pytest.mark.parametrize(
@@ -86,6 +90,21 @@ def test_a_path_column(read, content, options, expected):
         ("3 31-33 311", "31-33<3 311<31-33"),
         ("01 01-1 01-11 05", "01-1<01 01-11<01"),
         ("01 01-01 01-02 02", "01-01<01 01-02<01"),
+        ("1 1.1 1.2 1.11", "1.1<1 1.2<1 1.11<1"),
+        ("A A.1 A.10 A.11", "A.1<A A.10<A A.11<A"),
+        ("01 01.1 01.11 01.12 01.2", "01.1<01 01.11<01.1 01.12<01.1 01.2<01"),
+        ("250 250.0 250.00 250.01", "250.0<250 250.00<250.0 250.01<250.0"),
+        ("1000 1100 1110 1111 1200", "1100<1000 1110<1100 1111<1110 1200<1000"),
+        ("11-0000 11-1000 11-1010 11-1011", "11-1000<11-0000 11-1010<11-1000 11-1011<11-1010"),
+        ("11-0000 11-9000 11-9010 11-9110", "11-9000<11-0000 11-9010<11-9000 11-9110<11-9000"),
+        ("30000000-9 31000000-6 31100000-7 31110000-0", "31100000-7<31000000-6 31110000-0<31100000-7"),
+        ("100000 101000 101001 101010 101011", "101000<100000 101001<101000 101010<101000 101011<101000"),
+        ("01000 01001 01010 01011", "01001<01000 01010<01000 01011<01000"),
+        ("1xx 10x 101 11x", "10x<1xx 101<10x 11x<1xx"),
+        ("A 01 011 B 05 051", "01<A 011<01 05<B 051<05"),
+        ("V XX F00-F09 F02 V01-V09 V02", "F02<F00-F09 V02<V01-V09"),
+        ("I I.1 II II.1", "I.1<I II.1<II"),
+        ("Q QA QA76 QB", "QA<Q QA76<QA QB<Q"),
         ("1. 1.1. 10. 1.1.2.", "1.1.<1. 1.1.2.<1.1."),
     ],
 )
@@ -94,21 +113,20 @@ def test_codes(read, codes, expected):
     assert [f"{child}<{parent}" for child, parent in relations] == expected.split()
 
 
-@given(st.sets(st.from_regex(r"[12]{1,3}(\.[12]{1,2}){0,2}", fullmatch=True), max_size=12))
+@given(st.sets(st.from_regex(r"[12]{1,3}(\.(1|2|10)){0,2}", fullmatch=True), max_size=12))
 def test_a_parent_is_the_longest_code_that_begins_it(codes):
     end = "." * any("." in code for code in codes)
     begun = {code: [other for other in codes - {code} if code.startswith(other + end)] for code in codes}
-    assert parents_of(codes) == {code: max(others, key=len) for code, others in begun.items() if others}
+    assert _by_beginnings(codes) == {code: max(others, key=len) for code, others in begun.items() if others}
 
 
 def test_notes_among_codes_are_no_codes(read):
     relations = read("Kennung,Text\n11,a\n111,b\n1111,c\n112,d\nSource: the census,\n", code=0)
-    assert (len(relations), relations.dropped["rows without a code"]) == (3, 1)
+    assert (len(relations), relations.dropped["rows without a code"]) == (3, 2)
 
 
-def test_codes_that_a_spreadsheet_made_alike(read):
-    with pytest.warns(UserWarning, match="line 3: the code '1.1' comes again.*as text"):
-        read("1,a\n1.1,b\n1.1,j\n", code=0)
+def test_codes_that_a_spreadsheet_made_alike(refusal):
+    assert "line 3: the id '1.1' stands for 'b' and for 'j'" in refusal("1,a\n1.1,b\n1.1,j\n", code=0)
 
 
 @pytest.mark.parametrize(
@@ -164,13 +182,13 @@ def test_definitions(read):
         ("A,A/b\nB,A/b\n", {"child": 0, "path": 1, "separator": "/"}, "the key 'A' already stands for"),
         ("path,n\nA/b,1\nA/c,1\n", {"path": "path"}, "separator='/'"),
         ("a/" * 201, {"path": 0, "separator": "/"}, "at most 200 names"),
-        ("100,a\n110,b\n", {"code": 0}, "no code begins another"),
+        ("101,a\n205,b\n", {"code": 0}, "only 0 of the 2 codes begin another"),
         ("1" * 1001 + ",a\n", {"code": 0}, "at most 1,000 characters"),
         ("".join(f"{n}0-{n}9,a\n" for n in range(1000, 2001)), {"code": 0}, "may be ranges"),
         ("a,b,-1\n", {"length": 2}, "line 1: a length must be"),
         ("a\n    b\n  c\n", {"format": "outline"}, "line 3: this is indented less"),
         ("".join(" " * n + "a\n" for n in range(201)), {"format": "outline"}, "at most 200 names"),
-        ("a,b\n,c\n", {"format": "adjacency"}, "line 2: a row must start with one parent"),
+        ("a,b\n,c\n", {"format": "adjacency"}, "line 2: a row must start with one node"),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -190,25 +208,22 @@ def test_refusals(refusal, content, options, message):
     ],
 )
 def test_the_call_that_is_shown(write, content, options):
-    assert advised(write(content))[0] == options
+    assert advised(write(content)) == options
 
 
-class TestTheNet:
+class TestFlatLists:
     CODES = (("11", "Farming"), ("12", "Mining"), ("13", "Fishing"))
 
-    @pytest.mark.parametrize(
-        "options",
-        [{}, {"header": False}, {"child": 0, "parent": 1}, {"child": 1}, {"format": "adjacency"}, {"missing": ""}],
-    )
-    def test_no_option_silences_it(self, read, options):
-        with pytest.warns(UserWarning) as caught:
-            read("".join(f"{code},{name}\n" for code, name in self.CODES), **options)
-        assert "flat, and looks like ids with descriptions" in str(caught[-1].message)
+    def test_they_are_links_only_if_the_user_says_so(self, read, refusal):
+        content = "".join(f"{code},{name}\n" for code, name in self.CODES)
+        assert "a flat list" in refusal(content) and "a flat list" in refusal(content, header=False)
+        assert tuple(read(content, child=0, parent=1)) == self.CODES
 
     @pytest.mark.parametrize("source", [list(CODES), dict(CODES), [(1, "a/b"), (2, "a/c")]])
-    def test_it_lies_under_objects_too(self, source):
-        with pytest.warns(UserWarning, match="flat, and looks like ids with"):
+    def test_they_are_refused_in_memory_too(self, source):
+        with pytest.raises(ValueError, match="a flat list"):
             read_relations(source)
+        assert list(read_relations(source, child=0, parent=1)) == list(dict(source).items())
 
     @pytest.mark.parametrize(
         "pairs",
@@ -232,8 +247,7 @@ NODES = "1\t|\t1\t|\tno rank\t|\n2\t|\t1\t|\tgenus\t|\n\n9\t|\t2\t|\tspecies\t|"
 
 
 def test_ncbi(write, read, refusal):
-    with pytest.warns(UserWarning, match="no local names.dmp"):
-        assert list(read(NODES, "nodes.dmp")) == [("2", "1"), ("9", "2")]
+    assert list(read(NODES, "nodes.dmp")) == [("2", "1"), ("9", "2")]
     names = [
         (2, "Canis", "scientific name"),
         (2, "dogs", "common name"),

@@ -8,10 +8,10 @@ from gensim.test.utils import datapath
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gensim_hyperbolic.core.relations import from_pairs
 from gensim_hyperbolic.readers import PoincareRelations, read_relations
 
 
-@pytest.mark.filterwarnings("ignore:.*links to nothing else")
 @pytest.mark.parametrize(
     ("name", "encoding"),
     [("cp852", "cp852"), ("utf8", "utf8"), ("hypernyms", "utf8"), ("hypernyms_large", "utf8")],
@@ -43,21 +43,22 @@ def test_it_refuses_what_gensim_misreads(write, content):
         list(PoincareRelations(write(content)))
 
 
-def test_a_header_is_skipped_aloud(write):
-    with pytest.warns(UserWarning, match="skipped as a header"):
-        assert list(PoincareRelations(write("parent\tchild\ndog\tpug\n"))) == [("pug", "dog")]
+def test_it_has_no_header_and_no_markers(write):
+    pairs = [("employee", "manager"), ("manager", "NULL"), ("1.0", "1")]
+    relations = PoincareRelations(write("".join(f"{child}\t{parent}\n" for child, parent in pairs)))
+    assert list(relations) == list(read_relations(relations)) == pairs
 
 
 KEYS = st.text('ab1é ,;"\t#%>(<[\ufeff', min_size=1, max_size=5).map(str.strip).filter(bool)
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(st.tuples(KEYS, KEYS), min_size=1, max_size=5), st.sampled_from(["saved.tsv", "saved", "saved.tsv.gz"]))
 def test_saved_files_are_read_back(tmp_path_factory, pairs, name):
     path = tmp_path_factory.getbasetemp() / name
-    read_relations(pairs).save(path)
-    assert list(read_relations(path)) == list(PoincareRelations(path)) == list(GensimRelations(str(path))) == pairs
+    from_pairs(pairs).save(path)
+    assert list(read_relations(path, child=0, parent=1, header=False, separator="\0")) == pairs
+    assert list(PoincareRelations(path)) == list(GensimRelations(str(path))) == pairs
 
 
 def test_integer_keys_are_saved_as_digits(tmp_path):

@@ -54,6 +54,15 @@ def test_a_pipe_is_read_once(tmp_path):
     assert list(read_relations(tmp_path / "pipe")) == PAIRS
 
 
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_advice_is_tried_on_a_pipe_too(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    rows = "".join(f"{node // 2}\t{node}\n" for node in range(2, 20_002)).encode()
+    threading.Thread(target=(tmp_path / "pipe").write_bytes, args=(rows,), daemon=True).start()
+    with pytest.raises(ValueError, match=r"20,001 nodes, 20,000 pairs and 1 root.*parent=0"):
+        read_relations(tmp_path / "pipe")
+
+
 def test_what_is_no_file(tmp_path):
     with pytest.raises(ValueError, match="ab: there is no such file"):
         read_relations("ab")
@@ -79,7 +88,6 @@ def test_utf_16(read, refusal):
         (b"\xd0\xcf\x11\xe0\xa1\xb1", "spreadsheet workbook"),
         (b"\x89PNG\r\n\x1a\n\0\0", "binary"),
         (b"<!DOCTYPE html>\n<html>", "web page"),
-        (b'{"@context": {}, "@graph": []}', "JSON-LD"),
         (b"#NEXUS\nbegin trees;", "Newick"),
     ],
 )
@@ -99,9 +107,9 @@ def test_bad_option_values(read, name):
 
 
 def test_a_missing_library_names_its_extra(read, monkeypatch):
-    monkeypatch.setitem(sys.modules, "obonet.read", None)
-    with pytest.raises(ImportError, match=r'pip install "\.\[obo\]"'):
-        read("[Term]\nid: X:1\n")
+    monkeypatch.setitem(sys.modules, "yaml", None)
+    with pytest.raises(ImportError, match=r'pip install "\.\[yaml\]"'):
+        read("a: [b]\n", "a.yaml")
 
 
 PIECES = [
@@ -117,7 +125,6 @@ PIECES = [
 ]
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @settings(derandomize=True, max_examples=800, deadline=None)
 @given(
     st.lists(st.sampled_from(PIECES), max_size=25).map("".join),

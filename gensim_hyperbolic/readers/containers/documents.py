@@ -3,18 +3,14 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
 from ...core.checks import brief
 from ...core.extras import import_extra
-from ...core.keys import Key
-from ..headers import Options
 from ..origin import Origin
 from ..text import SIZE_LIMIT, TextFile
-from .layout import COLUMN_LIMIT, from_grid
-from .table import Table, file_cell, from_columns
 
 NESTING_LIMIT = 410  # a path of 200 names, each an object in a list, within a wrapper
 YAML_SIZE_LIMIT = 50_000_000  # PyYAML takes a minute, and gigabytes, for this much
@@ -125,29 +121,3 @@ def _too_deep(origin: Origin) -> ValueError:
 def _repeated(origin: Origin, keys: list[str], line: int | None = None) -> ValueError:
     key, _ = Counter(keys).most_common(1)[0]
     return origin.error(f"the name {brief(key)} stands twice in one object, which would lose its first value", line)
-
-
-def object_table(
-    name: str,
-    rows: list[Any] | Mapping[Key, Any],
-    options: Options,
-    header: bool | None,
-    convert: Callable[[object], object] = file_cell,
-) -> Table:
-    """The table in a list of records, a list of rows, or a mapping of columns."""
-    origin = Origin(name, "record")
-    if isinstance(rows, Mapping):
-        columns = [list(column.values() if isinstance(column, Mapping) else column) for column in rows.values()]
-        rows = [dict(zip(rows, cells, strict=True)) for cells in zip(*columns, strict=True)]
-    rows = rows if isinstance(rows, list | tuple) else []
-    if not rows or not all(isinstance(row, Mapping) for row in rows):
-        grid = [list(map(convert, row if isinstance(row, list | tuple) else [row])) for row in rows]
-        return from_grid(origin, grid, options, header)
-    fields = list(dict.fromkeys(field for record in rows for field in record))
-    if len(fields) > COLUMN_LIMIT:
-        raise origin.error(f"a table may have at most {COLUMN_LIMIT:,} columns")
-
-    def cells(at: int, count: int) -> list[object]:
-        return [convert(record.get(fields[at])) for record in rows[:count]]
-
-    return from_columns(origin, list(map(str, fields)), len(rows), cells)

@@ -1,109 +1,176 @@
 """The rows that a container gives and a shape reads."""
 
+import functools
 import itertools
+import operator
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from typing import Any
+from decimal import Decimal
+from numbers import Integral
 
 import numpy as np
 
-from ...core.keys import is_missing
-from ..origin import Origin
+from ...core.checks import brief
+from ...core.keys import Key, is_missing, key_text
+from ..headers import Choice, is_position, named, plain_name
+from ..origin import Origin, both_names
 
 SAMPLE_ROWS = 1000  # enough to tell a layout, however long the table
-CELL_LIMIT = 50_000_000  # of a workbook or a Parquet file; calamine holds 32 bytes for each, filled or not
-Row = tuple[int, Sequence[Any]]  # its number in messages, and its cells
+COLUMN_LIMIT = 20_000
+EXACT_FLOATS = 2**53  # beyond this, a float cannot hold every whole number
+_BLOCK = 10_000  # rows that are converted at once
+
+Cell = Key  # text, perhaps with padding, or "" if it is empty. Values from memory keep their types
+Row = tuple[int, Sequence[Cell]]  # its number in messages, and its cells
+
+
+class Several(tuple[Cell, ...]):
+    """A cell that held a list."""
+
+    def __str__(self) -> str:
+        return " > ".join(map(str, self))
 
 
 @dataclass
 class Table:
-    """A cell is text, a list, or "" if it is empty. Those of a DataFrame keep their types."""
+    """Rows that can be read many times.
+
+    Attributes:
+        header: The names of the columns, or an empty list.
+        rows: Gives the rows below the header, of any lengths. Only the cells of the given columns need be filled in.
+        dropped: How many things were left out, by reason. A whole pass over the rows sets each count anew.
+        has_guessed_header: Whether it was left to the reader to say if the first row is a header.
+        filters: The columns by which rows were chosen.
+    """
 
     origin: Origin
-    header: list[str] | None
+    header: list[str]
     width: int
-    sample: list[list[str]]  # the first rows as text, filled up to the width
-    rows: Callable[[Collection[int | None]], Iterable[Row]]  # called once, with the columns that will be looked at
+    rows: Callable[[Collection[int]], Iterable[Row]]
     dropped: Counter[str] = field(default_factory=Counter)
-    clean: Callable[[Any], Any] = lambda cell: cell  # left to the shape, which needs few of the cells
-    mark: str = "delimiter"
-    top: int | None = None  # the number of its header, or of its first row
-    is_grid: bool = False  # its header was found among its rows, and may come again
-    is_header_told: bool = False  # the user said whether it has one
-    is_lenient: bool = False  # a doubt about its shape is only a warning, as such tables have always been read
-    index_columns: int = 0  # how many of the last columns are a DataFrame's index
+    delimiter_name: str = "delimiter"
+    has_guessed_header: bool = False
+    filters: Collection[int] = ()
 
-    def error(self, message: str) -> ValueError:
-        """About the table as a whole."""
-        return self.origin.error(message, self.top)
+    @functools.cached_property
+    def names(self) -> list[str]:
+        """The plain name of each column, which is empty if there is no header."""
+        return [plain_name(heading) for heading in self.header] or [""] * self.width
 
-    def doubt(self, message: str) -> None:
-        if not self.is_lenient:
-            raise self.origin.error(message)
-        self.origin.warn(message)
+    @functools.cached_property
+    def sample(self) -> list[list[str]]:
+        return self.first_rows(SAMPLE_ROWS)
 
-    def fitted(self, cells: Sequence[Any], number: int, needed: int) -> Sequence[Any]:
-        """Allow empty cells beyond the last column, and missing ones that are not needed."""
-        if len(cells) < needed and any(map(self.clean, cells)):
-            advice = f"is a {self.mark} missing? A root's row needs one too, and a comment starts with '# '"
-        elif any(map(self.clean, cells[self.width :])):
-            advice = f"put quotes around a name with a {self.mark} in it, or set delimiter= (--delimiter)"
-        else:
-            return [*cells, *[""] * self.width][: self.width]
-        raise self.origin.error(f"expected {self.width} cells but found {len(cells)}; {advice}", number)
+    def first_rows(self, count: int) -> list[list[str]]:
+        """Return rows as stripped text, each of its own length."""
+        rows = itertools.islice(self.rows(range(self.width)), count)
+        return [[str(cell).strip() for cell in cells] for _, cells in rows if cells != self.header]
 
-    def repeats_header(self, cells: Sequence[Any]) -> bool:
-        """As in files that were joined end to end."""
-        is_header = self.is_grid and list(map(self.clean, cells)) == self.header
-        self.dropped["header rows"] += is_header
-        return is_header
+    def sampled(self, column: int) -> list[str]:
+        """Return the filled cells of a column, in the first rows."""
+        return [row[column] for row in self.sample if column < len(row) and row[column]]
 
-    def select(self, columns: Sequence[int | None]) -> Iterator[Row]:
-        """These cells of each row that has any of them. None gives an empty one."""
+    def select(self, columns: Sequence[int], needed: int = 0) -> Iterator[Row]:
+        """Yield two or more columns of each row. A row must have `needed` cells; others may be missing."""
+        pick = operator.itemgetter(*columns)
+        width = self.width
+        header = self.header
+        repeats = 0
         for number, cells in self.rows(columns):
-            cells = cells if len(cells) == self.width else self.fitted(cells, number, 0)
-            chosen = ["" if at is None else self.clean(cells[at]) for at in columns]
-            if chosen.count("") < len(chosen) and not self.repeats_header(cells):
-                yield number, chosen
+            if cells == header:  # as where files were joined end to end
+                repeats += 1
+            elif len(cells) == width:
+                yield number, pick(cells)
+            else:
+                yield number, pick(self._fitted(cells, number, needed))
+        self.dropped["repeats of the header"] = repeats
+
+    def _fitted(self, cells: Sequence[Cell], number: int, needed: int) -> Sequence[Cell]:
+        if len(cells) < needed:
+            advice = f"is a {self.delimiter_name} missing? A root's row needs one too, and a comment starts with '# '"
+        elif any(str(cell).strip() for cell in cells[self.width :]):
+            advice = f"put quotes around a name with a {self.delimiter_name} in it, or set delimiter= (--delimiter)"
+        else:
+            return [*cells, *[""] * (self.width - len(cells))]
+        raise self.origin.unclear(f"expected {self.width} cells but found {len(cells)}; {advice}", place=number)
+
+    def column(self, option: str, choice: Choice) -> int:
+        """Return the column that the user chose with an option."""
+        if isinstance(choice, str):
+            found = named(choice, self.header)
+            if len(found) > 1:
+                raise self.origin.error(f"{both_names(option)} names several of {self.listed()}; give a position")
+            if found:
+                return found[0]
+        position = int(choice) if isinstance(choice, str) and is_position(choice) else choice
+        if isinstance(position, Integral) and not isinstance(position, bool) and 0 <= int(position) < self.width:
+            return int(position)
+        raise self.origin.error(f"{both_names(option)} is {brief(choice)}, which is none of {self.listed()}")
+
+    def choice(self, column: int) -> str | int:
+        """Return how a user would choose a column: by its name if that is simple, or else by its position."""
+        heading = self.header[column] if column < len(self.header) else ""
+        is_simple = heading.isprintable() and not set(heading) & set("()'\",=") and len(heading) < 50
+        if heading and is_simple and not is_position(heading) and self.header.count(heading) == 1:
+            return heading
+        return column
+
+    def listed(self) -> str:
+        """Return the columns, for a message."""
+        cells = self.header or next(iter(self.sample), [])
+        listed = ", ".join(f"{column} {brief(cell[:40])}" for column, cell in enumerate(cells[:20]))
+        if len(cells) > 20:
+            listed += f" and {len(cells) - 20:,} more"
+        return f"the columns {listed}"
 
 
-def from_columns(
-    origin: Origin, names: list[str], count: int, cells: Callable[[int, int], list[Any]], **traits: Any
-) -> Table:
-    """`cells(column, count)` gives the first cells of a column."""
+def from_columns(origin: Origin, header: list[str], count: int, cells: Callable[[int, slice], list[Cell]]) -> Table:
+    """Return the table of `count` rows in which `cells(column, rows)` gives a part of a column."""
+    check_width(origin, len(header))
 
-    def rows(wanted: Collection[int | None]) -> Iterable[Row]:
-        columns = [cells(at, count) if at in wanted else itertools.repeat("", count) for at in range(len(names))]
-        return enumerate(zip(*columns, strict=True), 1)
+    def rows(wanted: Collection[int]) -> Iterator[Row]:
+        for start in range(0, count, _BLOCK):
+            block = slice(start, min(count, start + _BLOCK))
+            blank: list[Cell] = [""] * (block.stop - start)
+            columns = [cells(column, block) if column in wanted else blank for column in range(len(header))]
+            yield from enumerate(zip(*columns, strict=True), start + 1)
 
-    first = zip(*(cells(at, SAMPLE_ROWS) for at in range(len(names))), strict=True)
-    return Table(origin, names, len(names), [list(map(as_text, row)) for row in first], rows, **traits)
-
-
-def as_text(cell: object) -> str:
-    return " > ".join(map(str, cell)) if isinstance(cell, list) else str(cell)
+    return Table(origin, header, len(header), rows)
 
 
-def own_cell(value: object) -> Any:
-    """A value from memory, which keeps its type if it can be a key."""
-    if isinstance(value, list | np.ndarray):
-        return [as_text(item) if isinstance(item, list) else item for item in map(own_cell, value)]
-    if isinstance(value, float) and value.is_integer():  # one missing parent turns a column of integers into floats
-        return int(value)
-    if not isinstance(value, Hashable):
-        return own_cell(sorted(value, key=repr)) if isinstance(value, set) else file_cell(value)
-    return "" if is_missing(value) else value.item() if isinstance(value, np.generic) else value
+def check_width(origin: Origin, width: int, place: int | None = None) -> None:
+    if width > COLUMN_LIMIT:
+        raise origin.error(f"a table may have at most {COLUMN_LIMIT:,} columns", place)
 
 
-def file_cell(value: object) -> str | list[str]:
-    """A typed value of a file as text, so that every container gives the same keys."""
+def own_cell(value: object) -> Cell:
+    """Return a value from memory as a cell. It keeps its type if it can be a key."""
     if isinstance(value, str):
-        return value.strip()
-    if isinstance(value, list):
-        return [as_text(file_cell(item)) for item in value]
-    if isinstance(value, dict):  # a reference, such as {"id": 7}
-        return file_cell(value.get("id", value.get("name", str(value or ""))))
-    if isinstance(value, float):  # whole numbers too are floats in a workbook, and beside a missing one in pandas
-        return str(int(value)) if value.is_integer() else repr(value) if value == value else ""
-    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else "" if value is None else str(value)
+        return str(value)
+    if isinstance(value, Set):
+        value = sorted(value, key=repr)
+    if isinstance(value, list | np.ndarray):
+        return Several(map(own_cell, value))
+    if isinstance(value, Mapping):  # a reference, such as {"id": 7}
+        return own_cell(value.get("id", value.get("name", str(value or ""))))
+    if not isinstance(value, Hashable):
+        return str(value)
+    if is_missing(value):
+        return ""
+    if isinstance(value, np.generic):
+        value = value.item()
+    # One missing parent turns a column of integers into floats.
+    if isinstance(value, float) and value.is_integer() and abs(value) < EXACT_FLOATS:
+        return int(value)
+    if isinstance(value, Decimal) and value.is_finite() and value == value.to_integral_value():
+        return int(value)
+    return value
+
+
+def file_cell(value: object) -> Cell:
+    """Return a typed value of a file as text, so that every container gives the same keys."""
+    cell = own_cell(value)
+    if isinstance(cell, Several):
+        return Several(map(key_text, cell))
+    return key_text(cell)

@@ -10,13 +10,10 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from ...core.checks import brief
-from ..headers import Choice, Options
 from ..origin import Origin
 from ..text import SIZE_LIMIT, TextFile
-from .layout import from_grid
 from .ods import OdsBook
 from .sheet_cells import Budget, Row
-from .table import Table
 from .xlsx import XlsxBook, find_workbook_part
 
 # RuntimeError is what zipfile raises for a password, or for an unknown compression.
@@ -92,16 +89,3 @@ def _position(file: TextFile, names: list[str], choice: str | int) -> int:
 
 def _letters(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
-
-
-def sheet_table(file: TextFile, options: Options, header: bool | None, sheet: Choice) -> Table:
-    sheets = read_sheets(file, sheet) or [Sheet("", file, [])]
-    if len(sheets) > 1:
-        names = [one.name for one in sheets]
-        file.warn(f"the first of the sheets {brief(names)} was read; choose one with sheet= (--sheet)")
-    rows = dict(sheets[0].rows)
-    width = max(map(len, rows.values()), default=0)
-    grid: list[list[str]] = [[]] * max(rows, default=0)
-    for number, cells in rows.items():
-        grid[number - 1] = cells + [""] * (width - len(cells))
-    return from_grid(sheets[0].origin, grid, options, header)

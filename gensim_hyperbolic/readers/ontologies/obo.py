@@ -60,7 +60,8 @@ def read_obo(text: TextFile, relations: Sequence[str] = (IS_A,)) -> Relations:
 
 
 def is_obonet_graph(graph: "networkx.Graph") -> bool:
-    return isinstance(graph.graph.get("typedefs"), list)
+    typedefs = graph.graph.get("typedefs")
+    return isinstance(typedefs, list)
 
 
 def read_obonet_graph(graph: "networkx.Graph", origin: Origin, relations: Sequence[str]) -> Relations:

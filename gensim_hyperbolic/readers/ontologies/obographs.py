@@ -13,7 +13,7 @@ from .terms import EQUIVALENT, GENUS, IS_A, Link, Ontology, as_key, holds_for_al
 def is_obographs(document: object) -> bool:
     if not isinstance(document, Mapping) or not isinstance(document.get("graphs"), list):
         return False
-    return any(isinstance(graph, Mapping) and "nodes" in graph for graph in document["graphs"])
+    return any(isinstance(member, Mapping) and "nodes" in member for member in document["graphs"])
 
 
 def read_obographs(document: Any, origin: Origin, relations: Sequence[str] = (IS_A,)) -> Relations:

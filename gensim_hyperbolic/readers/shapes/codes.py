@@ -1,110 +1,212 @@
 """Codes that begin with the codes of their parents, as 01.1.1 does with 01.1."""
 
+import itertools
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 
-from ...core.checks import brief
 from ...core.relations import Relations
+from .. import spelling
+from ..collect import collect_nodes
 from ..containers.table import Row, Table
-from ..headers import Choice, is_heading, plain_name
-from .columns import detail_columns, label_columns, resolve
-from .links import collect
+from ..headers import Choice, is_heading
+from .columns import chosen_details, label_columns, with_usual_texts
 
 LENGTH_LIMIT = 1000
 RANGE_LIMIT = 1000  # each is tried for every code that has no nearer parent
 _SEPARATOR = re.compile(r"[\W_]+")
+_DASHED = re.compile(r"[^\W_] ?[-–—] ?[^\W_]")
 _RANGE = re.compile(r"([^\W_]+(?:\.[^\W_]+)*) ?[-–—] ?([^\W_]+(?:\.[^\W_]+)*)")
-_PROSE = re.compile(r"[a-z]{3}\W*\s|\s\W*[A-Za-z][a-z]{2}")
+_WORDS = re.compile(r"[a-z]{3}\W*\s|\s\W*[A-Za-z][a-z]{2}|^[A-Z][a-z]{3,}$")
+_WILDCARDS = re.compile(r"[\W_]*(x+|X+|\*+)$")
+_CHECK_DIGIT = re.compile(r"(?<=\d{6})-\d$")
+_WIDEST_LEVEL = 4  # digits, in codes that are padded with zeros
+_EXCEPTIONS = 0.01  # of the codes, which may break their list's rule
+_GAPS_OF_DECIMALS = 0.2  # of the two-digit parts; ICD-10 and NACE have twice as many, and sections next to none
+
+Ranges = dict[str, tuple[str, str]]  # the ends of each
 
 
 def read_codes(
     table: Table, code: Choice, label: Choice = None, weight: Choice = None, length: Choice = None
 ) -> Relations:
-    column = resolve(table, "code", code) or 0
-    details = detail_columns(table, [column], label, weight, length, code_labels(table, column))
-    rows = [(number, str(cells[0]), cells) for number, cells in table.select([column, *details])]
-    has_digits = [any(map(str.isdigit, text)) for _, text, _ in rows]
-    # A note among the codes would make a space their separator.
-    has_notes = 2 * sum(bool(_PROSE.search(text)) for _, text, _ in rows) < len(rows) < 2 * sum(has_digits)
-    row_of: dict[str, Row] = {}
-    clash = None
-    for number, text, cells in rows:
-        if not text or (has_notes and _PROSE.search(text)):
-            table.dropped["rows without a code"] += 1
-        elif len(text) > LENGTH_LIMIT:
+    column = table.column("code", code)
+    details = chosen_details(table, label, weight, length)
+    details = with_usual_texts(table, details, [column], label, _usual_labels(table, column))
+    rows = []
+    for number, (cell, _, *others) in table.select([column, column, *details.values()]):
+        key = spelling.tidy(cell)
+        if len(str(key)) > LENGTH_LIMIT:
             raise table.origin.error(f"a code may have at most {LENGTH_LIMIT:,} characters", number)
-        elif row_of.setdefault(text, (number, cells))[0] != number:
-            table.dropped["repeated rows"] += 1
-            clash = clash or (cells[1] != row_of[text][1][1] and (text, number))
-    if clash:
-        table.origin.warn(
-            f"the code {brief(clash[0])} comes again with another label, and was read as one node; if a spreadsheet "
-            "made numbers of codes such as 01 and 1.10, store them as text",
-            clash[1],
-        )
-    if len(ranges_among(row_of)) > RANGE_LIMIT:
+        if key == "" or _WORDS.search(str(key)):  # a note among the codes would make a space their separator
+            table.dropped["rows without a code"] += 1
+        else:
+            rows.append((number, key, others))
+    if len(rows) < len(table.sampled(column)) / 2:
+        raise table.origin.error("code= (--code) names a column of words, and not of codes such as 01.1 or A01")
+
+    digits = spelling.whole_column({str(key) for _, key, _ in rows})
+    key_of = {digits.get(str(key), str(key)): key for _, key, _ in rows}
+    if len(_ranges_among(key_of)) > RANGE_LIMIT:
         raise table.origin.error(f"at most {RANGE_LIMIT:,} codes may be ranges")
-    parent_of = parents_of(row_of)
-    if row_of and not parent_of:
-        raise table.origin.error("no relations: no code begins another, up to a separator if any code has one")
-    key_of = {text: cells[0] for text, (_, cells) in row_of.items()}
-    links = ((at, [key, key_of.get(parent_of.get(text, ""), ""), *rest]) for text, (at, (key, *rest)) in row_of.items())
-    relations = collect(table.origin, links, table.dropped, details)
-    if 2 * len(relations.nodes) < len(row_of):
-        table.origin.warn(f"{len(row_of) - len(relations.nodes):,} of {len(row_of):,} codes have no parent or child")
-    return relations
+    parent_of = {key_of[text]: key_of[parent] for text, parent in parents_of(list(key_of)).items()}
+    linked = len({*parent_of, *parent_of.values()})
+    if 2 * linked < len(key_of) or not linked:
+        raise table.origin.error(f"only {linked:,} of the {len(key_of):,} codes begin another, or begin with another")
+
+    links: list[Row] = [(number, [key, parent_of.get(key, ""), *others]) for number, key, others in rows]
+    return collect_nodes(table.origin, links, list(details), table.dropped)
 
 
-def code_labels(table: Table, column: int) -> list[int]:
-    """The columns that may label the codes, the best first."""
-    headed = [at for at, name in enumerate(table.header or ()) if is_heading(name, "label")]
-    spaces = {at: sum(" " in row[at] for row in table.sample) for at in range(table.width) if at != column}
-    filled = [at for at in spaces if any(row[at] for row in table.sample)]
-    worded = [at for at in filled if 3 * spaces[at] > len(table.sample)]
-    usual = label_columns([plain_name(name) for name in table.header or ()], column)
-    return usual + headed + next((some for some in (filled, worded) if len(some) == 1), [])
+def _usual_labels(table: Table, column: int) -> list[int]:
+    """Return the columns that may label the codes, the best first."""
+    headed = [at for at, heading in enumerate(table.header) if is_heading(heading, "label")]
+    others = [at for at in range(table.width) if at != column and table.sampled(at)]
+    if len(others) > 1:
+        others = [at for at in others if 3 * sum(" " in cell for cell in table.sampled(at)) > len(table.sample)]
+    is_only_text = len(others) == 1 and not all(map(str.isdigit, table.sampled(others[0])))
+    return label_columns(table, column) + headed + (others if is_only_text else [])
 
 
-def ranges_among(codes: Collection[str]) -> dict[str, tuple[str, str]]:
-    """The ends of each range. If a dash is a separator in any code, as in 01-1, it is one in 01-11 too."""
+def are_codes(cells: Sequence[str]) -> bool:
+    """Return whether these are codes, most of which lie under another. Row numbers such as 1 and 12 are none."""
+    codes = list(dict.fromkeys(cell for cell in cells if not _WORDS.search(cell) and len(cell) < 50))
+    if 2 * len(codes) <= len(cells) or len(_ranges_among(codes)) > RANGE_LIMIT:
+        return False
+    numbers = [int(code[-9:]) for code in (re.sub(r"^\D*", "", code) for code in codes) if code.isdecimal()]
+    is_counting = len(set(numbers)) == len(codes) and max(numbers) - min(numbers) < 2 * len(numbers)
+    return not is_counting and 2 * len(parents_of(codes)) >= len(codes)
+
+
+def parents_of(codes: Sequence[str]) -> dict[str, str]:
+    """Return the parent of each code that has one. The codes are in the order of their file."""
+    if any(re.search(r"\d.*(xx|XX|\*)$", code) for code in codes):
+        parents = _by_wildcards(codes)
+    elif _are_padded(codes):
+        parents = _by_padding(codes)
+    else:
+        parents = _by_beginnings(codes)
+    return _under_headings(codes, parents)
+
+
+def _by_wildcards(codes: Sequence[str]) -> dict[str, str]:
+    """A code's parent has the longest stem that begins its own. That of 88Axx is 88A."""
+    stem_of = {code: _WILDCARDS.sub("", code) for code in codes}
+    code_of = {stem: code for code, stem in reversed(stem_of.items())}
+    parents = {}
+    for code, stem in stem_of.items():
+        for cut in range(len(stem)):
+            if stem[:cut] in code_of:
+                parents[code] = code_of[stem[:cut]]
+    return parents
+
+
+def _are_padded(codes: Collection[str]) -> bool:
+    """Return whether all codes have one form, such as 11-1000, so that none can begin another."""
+    forms = {re.sub(r"\d", "0", code) for code in codes}
+    return len(forms) == 1 and bool(re.fullmatch(r"[-. 0]+", forms.pop()))
+
+
+def _by_padding(codes: Sequence[str]) -> dict[str, str]:
+    """A code's parent has zeros in place of its last level. If there is no such code, it has more zeros."""
+    code_of = {re.sub(r"\D", "", _CHECK_DIGIT.sub("", code)): code for code in codes}
+    cuts = _level_cuts(code_of)
+    parents = {}
+    for digits, code in code_of.items():
+        kept = max((cut for cut in cuts if digits[cut:].strip("0")), default=0)
+        for cut in range(cuts[0], kept + 1):
+            above = digits[:cut].ljust(len(digits), "0")
+            if above in code_of:
+                parents[code] = code_of[above]
+    return parents
+
+
+def _level_cuts(code_of: dict[str, str]) -> list[int]:
+    """Return where each level ends among the digits. The levels are the narrowest that no code skips."""
+    digits, code = next(iter(code_of.items()))
+    top = len(_SEPARATOR.split(code)[0]) % len(digits)  # as in 11-1000, or 0 if no separator shows it
+    firsts = range(1, max(2, min(len(number.rstrip("0")) for number in code_of)) + 1)
+    if _CHECK_DIGIT.search(code):
+        firsts = range(2, 3)  # the EU's procurement vocabulary
+    for step, first in itertools.product(range(1, _WIDEST_LEVEL + 1), firsts):
+        cuts = sorted({top, *range(top + first, len(digits) + 1, step)} - {0})
+        if len(digits) in cuts and sum(_skips_a_level(one, cuts) for one in code_of) <= _EXCEPTIONS * len(code_of):
+            return cuts
+    return [len(digits)]
+
+
+def _skips_a_level(digits: str, cuts: Sequence[int]) -> bool:
+    are_filled = [bool(digits[start:stop].strip("0")) for start, stop in itertools.pairwise([0, *cuts])]
+    return are_filled != sorted(are_filled, reverse=True)
+
+
+def _by_beginnings(codes: Sequence[str]) -> dict[str, str]:
+    """A code's parent is the longest other that begins it. A range counts as each code within it."""
+    ranges = _ranges_among(codes)
+    plain = [code for code in codes if code not in ranges]
+    code_of = {re.sub(r"(?<![\W_])[\W_]+$", "", code): code for code in reversed(plain)}  # 1. begins 1.1
+    is_separated = any(map(_SEPARATOR.search, plain))
+    is_decimal = is_separated and _are_decimal(code_of)
+    # Of the ranges that hold one code, the narrowest starts last and ends first.
+    ranges_by_width = defaultdict(list)
+    by_end = sorted(ranges, key=lambda code: ranges[code][1])
+    for code in sorted(by_end, key=lambda code: ranges[code][0], reverse=True):
+        ranges_by_width[len(ranges[code][0])].append(code)
+
+    def above(code: str) -> Iterator[str]:
+        low, high = ranges.get(code, (code, code))
+        cuts: Sequence[int] = range(1, len(low))
+        if is_separated and not is_decimal:
+            cuts = [mark.start() for mark in _SEPARATOR.finditer(low)]
+        for cut in [len(low), *reversed(cuts)]:
+            if cut < len(low) and low[:cut] == high[:cut] and low[:cut] in code_of:
+                yield code_of[low[:cut]]
+            for other in ranges_by_width.get(cut, ()):
+                if ranges[other][0] <= low[:cut] and high[:cut] <= ranges[other][1]:
+                    yield other
+
+    parents = {code: next((other for other in above(code) if other != code), "") for code in codes}
+    return {code: parent for code, parent in parents.items() if parent}
+
+
+def _are_decimal(codes: Collection[str]) -> bool:
+    """Return whether Q70.11 lies under Q70.1. In numbered sections it does not, and there 1.11 follows 1.10."""
+    extensions = [code for code in codes if re.search(r"\.\d\d$", code) and code[:-1] in codes]
+    gaps = [code for code in extensions if code[-2:] != "10" and f"{code[:-2]}{int(code[-2:]) - 1}" not in codes]
+    are_sections = any(re.match(r"[1-9]\.", code) for code in codes)
+    return len(gaps) > max(_GAPS_OF_DECIMALS * len(extensions), are_sections)
+
+
+def _ranges_among(codes: Collection[str]) -> Ranges:
+    """If a dash is a separator in any code, as in 01-1, it is one in 01-11 too."""
     ranges = {}
-    for code in filter(re.compile(r"[^\W_] ?[-–—] ?[^\W_]").search, codes):
-        low, high = found.groups() if (found := _RANGE.fullmatch(code)) else ("", "_")
-        if (
-            len(low) != len(high)
-            or low > high
-            or low[0].isdigit() != high[0].isdigit()
-            or (low == high and low.isdigit())
-        ):
+    for code in filter(_DASHED.search, codes):
+        found = _RANGE.fullmatch(code)
+        if found is None:
+            return {}
+        low, high = found.groups()
+        are_alike = len(low) == len(high) and low[0].isdigit() == high[0].isdigit()
+        if not are_alike or low > high or (low == high and low.isdigit()):
             return {}
         ranges[code] = low, high
     return ranges
 
 
-def parents_of(codes: Collection[str]) -> dict[str, str]:
-    """For each code that has one, the longest other that begins it. A range counts as each code within it."""
-    ranges = ranges_among(codes)
-    plain = [code for code in codes if code not in ranges]
-    is_separated = any(map(_SEPARATOR.search, plain))
-    by_stem = {re.sub(r"(?<![\W_])[\W_]+$", "", code): code for code in reversed(plain)}  # 1. begins 1.1
-    by_width = defaultdict(list)
-    # Of ranges that hold one code, the narrowest starts last and ends first.
-    for code in sorted(
-        sorted(ranges, key=lambda code: ranges[code][1]), key=lambda code: ranges[code][0], reverse=True
-    ):
-        by_width[len(ranges[code][0])].append(code)
+def _under_headings(codes: Sequence[str], parents: dict[str, str]) -> dict[str, str]:
+    """Chapters such as IV, or sections such as C, do not begin their codes. They stand above them in the file."""
+    headings = {code for code in codes if re.fullmatch(r"[A-Z]{1,5}", code)}
+    following = [(code, after) for code, after in itertools.pairwise(codes) if code in headings]
+    if len(headings) < 2 or 2 * sum(after.startswith(code) for code, after in following) > len(headings):
+        return parents
+    are_interleaved = sum(after not in headings for _, after in following) == len(headings)
+    if not are_interleaved and not any(re.fullmatch("[IVX]{2,}", heading) for heading in headings):
+        return parents
 
-    def parent(code: str, low: str, high: str) -> str | None:
-        cuts = [mark.start() for mark in _SEPARATOR.finditer(low)] if is_separated else range(1, len(low))
-        for cut in [len(low), *reversed(cuts)]:
-            first, last = low[:cut], high[:cut]
-            if first == last and cut < len(low) and by_stem.get(first, code) != code:
-                return by_stem[first]
-            for other in by_width.get(cut, ()):
-                if other != code and ranges[other][0] <= first and last <= ranges[other][1]:
-                    return other
-        return None
-
-    found = {code: parent(code, *ranges.get(code, (code, code))) for code in codes}
-    return {code: above for code, above in found.items() if above}
+    parents = {code: parent for code, parent in parents.items() if parent not in headings}  # V does not begin V01
+    heading = None
+    for code in codes if are_interleaved else ():
+        if code in headings:
+            heading = code
+        elif heading is not None:
+            parents.setdefault(code, heading)
+    return parents

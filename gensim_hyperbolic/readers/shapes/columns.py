@@ -1,216 +1,235 @@
-"""Decides which column is which, from the user's choices, the header's names and the first rows."""
+"""Decides which column is which: by the user's choice, by the headings, and by the keys that columns share."""
 
 import re
-from collections.abc import Sequence
-from numbers import Integral
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from ...core.checks import brief
 from .. import headers
 from ..containers.table import Table
-from ..headers import Choice, find, plain_name
-from ..origin import both_names
+from ..headers import Choice, find, is_number
+from ..spelling import is_marker, split_cell
+
+_MOST_COMPARED = 40  # columns, when the whole table is read to find the children
+_NEARLY_ALL = 0.9  # of the parents that the best column holds; the rest may be a root's marker, or mistakes
+_LINK_MEASURES = {"weight": ("edgeweight", "linkweight"), "length": ("branchlength", "edgelength", "linklength")}
 
 
-class Columns(NamedTuple):
-    child: int
-    parent: int
-    label: int | None = None
-    weight: int | None = None
-    length: int | None = None
-    definition: int | None = None
-
-
-def resolve(table: Table, option: str, choice: Choice) -> int | None:
-    """The column that the user chose. An empty `label`, `weight` or `length` asks for none."""
-    if choice is None or (choice == "" and option in ("label", "weight", "length")):
-        return None
-    if isinstance(choice, str) and (found := headers.named(choice, table.header or ())):
-        if len(found) > 1:
-            message = f"{both_names(option)} names several of the columns {_listed(table)}; give a position"
-            raise table.error(message)
-        return found[0]
-    position = int(choice) if isinstance(choice, str) and headers.is_position(choice) else choice
-    if isinstance(position, Integral) and not isinstance(position, bool) and 0 <= int(position) < table.width:
-        return int(position)
-    raise table.error(f"{both_names(option)} is {brief(choice)}, but the columns are {_listed(table)}")
-
-
-def detail_columns(
-    table: Table, taken: Sequence[int | None], label: Choice, weight: Choice, length: Choice, usual: Sequence[int] = ()
-) -> list[int | None]:
-    """The columns of the label, weight, length and definition. `usual` are labels by their names, the best first."""
-    names = [plain_name(name) for name in table.header or ()]
-    found = [resolve(table, *choice) for choice in (("label", label), ("weight", weight), ("length", length))]
-    if (
-        weight is None
-        and "weight" in names[: table.width - table.index_columns]
-        and names.index("weight") not in (*taken, *found)
-    ):
-        found[1] = _only(table, names, "weight")
-    if label is None:
-        found[0] = next((at for at in usual if at not in (*taken, *found)), None)
-    definitions = find(names, ("definition", "description"), [""])
-    return [*found, next((at for at in definitions if at not in (*taken, *found)), None)]
-
-
-def link_columns(table: Table, child: Choice, parent: Choice, label: Choice, weight: Choice, length: Choice) -> Columns:
-    if table.width == 1 and table.is_grid:
-        message = "this is not a table of two columns or more; set delimiter= (--delimiter) or format= (--format)"
-        raise table.error(message)
-    chosen = resolve(table, "child", child), resolve(table, "parent", parent)
-    if all(choice is None for choice in (child, parent, label, weight, length)) and _is_weighted_edge_list(table):
-        return Columns(0, 1, weight=2)
-    taken = detail_columns(table, chosen, label, weight, length)[:3]
-    names = [plain_name(name) for name in table.header or ()]
-    values = [{row[column] for row in table.sample} - {""} for column in range(table.width)]
-    # An index holds the children only if no column does.
-    widths = (table.width - table.index_columns, table.width)
-    tried = [_ends(table, names[:width], values[:width], chosen, taken) for width in dict.fromkeys(widths)]
-    found = [(first, second) for first, second in tried if first is not None and second is not None]
-    if not found:
-        raise table.error(
-            f"cannot tell the child and the parent among the columns {_listed(table)}; choose them by name or "
-            "position with child= (--child) and parent= (--parent), and if need be label= (--label), "
-            "weight= (--weight) or delimiter= (--delimiter)"
-        )
-    ends, by_index = found[0], found[-1]
-    if by_index[0] >= widths[0] and _is_id(names[by_index[0]]) and not values[ends[0]] & values[ends[1]]:
-        ends = by_index if values[by_index[0]] & values[by_index[1]] else ends
-    if ends[0] == ends[1]:
-        raise table.error(f"child= (--child) and parent= (--parent) are the same column of {_listed(table)}")
-    for column in ends:
-        if names and names[column] and None in chosen:
-            _only(table, names, names[column])
-    return Columns(*ends, *detail_columns(table, ends, label, weight, length, label_columns(names, ends[0])))
-
-
-def _is_weighted_edge_list(table: Table) -> bool:
-    """Whether the rows are like `a b 0.5`: two keys from one set, and a number that cannot be such a key."""
-    if table.header is not None or table.width != 3:
-        return False
-    firsts, seconds, thirds = ({row[column] for row in table.sample} for column in range(3))
-    if firsts.isdisjoint(seconds) or not all(map(headers.is_number, thirds)):
-        return False
-    if all(map(str.isdigit, firsts | seconds)):
-        return not all(map(str.isdigit, thirds))
-    return not any(map(headers.is_number, firsts | seconds))
-
-
-def _is_id(name: str) -> bool:
-    return name.endswith(("id", "code")) or bool(headers.node_columns([name]))
-
-
-def _ends(
-    table: Table,
-    names: list[str],
-    values: list[set[str]],
-    chosen: tuple[int | None, int | None],
-    taken: list[int | None],
-) -> tuple[int | None, int | None]:
-    child, parent = chosen
-    if None not in chosen or any(at is not None and at >= len(values) for at in chosen):
-        return chosen
-    free_names = ["" if column in taken else name for column, name in enumerate(names)]
-    free = [at for at, cells in enumerate(values) if at not in (*chosen, *taken) and (cells or (names and names[at]))]
-    if not names and len(free) == 3 and _numbers_the_rows(table.sample, values):
-        free = free[1:]
-    named = _by_names(free_names, values, None, None)
-    if None in named or (child not in named and parent not in named):
-        named = _by_names(free_names, values, child, parent)
-    return _fill_in(child, parent, named, free)
-
-
-def _listed(table: Table) -> str:
-    cells = (table.sample[0] if table.header is None else table.header)[: table.width]
-    listed = ", ".join(f"{column} {brief(cell[:40])}" for column, cell in enumerate(cells[:20]))
-    return f"{listed} and {len(cells) - 20:,} more" if len(cells) > 20 else listed
-
-
-def _only(table: Table, names: list[str], name: str) -> int:
-    if names.count(name) > 1:
-        raise table.error(
-            f"a name repeats among the columns {_listed(table)}; choose by position with child= (--child), "
-            "parent= (--parent) and weight= (--weight)"
-        )
-    return names.index(name)
-
-
-def _by_names(
-    names: list[str], values: list[set[str]], child: int | None, parent: int | None
-) -> tuple[int | None, int | None]:
-    if not names:
-        return None, None
-    parents = [parent] if parent is not None else [at for at in headers.parent_columns(names) if at != child]
-    if child is not None and parents:
-        return child, max(
-            parents, key=lambda at: (child in headers.partners(names, at), len(values[at] & values[child]))
-        )
-    for column in parents:
-        if partners := headers.partners(names, column):
-            return partners[0], column
-    if parents and (candidates := [at for at in headers.node_columns(names) if at != parents[0]]):
-        ids = [at for at, name in enumerate(names) if name.endswith(("id", "code")) and headers.stem(name) is None]
-        found = _referred_to(parents[0], candidates, values)
-        return _holder(parents[0], ids, values) if found is None else found, parents[0]
-    if ends := headers.edge_ends(names):
-        return ends
-    if parents:
-        return _holder(parents[0], [at for at, name in enumerate(names) if name], values), parents[0]
-    return next(iter(find(names, headers.CHILD_WORDS)), None), None
-
-
-def _holder(parent: int, columns: list[int], values: list[set[str]]) -> int | None:
-    """The only one of these columns that has values of the parent column."""
-    holders = [at for at in columns if at != parent and values[at] & values[parent]]
-    return holders[0] if len(holders) == 1 else None
-
-
-def _referred_to(parent: int, candidates: list[int], values: list[set[str]]) -> int | None:
-    """Of columns such as `id` and `name`, the one whose values the parent column holds."""
-    shared = [0 if column == parent else len(cells & values[parent]) for column, cells in enumerate(values)]
-    best = max(candidates, key=shared.__getitem__)
-    if any(shared):
-        return best if shared[best] else None
-    alike = [column for column in candidates if _look(values[column]) == _look(values[parent])]
-    if len(alike) == 1:
-        return alike[0]
-    return best if len(candidates) == 1 or not values[parent] else None
-
-
-def _look(cells: set[str]) -> list[bool]:
-    """Whether most cells have digits, letters and spaces: enough to tell codes from names."""
-    return [2 * sum(bool(re.search(kind, cell)) for cell in cells) > len(cells) for kind in (r"\d", r"[^\W\d]", " ")]
-
-
-def _numbers_the_rows(rows: Sequence[Sequence[str]], values: list[set[str]]) -> bool:
-    """Whether the first of three columns only counts the rows, while the others hold names from one set."""
-    counts = any(all(row[0] == str(number) for number, row in enumerate(rows, first)) for first in (0, 1))
-    return counts and bool(values[1] & values[2]) and not any(all(map(str.isdigit, cells)) for cells in values[1:3])
-
-
-def _fill_in(
-    child: int | None, parent: int | None, named: tuple[int | None, int | None], free: list[int]
-) -> tuple[int | None, int | None]:
-    """Complete the user's choice from the columns' names, or else from the only columns that are left."""
-    ends = [column for column in named if column is not None]
+def link_ends(table: Table, child: Choice, parent: Choice, taken: Collection[int]) -> tuple[int, int]:
+    """Return the columns of the child and of the parent. `taken` are those that have other uses."""
+    if table.width == 1:
+        raise table.origin.unclear("this is not a table of two columns; set delimiter= (--delimiter) or format=")
+    free = [column for column in range(table.width) if column not in taken and column not in table.filters]
     if child is None and parent is None:
-        if len(ends) == 2:
-            return named
-        child, parent = named
-        free = [column for column in free if column not in ends]
-    elif len(ends) == 2 and (child in ends or parent in ends):
-        free = [column for column in ends if column not in (child, parent)]
-    if len(free) != (child, parent).count(None):
-        return None, None
-    return free[0] if child is None else child, free[-1] if parent is None else parent
+        ends = _named_ends(table, free) or _only_two(table, free)
+    elif parent is None:
+        child_at = table.column("child", child)
+        ends = _both(child_at, _other_end(table, free, child_at, is_child=True))
+    elif child is None:
+        parent_at = table.column("parent", parent)
+        ends = _both(_other_end(table, free, parent_at, is_child=False), parent_at)
+    else:
+        ends = table.column("child", child), table.column("parent", parent)
+
+    if ends is None:
+        raise table.origin.unclear(
+            f"cannot tell the child and the parent among {table.listed()}; choose them with child= (--child) and "
+            "parent= (--parent), or name another layout with levels=, path= or code="
+        )
+    if ends[0] == ends[1]:
+        raise table.origin.error(f"child= (--child) and parent= (--parent) are the same one of {table.listed()}")
+    parent_name = table.names[ends[1]]
+    is_repeated = [name.rstrip("0123456789") for name in table.names].count(parent_name) > 1
+    if parent is None and headers.parent_stem(parent_name) is not None and is_repeated:
+        raise table.origin.error(f"a name repeats among {table.listed()}; choose one with parent= (--parent)")
+    return ends
 
 
-def label_columns(names: list[str], child: int) -> list[int]:
-    """Those whose names say that they label a column of keys, the best first."""
-    if not names or headers.stem(names[child]) is not None:
-        return []  # a column that is named for the children cannot label them once the user has swapped the two
+def _both(child: int | None, parent: int | None) -> tuple[int, int] | None:
+    if child is None or parent is None:
+        return None
+    return child, parent
+
+
+def _free_names(table: Table, free: Collection[int]) -> list[str]:
+    return [name if column in free else "" for column, name in enumerate(table.names)]
+
+
+def _named_ends(table: Table, free: list[int]) -> tuple[int, int] | None:
+    names = _free_names(table, free)
+    parents = headers.parent_columns(names)
+    if parents:
+        parent = next((column for column in parents if headers.partners(names, column)), parents[0])
+        return _both(_child_column(table, [column for column in free if column not in parents], parent), parent)
+    children = find(names, headers.CHILD_WORDS)
+    ends = headers.edge_ends(names)
+    if ends is None and children:
+        return _both(children[0], _only_other(table, free, children[0]))
+    return ends
+
+
+def _other_end(table: Table, free: list[int], chosen: int, is_child: bool) -> int | None:
+    """Return the column that goes with the one that the user chose."""
+    names = _free_names(table, free)
+    parents = [column for column in headers.parent_columns(names) if column != chosen]
+    if is_child and parents:
+        return next((column for column in parents if chosen in headers.partners(names, column)), parents[0])
+    ends = _named_ends(table, free)
+    if ends and chosen in ends:
+        return ends[1 - ends.index(chosen)]
+    others = [column for column in free if column != chosen]
+    if not is_child and headers.node_columns(_free_names(table, others)):
+        return _child_column(table, others, chosen)
+    return _only_other(table, free, chosen)
+
+
+def _only_other(table: Table, free: list[int], column: int) -> int | None:
+    ends = _only_two(table, free)
+    if ends and column in ends:
+        return ends[1 - ends.index(column)]
+    return None
+
+
+def _only_two(table: Table, free: list[int]) -> tuple[int, int] | None:
+    """Return the only two columns that hold anything but the numbers of the rows."""
+    filled = [column for column in free if table.names[column] or table.sampled(column)]
+    if table.header and len(filled) > 2:
+        filled = [column for column in filled if table.header[column]]
+    if len(filled) == 3 and counts_rows(table.sampled(filled[0])):
+        firsts, seconds = (table.sampled(column) for column in filled[1:])
+        if not set(firsts).isdisjoint(seconds) and look(firsts + seconds).has_letters:
+            filled = filled[1:]
+    if len(filled) == 2:
+        return filled[0], filled[1]
+    return None
+
+
+def _child_column(table: Table, columns: list[int], parent: int) -> int | None:
+    """Return the column whose keys the parents are. Names decide only among those that hold them equally."""
+    names = _free_names(table, columns)
+    names[parent] = table.names[parent]
+    named = [at for at in dict.fromkeys(headers.partners(names, parent) + headers.node_columns(names)) if at != parent]
+    if named and find([names[named[0]]], headers.CHILD_WORDS):
+        return named[0]
+    spare = [at for at in columns if at not in named and (not names[at] or counts_rows(table.sampled(at)))]
+    ranked = named + [column for column in columns if column not in named and column not in spare]
+    parents_look = look([cell for cell in table.sampled(parent) if not is_marker(cell)])
+    alike = [column for column in ranked if look(table.sampled(column)).is_like(parents_look)]
+    if alike and alike == named[:1]:
+        return alike[0]
+
+    # Row numbers hold small ids by chance, so they count only if no other column could have those.
+    candidates = ranked + [at for at in spare if not alike or look(table.sampled(at)).has_letters]
+    held = _parents_held(table, candidates[:_MOST_COMPARED], parent)
+    most = max(held.values(), default=0)
+    holders = [column for column, count in held.items() if count >= _NEARLY_ALL * most]
+    if most and (holders[0] in named or len(holders) == 1):
+        return holders[0]
+    if not most and len(ranked) == 1:
+        return ranked[0]
+    named_alike = [column for column in alike if column in named]
+    if not most and (len(named_alike) == 1 or not table.sampled(parent)):
+        return next(iter(named_alike or named), None)
+    return None
+
+
+def _parents_held(table: Table, columns: list[int], parent: int) -> dict[int, int]:
+    """Return how many of the parents each column has in other rows, in the whole table."""
+    if not columns:
+        return {}
+    parents: set[str] = set()
+    for cell in {cells[0] for _, cells in table.select([parent, parent])}:
+        for key in split_cell(cell, None):
+            parents.update(map(_comparable, [key, *re.split("[|;,]", str(key))]))
+    held: dict[int, set[str]] = {column: set() for column in columns}
+    for _, cells in table.select([parent, *columns]):
+        for keys, cell in zip(held.values(), cells[1:], strict=True):
+            if cell != cells[0] and _comparable(cell) in parents:
+                keys.add(_comparable(cell))
+    return {column: len(keys - {""}) for column, keys in held.items()}
+
+
+def _comparable(cell: object) -> str:
+    return str(cell).strip(" []'").removesuffix(".0")
+
+
+class Look(NamedTuple):
+    """What most of some cells have: enough to tell numbers, codes and names apart."""
+
+    has_digits: bool
+    has_letters: bool
+    has_spaces: bool
+
+    def is_like(self, other: "Look") -> bool:
+        """Return whether the two may be keys of one kind. Names may have spaces or not."""
+        return self.has_digits == other.has_digits and self.has_letters == other.has_letters
+
+
+def look(cells: Collection[str]) -> Look:
+    def most_have(pattern: str) -> bool:
+        return 2 * len(list(filter(re.compile(pattern).search, cells))) > len(cells)
+
+    return Look(most_have(r"\d"), most_have(r"[^\W\d]"), most_have(r"\S \S"))
+
+
+def counts_rows(cells: list[str]) -> bool:
+    """Return whether the cells are the numbers of their rows, from 0 or from 1."""
+    return len(cells) > 1 and any(cells == list(map(str, range(first, first + len(cells)))) for first in (0, 1))
+
+
+def chosen_details(table: Table, label: Choice, weight: Choice, length: Choice) -> dict[str, int]:
+    """Return the column of each detail that the user chose. An empty name asks for none."""
+    choices = {"label": label, "weight": weight, "length": length}
+    return {name: table.column(name, choice) for name, choice in choices.items() if choice not in (None, "")}
+
+
+def with_usual_texts(
+    table: Table, details: dict[str, int], taken: Collection[int], label: Choice, usual_labels: Sequence[int]
+) -> dict[str, int]:
+    """Add the first of the usual labels, unless the user has said otherwise, and a column of definitions."""
+    details = dict(details)
+    usual = {"label": usual_labels, "definition": find(table.names, ("definition", "description"), [""])}
+    if label is not None:
+        del usual["label"]
+    for name, columns in usual.items():
+        for column in columns:
+            if column not in taken and column not in details.values():
+                details.setdefault(name, column)
+    return details
+
+
+def label_columns(table: Table, child: int) -> list[int]:
+    """Return the columns whose names say that they label a column of keys, the best first."""
+    names = table.names
+    if headers.parent_stem(names[child]) is not None:
+        return []  # the user has swapped the ends, and the labels are still those of the other
     subject = re.sub("(id|code|key)$", "", names[child])
-    if child in (headers.edge_ends(names) or ()):  # in an edge list a bare `label` belongs to the edge
+    if child in (headers.edge_ends(names) or ()):  # in a list of edges, a bare `label` is the edge's
         return find(names, [subject], headers.LABEL_WORDS)
     return find(names, [subject, ""], headers.LABEL_WORDS) + find(names, headers.NODE_WORDS, headers.LABEL_WORDS)
+
+
+def usual_measures(table: Table, ends: tuple[int, int], has_labels: bool) -> dict[str, int]:
+    """Return the columns of the links' weights and lengths. In a table of things, those are the things' own."""
+    names = table.names
+    others = {name for at, name in enumerate(names) if name and at not in ends and at not in table.filters}
+    is_of_links = others <= {"weight", "length"} or not (has_labels or lists_nodes(table, ends))
+    found = {}
+    for measure, headings in _LINK_MEASURES.items():
+        columns = find(names, (*headings, measure) if is_of_links else headings, [""])
+        if columns and columns[0] not in ends:
+            found[measure] = columns[0]
+    if "length" in found and not any(map(is_number, table.sampled(found["length"]))):
+        del found["length"]
+    return found
+
+
+def lists_nodes(table: Table, ends: tuple[int, int]) -> bool:
+    """Return whether the table has a row for each node, as under `id,parent`, and not one for each link."""
+    names = table.names
+    child, parent = ends
+    if find([names[child]], headers.CHILD_WORDS) or child in (headers.edge_ends(names) or ()):
+        return False
+    if headers.parent_stem(names[parent]) is not None or child in headers.node_columns(names):
+        return True
+    others = [table.sampled(column) for column in range(table.width) if column not in ends]
+    return any(len(set(cells)) > len(table.sample) / 2 and look(cells).has_letters for cells in others)  # names

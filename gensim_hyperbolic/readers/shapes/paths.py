@@ -1,32 +1,39 @@
 """Rows that spell out the way down to a node: in level columns, or in one column with a separator."""
 
+import functools
+import itertools
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ...core.checks import brief
 from ...core.keys import Key
 from ...core.relations import Relations
-from .. import doubts
-from ..containers.table import Row, Table
-from ..headers import LABEL_WORDS, Choice, find, plain_name
+from .. import spelling
+from ..collect import collect_nodes
+from ..containers.path_lines import JOINER, separator_pattern
+from ..containers.table import Cell, Row, Several, Table
+from ..headers import LABEL_WORDS, Choice, find, is_heading, plain_name, subject_of
 from ..origin import Origin
-from .columns import detail_columns, resolve
-from .links import NO_DETAILS, collect
+from .columns import chosen_details, with_usual_texts
 
 DEPTH_LIMIT = 200
-JOINER = " > "
-_BARE_RANK = re.compile(r"([A-Za-z]{1,2}|D_\d+)?__")  # as Greengenes, GTDB and SILVA leave an unknown rank
+_RANKED = re.compile(r"([A-Za-z]{1,2}|D_\d+)?__")  # as names start in Greengenes, GTDB and SILVA; alone, it is no name
+_SEPARATORS = (">", ";", "|", "::", "/", "\\", "→", "»")
+_PUNCTUATION = (".", ",", ":")  # separators only in deep paths, as they also stand in names
+_MOSTLY_LISTED = 0.9  # of the ancestors, in a table of categories; among real lineages, a half have an id
 
 Path = tuple[str, ...]
 
 
 class Entry(NamedTuple):
+    """A row that names a node by its path."""
+
     number: int
     id: Key  # or ""
     path: Path
-    details: Sequence[object] = NO_DETAILS
+    details: Sequence[Cell] = ()
 
 
 def read_path_column(
@@ -39,13 +46,20 @@ def read_path_column(
     length: Choice = None,
     missing: str | None = None,
 ) -> Relations:
-    column = resolve(table, "path", path)
-    between = separator_pattern([row[column or 0] for row in table.sample], separator)
+    column = table.column("path", path)
+    ids, details = _ids_and_details(table, [column], child, label, weight, length)
+    between = separator_pattern(table.sampled(column), separator)
+    entries = []
+    for number, (cell, own_id, *others) in table.select([column, column if ids is None else ids, *details.values()]):
+        names = cell if isinstance(cell, Several) else between.split(str(cell), DEPTH_LIMIT + 1)
+        entries.append(Entry(number, "" if ids is None else own_id, tuple(map(path_name, names)), others))
 
-    def names(number: int, cells: Sequence[object]) -> Sequence[object]:
-        return cells[0] if isinstance(cells[0], list) else between.split(str(cells[0]))
-
-    return _read_rows(table, [column], names, child, (label, weight, length), missing)
+    entries = _without_empty_levels(table, entries, missing)
+    if all(len(entry.path) == 1 for entry in entries):
+        guess = path_separator(table.sampled(column))
+        message = f"no path has the separator {separator or '>'!r}; name theirs with separator= (--separator)"
+        raise table.origin.unclear(message, [{"separator": guess}] if guess else [])
+    return from_entries(table.origin, entries, list(details), table.dropped)
 
 
 def read_levels(
@@ -57,101 +71,157 @@ def read_levels(
     length: Choice = None,
     missing: str | None = None,
 ) -> Relations:
-    columns = [resolve(table, "levels", level) for level in levels]
+    columns = [table.column("levels", level) for level in levels]
     if len(set(columns)) < len(columns):
         raise table.origin.error("levels= (--levels) names one column twice")
-    if table.sample and not any(row[columns[0] or 0] for row in table.sample):
-        raise table.error(f"the first of levels= (--levels), {brief(levels[0])}, is an empty column")
-    above: list[object] = [""] * len(columns)
-    gaps: dict[bool, int] = {}  # the first row that was filled in, by whether its first level was blank too
+    if table.sample and not table.sampled(columns[0]):
+        raise table.origin.error(f"the first of levels= (--levels), {brief(levels[0])}, is an empty column")
+    ids, details = _ids_and_details(table, columns, child, label, weight, length)
+    titles = title_columns(table, columns) if label is None else {}
 
-    def names(number: int, cells: Sequence[object]) -> Sequence[object]:
-        row = list(cells)
-        for level in range(max((level for level, name in enumerate(row) if name != ""), default=0)):
-            if row[level] == "" != above[level] and row[:level] == above[:level]:
-                row[level] = above[level]
-                gaps.setdefault(cells[0] == "", number)
-        above[:] = row if any(name != "" for name in row) else above
-        return row
+    entries = []
+    above: Path = ()
+    depth = len(columns)
+    for number, cells in table.select([*columns, ids or 0, *details.values()]):
+        names = tuple(map(path_name, cells[:depth]))
+        if any(names):
+            repeated = above[: next(level for level, name in enumerate(names) if name)]
+            names = repeated + names[len(repeated) :]  # the blanks that lead a row stand for the cells above
+            above = names
+        entries.append(Entry(number, "" if ids is None else cells[depth], names, cells[depth + 1 :]))
+    entries = _with_whole_numbers(entries, depth)
 
-    relations = _read_rows(table, columns, names, child, (label, weight, length), missing)
-    if list(gaps) == [False]:
-        message = "a blank level was taken to repeat the row above; if the level is unknown, write __ there"
-        table.origin.warn(message, gaps[False])
-    return relations
+    title_of: dict[Path, str] = {}
+    for level, column in enumerate(columns):
+        if column in titles:
+            for entry, (_, (_, title)) in zip(entries, table.select([column, titles[column]]), strict=True):
+                if entry.path[level] and path_name(title):
+                    title_of.setdefault(tuple(filter(None, entry.path[: level + 1])), path_name(title))
+    entries = _without_empty_levels(table, entries, missing)
+    return from_entries(table.origin, entries, list(details), table.dropped, title_of)
 
 
-def _read_rows(
-    table: Table,
-    columns: list[int | None],
-    names: Callable[[int, Sequence[object]], Sequence[object]],
-    child: Choice,
-    details: tuple[Choice, Choice, Choice],
-    missing: str | None,
-) -> Relations:
-    """`names(number, cells)` gives the names in a row's cells of `columns`."""
-    taken = [resolve(table, "child", child), *columns]
-    usual = find([plain_name(name) for name in table.header or ()], [""], LABEL_WORDS[:-1])
-    found = detail_columns(table, taken, *details, usual if child is not None else ())
-    entries: dict[tuple[Key, Path], Entry] = {}
-    for number, cells in table.select([*taken, *found]):
-        stripped = map(path_name, names(number, cells[1:-4]))
-        path = tuple(name for name in stripped if name and name != missing and not _BARE_RANK.fullmatch(name))
-        if isinstance(cells[0], list):
-            raise table.origin.error(f"the id {brief(cells[0])} is a list", number)
-        if not path or (cells[0], path) in entries:
-            table.dropped["repeated rows" if path else "rows without a path"] += 1
+def title_columns(table: Table, levels: Collection[int]) -> dict[int, int]:
+    """Return the column that names each level, as "Class Title" does "Class" or "Class Code"."""
+    subjects = [plain_name(subject_of(heading)) for heading in table.header]
+    titles = {}
+    for column, heading in enumerate(table.header):
+        if column not in levels and subjects[column] and is_heading(heading, "label"):
+            titles.update({level: column for level in levels if subjects[level] == subjects[column]})
+    return titles
+
+
+def _ids_and_details(
+    table: Table, taken: list[int], child: Choice, label: Choice, weight: Choice, length: Choice
+) -> tuple[int | None, dict[str, int]]:
+    details = chosen_details(table, label, weight, length)
+    if child is None:
+        return None, with_usual_texts(table, details, taken, label, ())
+    ids = table.column("child", child)
+    return ids, with_usual_texts(table, details, [ids, *taken], label, find(table.names, [""], LABEL_WORDS[:-1]))
+
+
+def _with_whole_numbers(entries: list[Entry], depth: int) -> list[Entry]:
+    digits = [spelling.whole_column({entry.path[level] for entry in entries}) for level in range(depth)]
+    if not any(digits):
+        return entries
+    return [entry._replace(path=tuple(map(dict.get, digits, entry.path, entry.path))) for entry in entries]
+
+
+def _without_empty_levels(table: Table, entries: list[Entry], missing: str | None) -> list[Entry]:
+    """Return the entries that have a path, each once."""
+    paths = {entry.path for entry in entries}
+    names = set().union(*paths)
+    empty = {"", *filter(_RANKED.fullmatch, names)}
+    empty |= spelling.empty_levels(paths) if missing is None else {missing}
+    errors = spelling.SPREADSHEET_ERRORS.intersection(names - empty)
+
+    kept: dict[tuple[Key, Path], Entry] = {}
+    for number, cell, path, details in entries:
+        own_id = spelling.tidy(cell)
+        path = tuple(itertools.filterfalse(empty.__contains__, path))
+        for error in errors.intersection(path):
+            raise table.origin.error(spelling.error_message(error), number)
+        if not path:
+            table.dropped["rows without a path"] += 1
+        elif (own_id, path) in kept:
+            table.dropped["repeated rows"] += 1
         else:
-            entries[cells[0], path] = Entry(number, cells[0], checked_depth(table.origin, path, number), cells[-4:])
-    relations = from_entries(table.origin, list(entries.values()), table.dropped, found)
-    if not table.is_header_told and table.header is None and len(paths := [path for _, path in entries]) > 2:
-        doubts.about_first_path(table, paths, next(iter(entries.values())))
-    if missing is None:
-        doubts.about_names(table.origin, {name for _, path in entries for name in path[1:]})
-    return relations
+            kept[own_id, path] = Entry(number, own_id, checked_depth(table.origin, path, number), details)
+    return list(kept.values())
 
 
 def from_entries(
-    origin: Origin, entries: list[Entry], dropped: Counter[str], details: Sequence[object] = ()
+    origin: Origin,
+    entries: list[Entry],
+    details: Sequence[str],
+    dropped: Counter[str],
+    label_of: dict[Path, str] | None = None,
 ) -> Relations:
-    """Ids name their paths. If any share one, all are leaves under their paths."""
-    ids = {(entry.path, entry.id) for entry in entries if entry.id != ""}
-    key_of: dict[Path, Key] = dict(ids)
-    are_leaves = len(key_of) < len(ids)
-    key_of = {} if are_leaves else key_of
+    """Link each path to the one above it. A path's key is its id or else its names, and its label its last name."""
+    are_leaves = _are_ids_leaves(entries)
+    ids_of: dict[Path, list[Key]] = {}
+    for entry in entries:
+        if entry.id != "" and not are_leaves:
+            ids_of.setdefault(entry.path, []).append(entry.id)
+    other_details = [name for name in details if name != "label"]
+    no_details = [1 if name == "weight" else "" for name in other_details]
     listed = {entry.path for entry in entries if entry.id == "" or not are_leaves}
-    name_of: dict[Key, str | None] = {}
-    unlisted: list[Key] = []
+    meaning_of: dict[Key, str | None] = {}
 
-    def key(path: Path, number: int, leaf: Key = "") -> Key:
-        found, name = (leaf, None) if leaf != "" else (key_of.get(path, JOINER.join(path)), path[-1])
-        if name_of.setdefault(found, name) != name:
-            raise origin.error(f"the key {brief(found)} already stands for {brief(name_of[found] or 'a leaf')}", number)
-        return found
+    def checked(key: Key, name: str | None, number: int) -> Key:
+        if meaning_of.setdefault(key, name) != name:
+            raise origin.error(f"the key {brief(key)} already stands for {brief(meaning_of[key] or 'a leaf')}", number)
+        return key
+
+    def key_of(path: Path, number: int) -> Key:
+        if not path:
+            return ""
+        keys = ids_of.get(path, [JOINER.join(path)])
+        if len(keys) > 1:
+            raise origin.error(f"its parent's path has two ids, {brief(keys[0])} and {brief(keys[1])}", number)
+        return checked(keys[0], path[-1], number)
+
+    def label(path: Path) -> str:
+        return (label_of or {}).get(path, path[-1])
 
     def rows() -> Iterator[Row]:
-        for number, own_id, path, (label, *others) in entries:
-            if are_leaves and own_id != "":
-                child = key(path, number, own_id)
+        for number, own_id, path, cells in entries:
+            given = dict(zip(details, cells, strict=True))
+            own_label = given.pop("label", "")
+            if own_id != "" and are_leaves:
+                child = checked(own_id, None, number)
             else:
-                child, label, path = key(path, number), label or path[-1], path[:-1]
-            yield number, [child, key(path, number) if path else "", label, *others]
+                child = key_of(path, number) if own_id == "" else checked(own_id, path[-1], number)
+                own_label = own_label or label(path)
+                path = path[:-1]
+            yield number, [child, key_of(path, number), own_label, *given.values()]
             while path and path not in listed:  # an ancestor without a row of its own
                 listed.add(path)
-                unlisted.append(key(path, number))
-                yield number, [unlisted[-1], key(path[:-1], number) if path[1:] else "", path[-1], *NO_DETAILS[1:]]
+                yield number, [key_of(path, number), key_of(path[:-1], number), label(path), *no_details]
                 path = path[:-1]
 
-    relations = collect(origin, rows(), dropped, details)
-    if unlisted and key_of:
-        origin.warn(
-            f"{brief(unlisted[0])} has no {origin.unit}, so its key is its path (such ancestors: {len(unlisted):,})"
-        )
-    return relations
+    return collect_nodes(origin, list(rows()), ["label", *other_details], dropped)
 
 
-def path_name(value: object) -> str:
-    return str(value).replace("\xa0", " ").strip()
+def _are_ids_leaves(entries: list[Entry]) -> bool:
+    """Return whether the ids are things that lie under their paths, and not the paths' own.
+
+    They are if some share a path, unless the table lists categories: few share one, and the ancestors have ids too.
+    """
+    ids_by_path = Counter(entry.path for entry in entries if entry.id != "")
+    if len(ids_by_path) == ids_by_path.total():
+        return False
+    ancestors = {path[:depth] for path in ids_by_path for depth in range(1, len(path))}
+    is_sharing_rare = len(ids_by_path) > max(2, ids_by_path.total() / 2)
+    if any(_RANKED.match(path[0]) for path in ids_by_path):
+        return True
+    return not (is_sharing_rare and len(ancestors & ids_by_path.keys()) > _MOSTLY_LISTED * len(ancestors))
+
+
+@functools.lru_cache(maxsize=10_000, typed=True)  # the names of ancestors come again in each row
+def path_name(value: Cell) -> str:
+    return str(spelling.tidy(str(value).replace("\xa0", " ")))
 
 
 def checked_depth(origin: Origin, path: Path, number: int | None) -> Path:
@@ -160,9 +230,18 @@ def checked_depth(origin: Origin, path: Path, number: int | None) -> Path:
     return path
 
 
-def separator_pattern(paths: Iterable[str], separator: str | None) -> re.Pattern[str]:
-    if separator is not None:
-        return re.compile(re.escape(separator))
-    # Arrows are no separators, and neither is the mark in "Loads >5 kg" where the real ones have spaces.
-    is_spaced = any(JOINER in path for path in paths)
-    return re.compile(r"(?<![-=>])>+(?![=\d])" if is_spaced else r"(?<![-=>])>+(?!=)")
+def path_separator(cells: Collection[str]) -> str | None:
+    """Return the mark that makes most of these texts paths, which start alike."""
+    texts = set(cells)
+    for mark in _SEPARATORS + _PUNCTUATION:
+        paths = {tuple(spelling.split_cell(text, mark)) for text in texts if "://" not in text} - {()}
+        starts = Counter(path[0] for path in paths)
+        long = [path for path in paths if len(path) > 1 and starts[path[0]] > 1]
+        if not long or 2 * len(long) < len(texts) or not any(re.search(r"[^\W\d]", str(path[-1])) for path in long):
+            continue
+        branches = {path[:depth] for path in paths for depth in range(1, len(path) + 1)}
+        if mark in ",;|" and len(branches) > 2 * len({branch[-1] for branch in branches}):
+            continue  # sets of tags, in which a name stands anywhere
+        if mark in _SEPARATORS or (max(map(len, long)) > 2 and 2 * len(starts) <= len(paths)):
+            return mark
+    return None

@@ -1,0 +1,91 @@
+"""Chooses the rows of a table, and finds tables whose links are of several types and so need that."""
+
+import dataclasses
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+
+from ...core.checks import brief
+from ..containers.table import Row, Table
+from ..headers import Choice, plain_name
+from ..spelling import tidy
+from .columns import lists_nodes
+
+_IS_A = re.compile(r"isa|hypernym|kindof|116680003|.*(subclassof|broader)")  # the number is SNOMED CT's
+_TYPE_OF_LINK = re.compile(r"(relation|relationship|rel|predicate)(type|id|name)?|(link|edge)type")
+_TYPE_OF_ANYTHING = re.compile("type|typeid|kind|property")
+_ACTIVE = re.compile("(is)?active")
+_TRUE = ("1", "true", "t", "yes", "y")
+_MOST_TYPES = 50  # in the first rows of a column whose heading does not say that it has types
+
+
+def rows_where(table: Table, where: Mapping[Choice, Sequence[object]]) -> Table:
+    """Return the table of those rows that have one of the given values in each of the given columns."""
+    wanted = {table.column("where", choice): set(map(_as_text, values)) for choice, values in where.items()}
+
+    def rows(columns: Collection[int]) -> Iterator[Row]:
+        left_out = 0
+        for number, cells in table.rows([*columns, *wanted]):
+            if all(at < len(cells) and _as_text(cells[at]) in values for at, values in wanted.items()):
+                yield number, cells
+            else:
+                left_out += 1
+        table.dropped["rows that where= does not choose"] = left_out
+
+    chosen = dataclasses.replace(table, rows=rows, filters=list(wanted))
+    if not chosen.sample:
+        present = [f"{brief(table.choice(at))} has {brief(sorted(set(table.sampled(at))))}" for at in wanted]
+        raise table.origin.error(f"no row has the values of where= (--where); the column {', and '.join(present)}")
+    return chosen
+
+
+def _as_text(value: object) -> str:
+    """Values are compared as a file would write them, so that 1, 1.0, "1" and True are one."""
+    text = str(value).strip().removesuffix(".0")
+    return {"true": "1", "false": "0"}.get(text.lower(), str(tidy(text)))
+
+
+def mixed_link_types(table: Table, ends: tuple[int, int], is_network: Callable[[], bool]) -> dict[str | int, str]:
+    """Return the `where` that picks the hierarchy out of a table of typed links, or nothing if all rows belong."""
+    others = [column for column in range(table.width) if column not in ends]
+    typed = [column for column in others if _may_hold_types(table, column)]
+    flags = [column for column in others if _ACTIVE.fullmatch(table.names[column])]
+    is_of_links = not lists_nodes(table, ends)
+
+    where: dict[str | int, str] = {}
+    for column in typed + flags:
+        if column in table.filters:
+            continue
+        counts, varies = _values(table, ends, column)
+        if len(counts) < 2:
+            continue
+        is_a = [value for value in counts if _IS_A.fullmatch(plain_name(value))]
+        true = [value for value in counts if value.lower() in _TRUE]
+        if column in flags:
+            if true and (is_of_links or varies) and (typed or not is_network()):
+                where[table.choice(column)] = true[0]
+        elif is_a:
+            where[table.choice(column)] = is_a[0]
+        elif not is_network() and (varies or _TYPE_OF_LINK.fullmatch(table.names[column])):
+            where[table.choice(column)] = counts.most_common(1)[0][0]
+    return where
+
+
+def _may_hold_types(table: Table, column: int) -> bool:
+    if _TYPE_OF_LINK.fullmatch(table.names[column]) or _TYPE_OF_ANYTHING.fullmatch(table.names[column]):
+        return True
+    counts = Counter(table.sampled(column))
+    return len(counts) <= _MOST_TYPES and any(_IS_A.fullmatch(plain_name(one)) for one in counts if counts[one] > 1)
+
+
+def _values(table: Table, ends: tuple[int, int], column: int) -> tuple[Counter[str], bool]:
+    """Return the count of each value, and whether a child has two. Then they describe links, and not nodes."""
+    counts: Counter[str] = Counter()
+    value_of: dict[object, str] = {}
+    varies = False
+    for _, (child, parent, cell) in table.select([*ends, column]):
+        value = str(cell).strip()
+        if value and parent != "":
+            counts[value] += 1
+            varies |= value_of.setdefault(child, value) != value
+    return counts, varies
