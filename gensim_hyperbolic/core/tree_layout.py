@@ -185,6 +185,10 @@ def _margins(graph: Graph, tree: TreeMeasures, parent: IntArray, size: int) -> _
     links_to_end = paths.lengths - links_below_top
     steps_to_end = np.append(path_steps * links_to_end, 0)
     extra = np.where(is_on_path, 0, steps_to_end[parent])
+    if extra.any():
+        # A second parent may be an ancestor of the rest of the path, and must then not lie beyond it.
+        descendant_counts = np.bincount(graph.ancestors.targets, minlength=len(graph))
+        extra[descendant_counts >= tree.sizes] = 0
 
     own = np.where(is_on_path, path_steps, plain_margins + extra)
     down_to_leaf = np.cumsum(margin_at_height)[tree.heights] + extra

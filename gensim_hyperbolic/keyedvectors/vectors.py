@@ -876,12 +876,15 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             A list of (key, probability), most probable first.
 
         Raises:
-            ValueError: The vectors hold no probabilities, or are those of a network.
+            ValueError: The vectors hold no probabilities, or are those of a network; or the key
+                lies too deep for `closest_parent`.
         """
         return self._most_probable(node_or_vector, topn, direct=True)
 
     def _most_probable(self, node_or_vector: KeyOrVector, topn: int | None, direct: bool) -> Neighbours:
         point, own_row = self._locate(node_or_vector)
+        if direct:
+            self._refuse_too_deep(own_row)
         with self.naming_keys():
             calibration = self.required_calibration()
             if not calibration.directed:

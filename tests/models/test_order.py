@@ -34,6 +34,13 @@ def test_a_chain_keeps_its_order(links, leaves, size):
     assert precision(model) >= 0.99
 
 
+def test_a_chain_of_diamonds_keeps_its_order():
+    pairs = [link for top in range(0, 60, 3) for side in (1, 2) for link in ((top + side, top), (top + 3, top + side))]
+    model = PoincareModel(pairs, directed=True).train()
+    assert share_of_parents_found(model) >= 0.95
+    assert precision(model) >= 0.99
+
+
 def test_a_chain_below_a_real_hierarchy_keeps_its_order():
     pairs = [*wordnet.relations("carnivore.n.01"), (0, "dog.n.01"), *chain(45)]
     kv = PoincareModel(pairs, size=10).train().kv
@@ -49,8 +56,9 @@ def test_past_the_limit_the_closest_parent_is_right_or_refused(links, options):
             assert kv.closest_parent(node) == node - 1
         except ValueError:
             refused.append(node)
-    with pytest.raises(ValueError, match=r"cannot tell its parent.*model\.hierarchy"):
-        kv.ancestors(refused[0])
+    for query in (kv.ancestors, kv.likely_parents):
+        with pytest.raises(ValueError, match=r"cannot tell its parent.*model\.hierarchy"):
+            query(refused[0])
     assert kv.is_a(refused[0], refused[0] - 1) > 0.5
 
 
