@@ -43,7 +43,8 @@ def graph(pairs=TREE, size=3, **options):
 
 def labelled():
     table = pd.DataFrame(TREE, columns=["child", "parent"])
-    model = graph(table.assign(label=table.child.str.title(), weight=np.linspace(0.5, 3, len(TREE)))).train(2)
+    table = table.assign(label=table.child.str.title(), weight=np.linspace(0.5, 3, len(TREE)))
+    model = graph(read_relations(table, label="label", weight="weight")).train(2)
     model.kv.labels["animal"] = "Animal"
     model.note = "a user's own attribute"
     return model
