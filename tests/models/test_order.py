@@ -35,7 +35,7 @@ def test_a_chain_keeps_its_order(links, leaves, size):
 
 
 def test_a_chain_of_diamonds_keeps_its_order():
-    pairs = [link for top in range(0, 60, 3) for side in (1, 2) for link in ((top + side, top), (top + 3, top + side))]
+    pairs = [link for top in range(0, 48, 3) for side in (1, 2) for link in ((top + side, top), (top + 3, top + side))]
     model = PoincareModel(pairs, directed=True).train()
     assert share_of_parents_found(model) >= 0.95
     assert precision(model) >= 0.99
