@@ -182,10 +182,7 @@ def _checked_pair(row: object, position_in_block: int, rows_before: int) -> Pair
     if isinstance(row, Iterable) and not isinstance(row, str | bytes | Set | Mapping):
         cells = tuple(row)
     if len(cells) != 2:
-        message = f"row {number} is not a (child, parent) pair: {brief(row)}"
-        if len(cells) == 3:
-            message += "; for weights, pass pandas.DataFrame(rows, columns=['child', 'parent', 'weight'])"
-        raise ValueError(message)
+        raise ValueError(f"row {number} is not a (child, parent) pair: {brief(row)}")
     try:
         hash(cells)
     except TypeError:

@@ -126,6 +126,8 @@ def read_object(source: Any, options: Options, purpose: Purpose) -> Relations:
     origin = Origin(f"the {type(source).__name__}")
     if isinstance(source, Relations):
         return call_with(options, what, lambda: source)
+    if _is_instance(source, "pandas", "Series") and not all(isinstance(row, tuple | list) for row in source):
+        source = source.to_frame()
     if _is_instance(source, "pandas", "DataFrame"):
         return read_table(frame_table(source, options), options, purpose)
     if _is_instance(source, "networkx", "Graph"):
@@ -140,7 +142,7 @@ def read_object(source: Any, options: Options, purpose: Purpose) -> Relations:
         return _checked_pairs(relations, origin, purpose)
     if isinstance(source, list | tuple) and holds_mapping(source[:1]):
         return _read_document(source, origin, options, purpose, own_cell)
-    if options and isinstance(source, Iterable):
+    if isinstance(source, Iterable) and (options or _has_other_rows(source)):
         rows = source.tolist() if isinstance(source, np.ndarray) else list(source)
         table = table_of(origin, rows, options, own_cell)
         table.has_guessed_header = False  # a program's rows start with no header of unknown words
@@ -151,6 +153,14 @@ def read_object(source: Any, options: Options, purpose: Purpose) -> Relations:
 def _is_instance(source: object, library: str, name: str) -> bool:
     """A library that nobody has imported cannot have made the source."""
     return isinstance(source, getattr(sys.modules.get(library), name, ()))
+
+
+def _has_other_rows(source: object) -> bool:
+    """Return whether it is a list or an array whose first row is a path, or has more than two cells."""
+    if isinstance(source, np.ndarray):
+        return source.ndim == 2 and source.shape[1] > 2
+    first = source[0] if isinstance(source, list | tuple) and source else None
+    return (isinstance(first, str) and ">" in first) or (isinstance(first, list | tuple) and len(first) > 2)
 
 
 def _checked_pairs(relations: Relations, origin: Origin, purpose: Purpose) -> Relations:

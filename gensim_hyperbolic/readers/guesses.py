@@ -162,8 +162,10 @@ def _own_cells(columns: _Columns) -> Iterator[Options]:
 def _headed_levels(columns: _Columns) -> Iterator[Options]:
     levels = [at for at in columns.used if is_heading(subject_of(columns.headings[at]), "level")]
     levels = [at for at in levels if columns.headings[at].lower() != "level" or not columns.is_numeric(at)]  # a depth
-    titles = title_columns(columns.table, [at for at in levels if not is_heading(columns.headings[at], "label")])
-    levels = [column for column in levels if column not in titles.values()]
+    best_first = sorted(levels, key=lambda at: _rank_as_key(columns.headings[at]))
+    by_subject = {subject_of(columns.headings[at]).casefold(): at for at in reversed(best_first)}
+    titles = set(levels).difference(by_subject.values())
+    levels = sorted(by_subject.values())
     if len(levels) < 2:
         return
     top, bottom = levels[0], levels[-1]
@@ -171,17 +173,35 @@ def _headed_levels(columns: _Columns) -> Iterator[Options]:
     if is_upward and len(columns.filled[top]) <= len(columns.filled[bottom]):
         levels.reverse()
     elif not re.search(r"\d", columns.headings[bottom]):  # a level with an unusual heading may follow
-        levels += _narrowing(columns, levels, [at for at in columns.used if at > bottom and at not in titles.values()])
+        levels += _narrowing(columns, levels, [at for at in columns.used if at > bottom and at not in titles])
     yield _levels_options(columns, levels)
+
+
+def _rank_as_key(heading: str) -> tuple[bool, bool]:
+    """Of the columns of one level, "Class Code" is a better key than "Class", and that is than "Class Title"."""
+    return not is_heading(heading, "id"), is_heading(heading, "label")
 
 
 def _bare_levels(columns: _Columns) -> Iterator[Options]:
     for top in columns.used:
         if len(columns.distinct[top]) < _MOSTLY * len(columns.rows):
             levels = [top, *_narrowing(columns, [top], [column for column in columns.used if column > top])]
-            if len(levels) > 2:
+            if _are_codes_and_titles(columns, levels):
+                yield _levels_options(columns, levels[::2])
+            elif len(levels) > 2:
                 yield _levels_options(columns, levels)
             return
+
+
+def _are_codes_and_titles(columns: _Columns, levels: list[int]) -> bool:
+    """Return whether every second column only names the one before it."""
+    if len(levels) < 4 or len(levels) % 2:
+        return False
+    for code, title in zip(levels[::2], levels[1::2], strict=True):
+        pair_count = len(_distinct_paths(columns, [code, title]))
+        if pair_count > min(len(set(columns.cells[code])), len(set(columns.cells[title]))):
+            return False
+    return any(look(columns.filled[code]).has_digits for code in levels[::2])
 
 
 def _narrowing(columns: _Columns, levels: list[int], candidates: list[int]) -> list[int]:

@@ -1,7 +1,8 @@
 """The usual headings of columns and fields, and what they say."""
 
+import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from .origin import Options
 
@@ -50,6 +51,11 @@ def is_position(choice: str) -> bool:
 
 def is_number(cell: str) -> bool:
     return re.fullmatch(r"-?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?", cell) is not None
+
+
+def numbered_forms(cells: Iterable[str]) -> set[str]:
+    """Return the forms of the cells that have numbers: `node0` for `node1` and for `node27`."""
+    return {re.sub(r"\d+", "0", cell) for cell in cells if re.search(r"\d", cell)}
 
 
 def chosen_names(options: Options) -> list[str]:
@@ -126,7 +132,17 @@ def edge_ends(names: Sequence[str]) -> tuple[int, int] | None:
         for first, second in _EDGE_ENDS:
             if first + suffix in names and second + suffix in names:
                 return names.index(first + suffix), names.index(second + suffix)
+    if _series_length(names) == 2 and not is_heading(names[0], "level"):  # as in protein1, protein2
+        return 0, 1
     return user_and_item(names)
+
+
+def _series_length(names: Sequence[str]) -> int:
+    """Return how many of the first names are one word, numbered from 1."""
+    word = "".join(names[:1]).removesuffix("1")
+    if not word.isalpha():
+        return 0
+    return sum(1 for _ in itertools.takewhile(lambda item: item[1] == f"{word}{item[0]}", enumerate(names, 1)))
 
 
 def user_and_item(names: Sequence[str]) -> tuple[int, int] | None:
@@ -158,15 +174,13 @@ def has_usual_headings(cells: Sequence[str]) -> bool:
     filled = [cell for cell in cells if cell]
     if not filled or any(map(is_number, filled)):
         return False
-    if len(filled) > 2 and parent_columns([plain_name(cell) for cell in filled]):
+    names = [plain_name(cell) for cell in filled]
+    if len(filled) > 2 and (parent_columns(names) or _series_length(names) > 2):
+        return True
+    if find(names, PARENT_WORDS, _ID_WORDS):  # `Parent ID` can only be a heading, whereas `parent` may be a key
         return True
     usual = sum(is_heading(cell) for cell in filled)
-    return usual == len(filled) or (usual >= 2 and 3 * usual >= len(filled)) or _is_parent_id(filled)
-
-
-def _is_parent_id(cells: Sequence[str]) -> bool:
-    """`Parent ID` can only be a heading, whereas `parent` may be a word in a pair."""
-    return bool(find([plain_name(cell) for cell in cells], PARENT_WORDS, _ID_WORDS))
+    return usual == len(filled) or (usual >= 2 and 3 * usual >= len(filled))
 
 
 def is_header(cells: Sequence[str], options: Options) -> bool:

@@ -18,10 +18,7 @@ def read_array(array: NDArray[np.generic]) -> Relations:
     is_table = array.ndim == 2 and array.shape[1] == 2
     holds_pairs = array.ndim == 1 and (array.dtype == object or array.dtype.names or not array.size)
     if not is_table and not holds_pairs:
-        raise ValueError(
-            f"an array of (child, parent) pairs must have the shape (n, 2), not {array.shape}; for a table of "
-            "another layout, call read_relations with levels=, or with child= and parent="
-        )
+        raise ValueError(f"an array of (child, parent) pairs must have the shape (n, 2), not {array.shape}")
     return from_pairs(row for start in range(0, len(array), _BLOCK) for row in array[start : start + _BLOCK].tolist())
 
 

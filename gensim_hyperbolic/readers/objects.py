@@ -36,9 +36,10 @@ def find_part(origin: Origin, document: object, options: Options) -> Part:
     if isinstance(document, Mapping):
         if {"columns", "data"} <= document.keys() <= {"columns", "data", "index"}:  # pandas' orient="split"
             return Part(Shape.TABLE, _as_records(items(document["columns"]), items(document["data"])))
+        if document.keys() == {"schema", "data"} and isinstance(document["data"], list):  # and its orient="table"
+            return Part(Shape.TABLE, document["data"])
         if is_columns(document, options):
-            columns = [column.values() if isinstance(column, Mapping) else column for column in document.values()]
-            return Part(Shape.TABLE, _as_records(list(document), list(zip(*columns, strict=True))))
+            return Part(Shape.TABLE, _records_of_columns(document))
         is_nested = any(map(holds_mapping, document.values())) or _holds_rows(document)
         if not is_nested and not _is_node(document, options):
             return Part(Shape.MAPPING, document)
@@ -89,8 +90,8 @@ def is_columns(document: Record, options: Options) -> bool:
         return False
     has_headings = is_header(list(map(str, document)), options)
     if all(isinstance(column, Mapping) and list(column) == list(columns[0]) for column in columns):
-        are_numbered = all(str(row).isdigit() for row in columns[0])
-        return are_numbered and all(map(is_scalar, columns[0].values()))
+        is_table = all(str(row).isdigit() for row in columns[0]) or names_links(list(map(str, document)), options)
+        return is_table and all(map(is_scalar, columns[0].values()))
     cells = {cell for column in columns for cell in items(column)[:_LOOKED_AT] if is_scalar(cell)}
     return has_headings and bool(cells) and cells.isdisjoint(document)
 
@@ -98,6 +99,21 @@ def is_columns(document: Record, options: Options) -> bool:
 def _as_records(names: list[Any], rows: list[Any]) -> list[Record]:
     fields = list(map(str, names))
     return [dict(zip(fields, items(row), strict=False)) for row in rows]
+
+
+def _records_of_columns(document: Record) -> list[Record]:
+    first = next(iter(document.values()))
+    if not isinstance(first, Mapping):
+        return _as_records(list(document), list(zip(*document.values(), strict=True)))
+    return _with_own_keys({row: {name: column[row] for name, column in document.items()} for row in first})
+
+
+def _with_own_keys(records: Mapping[Any, Record]) -> list[Record]:
+    """Give each record the key that it stands under as its id, unless that only numbers the rows."""
+    has_links = any(field_of(one, "parent") or not all(map(is_scalar, one.values())) for one in records.values())
+    if not has_links and all(str(key).isdigit() for key in records):
+        return list(records.values())
+    return [{"id": key, **record} for key, record in records.items()]
 
 
 def _holds_rows(document: Record) -> bool:
@@ -113,7 +129,7 @@ def _parts(value: Any, options: Options, place: str) -> Iterator[Part]:
     elif _is_node(value, options) or (not place and _only_holds_children(value, options)):
         yield Part(Shape.RECORDS, value, place)
     elif _is_keyed_records(value, options):
-        records = [{"id": key, **record} for key, record in value.items()]
+        records = _with_own_keys(value)
         yield Part(Shape.RECORDS if _have_children(records, options) else Shape.TABLE, records, place)
     else:
         for name, inner in value.items():

@@ -1,5 +1,6 @@
 """The check of what was read. Pairs that do not form a sound graph are refused, with guesses at other options."""
 
+import re
 from enum import Enum
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..core.keys import key_text
 from ..core.kinds import Claim, Kind
 from ..core.relations import Relations
 from .containers.table import SAMPLE_ROWS, Table
-from .headers import is_heading, is_number, user_and_item
+from .headers import CHILDREN_WORDS, is_heading, is_number, numbered_forms, user_and_item
 from .origin import Origin
 from .shapes.codes import are_codes
 from .shapes.columns import look
@@ -24,6 +25,7 @@ _BY_CHANCE = 0.1  # of the pairs: some ids and names meet by chance, while most 
 _MOSTLY = 0.75
 _FEWEST_LISTED = 3  # fewer pairs that share nothing may be an example, or an addition
 _MANY_PAIRS = 100  # so many hardly ever start with a pair of usual headings by chance
+_FEW_FORMS = 5  # ids such as W-17 have no more, whereas names such as dog.n.01 have one each
 _BULLETS = frozenset("-*+•")
 _RARELY_LONE = 0.05  # of the pairs
 
@@ -62,8 +64,12 @@ def check_link_types(table: Table, relations: Relations, ends: tuple[int, int]) 
 
 
 def _check_headings(table: Table, ends: tuple[int, int]) -> None:
+    child, parent = ends
+    has_lists = any(re.search("[|;,]", cell) for cell in table.sampled(child))
+    if table.names[parent] in CHILDREN_WORDS or (table.names[child] in CHILDREN_WORDS and has_lists):
+        raise table.origin.unclear(f"one of {table.listed()} seems to list children; name it in children= (--children)")
     levels = [column for column, heading in enumerate(table.header) if is_heading(heading, "level")]
-    if len(levels) > 2 and set(ends) <= set(levels) and not set(table.sampled(ends[0])) & set(table.sampled(ends[1])):
+    if len(levels) > 2 and set(ends) <= set(levels) and not set(table.sampled(child)) & set(table.sampled(parent)):
         raise table.origin.unclear(f"{table.listed()} seem to be levels, and not a child and its parent")
 
 
@@ -144,11 +150,10 @@ def _size_of_lone_first_row(table: Table, relations: Relations) -> int:
     size = next((node for node, own in enumerate(names) if cells.isdisjoint(own)), 0)  # keys are numbered in order
     if size < 2 or relations.pairs[size - 1 :].min(initial=size) < size:
         return 0
-    own_names = [name for own in names[:size] for name in own & cells]
-    others = list(map(str, relations.nodes[size:SAMPLE_ROWS]))
-    if any(map(is_number, own_names)) or (look(own_names).has_digits and look(others).has_digits):
-        return 0
-    return size
+    own_forms = numbered_forms([name for own in names[:size] for name in own & cells])
+    other_forms = numbered_forms(list(map(str, relations.nodes[size:SAMPLE_ROWS])))
+    is_numbered_alike = own_forms & other_forms or (own_forms and len(other_forms) > _FEW_FORMS)
+    return 0 if is_numbered_alike else size
 
 
 def count_roots_and_leaves(relations: Relations) -> tuple[int, int]:

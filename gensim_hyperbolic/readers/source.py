@@ -61,7 +61,7 @@ def read_relations(
         source: A local path or any smart_open URI, compressed or not, or one of these objects:
 
             - An iterable of pairs of hashable keys, or an array of shape (n, 2). With an option,
-              its rows are a table of any shape.
+              or with longer rows, it is a table of any shape.
             - A mapping from each child to a parent, a collection of parents, or None.
             - Nested dicts and lists: names from the top down, records that hold or name their
               children, or records with a field for the parent.
@@ -105,8 +105,8 @@ def read_relations(
             or `description`, and in a graph the attribute `label` or `name`. Pass "" to read none.
         weight: The column of the links' weights, which must be finite and 0 or more. By default it
             is the number in rows such as `a b 0.5`, or a column or attribute called `weight`. That
-            is not taken beside labels, or beside other facts about ids, as it is then the weight
-            of a thing. An edge of a graph that has no weight gets 1. Pass "" to read none.
+            is not taken beside other quantities, or beside other facts about ids, as it is then
+            the weight of a thing. An edge of a graph that has no weight gets 1. Pass "" to read none.
         header: Whether the table starts with a row of column names. By default a row is the
             header if it has usual names, or the names that other options choose, or if it has
             words above a column of numbers.
@@ -142,8 +142,8 @@ def read_relations(
             cell into several parents or children. By default a parent is divided only where its
             parts are known keys.
         length: The column of the links' lengths, which must be finite and 0 or more. An empty cell
-            gives NaN. By default it is one called `length`, by the same rule as for `weight`. Pass
-            "" to read none.
+            gives NaN. By default it is one called `length` or `distance`, by the same rule as for
+            `weight`. Pass "" to read none.
         missing: The text that stands for no parent or no name. By default those are the usual
             marks, such as NULL, NA and -1, unless they have a row of their own. Pass "" to say
             that no text is a mark.

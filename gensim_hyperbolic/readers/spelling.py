@@ -103,7 +103,7 @@ def root_markers(children: Sequence[Key], tops: Sequence[Key], lists_nodes: bool
             )
     for name in names:
         if (lists_nodes and _TOP_OF_NODES.fullmatch(str(name))) or (
-            str(name) == "-1" and not any(str(child).startswith("-") for child in children)
+            re.fullmatch(r"-(1|9+)", str(name)) and not any(str(child).startswith("-") for child in children)
         ):
             markers.append(name)
     return {marker: [""] for marker in markers}
@@ -112,6 +112,8 @@ def root_markers(children: Sequence[Key], tops: Sequence[Key], lists_nodes: bool
 def lists_of_parents(children: Sequence[Key], tops: Sequence[Key], separator: str | None) -> Replacements:
     """Find the parents that hold several. Without a separator, a mark is one if it stands only between known keys."""
     found: Replacements = {top: split_cell(top, None) or [""] for top in tops if isinstance(top, Several)}
+    if found and _are_ids_with_names(list(found.values()), children):
+        found = {top: keys[:1] for top, keys in found.items()}
     texts = [top for top in tops if isinstance(top, str) and top]
     if separator is not None:
         return found | {text: split_cell(text, separator) or [""] for text in texts if separator in text}
@@ -121,7 +123,7 @@ def lists_of_parents(children: Sequence[Key], tops: Sequence[Key], separator: st
     if lists and not any(str(child).startswith(("[", "{")) for child in children):
         return found | lists
 
-    for mark in "|;, ":
+    for mark in "|;,/ ":
         lists = {text: split_cell(text, mark) for text in texts if mark in text}
         lists = {text: keys for text, keys in lists.items() if len(keys) > 1}
         if not lists or any(mark in str(child) for child in children):
@@ -134,6 +136,13 @@ def lists_of_parents(children: Sequence[Key], tops: Sequence[Key], separator: st
         if 2 * len(convincing) >= len(lists):
             return found | lists
     return found
+
+
+def _are_ids_with_names(lists: list[Sequence[Key]], children: Sequence[Key]) -> bool:
+    """Return whether each list is one parent, as in `[7, "Tools"]`."""
+    if not all(str(child).isdigit() for child in children):
+        return False
+    return all(len(keys) == 2 and str(keys[0]).isdigit() and not str(keys[1]).isdigit() for keys in lists)
 
 
 def _bracketed_items(text: str) -> Sequence[Key]:

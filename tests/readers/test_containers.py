@@ -29,6 +29,8 @@ WRITERS = {
     "a.parquet": lambda frame, path: frame.to_parquet(path),
     "records.json": lambda frame, path: frame.to_json(path, orient="records"),
     "columns.json": lambda frame, path: frame.to_json(path),
+    "index.json": lambda frame, path: frame.to_json(path, orient="index"),
+    "table.json": lambda frame, path: frame.to_json(path, orient="table", index=False),
     "split.json": lambda frame, path: frame.to_json(path, orient="split"),
     "a.jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
     "a.yaml": lambda frame, path: path.write_text(

@@ -6,6 +6,8 @@ import pytest
 
 from gensim_hyperbolic.readers import read_relations
 
+from .advised import advised
+
 PAIRS = [("pug", "dog"), ("dog", "pet")]
 
 
@@ -50,6 +52,12 @@ def test_rows_take_the_options_of_a_table(container):
     assert list(read_relations(container(PAIRS), parent=0)) == [pair[::-1] for pair in PAIRS]
 
 
+def test_rows_that_are_no_pairs():
+    assert read_relations([("a", "b", 0.5), ("b", "c", 2)]).weights.tolist() == [0.5, 2]
+    assert advised([["Home", "Pots", "Woks"], ["Home", "Pots", "Pans"]]) == {"levels": [0, 1, 2]}
+    assert advised(["Home > Pots", "Home > Pots > Woks"]) == {"path": 0, "separator": ">"}
+
+
 def test_paths_of_many_lengths():
     assert len(read_relations([["A"], ["A", "b", "c"], ["A", None], ["A", "d"]], levels=range(3))) == 3
 
@@ -80,6 +88,7 @@ class TestDataFrame:
     def test_a_named_index_comes_first(self, frame):
         indexed = frame(PAIRS, columns=["item", "group"]).set_index("item")
         assert list(read_relations(indexed)) == list(read_relations(indexed, child=0, parent=1)) == PAIRS
+        assert list(read_relations(indexed["group"])) == PAIRS
         assert list(read_relations(frame(PAIRS, columns=["x", "y"]).set_index(["x", "y"]))) == PAIRS
 
     @pytest.mark.parametrize(("ids", "parents"), [([1, 2, 3], [None, "1", "2"]), (["1", "2", "3"], [None, 1, 2])])

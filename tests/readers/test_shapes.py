@@ -50,7 +50,9 @@ def test_markers_for_an_empty_level_can_be_named(read):
     assert leaves(read("A,b,NA\nA,c,?\n", levels=[0, 1, 2], missing="?")) == ["A/b/NA", "A/c"]
 
 
-@pytest.mark.parametrize("header", ["Class,Class Title,Type,Type Title", "ClassCode,ClassName,TypeCode,TypeName"])
+@pytest.mark.parametrize(
+    "header", ["Class,Class Title,Type,Type Title", "ClassCode,ClassName,TypeCode,TypeName", "L1 id,L1,L2 id,L2"]
+)
 def test_each_level_takes_its_title(read, header):
     relations = read(f"{header}\n1,Pots,11,Woks\n,,12,Pans\n", levels=[0, 2])
     assert relations.labels == {"1": "Pots", "1 > 11": "Woks", "1 > 12": "Pans"}
@@ -101,6 +103,7 @@ def test_a_path_column(read, content, options, expected):
         ("100000 101000 101001 101010 101011", "101000<100000 101001<101000 101010<101000 101011<101000"),
         ("01000 01001 01010 01011", "01001<01000 01010<01000 01011<01000"),
         ("1xx 10x 101 11x", "10x<1xx 101<10x 11x<1xx"),
+        ("E11 E11.1 E11.10 E11.11", "E11.1<E11 E11.10<E11.1 E11.11<E11.1"),
         ("A 01 011 B 05 051", "01<A 011<01 05<B 051<05"),
         ("V XX F00-F09 F02 V01-V09 V02", "F02<F00-F09 V02<V01-V09"),
         ("I I.1 II II.1", "I.1<I II.1<II"),
@@ -122,7 +125,7 @@ def test_a_parent_is_the_longest_code_that_begins_it(codes):
 
 def test_notes_among_codes_are_no_codes(read):
     relations = read("Kennung,Text\n11,a\n111,b\n1111,c\n112,d\nSource: the census,\n", code=0)
-    assert (len(relations), relations.dropped["rows without a code"]) == (3, 2)
+    assert (len(relations), relations.dropped["rows without a code"]) == (3, 1)
 
 
 def test_codes_that_a_spreadsheet_made_alike(refusal):
@@ -183,6 +186,8 @@ def test_definitions(read):
         ("path,n\nA/b,1\nA/c,1\n", {"path": "path"}, "separator='/'"),
         ("a/" * 201, {"path": 0, "separator": "/"}, "at most 200 names"),
         ("101,a\n205,b\n", {"code": 0}, "only 0 of the 2 codes begin another"),
+        ("OAK TOP,a\nOAK TOP END,b\n", {"code": 0}, "a column of words"),
+        ("oak,a\noakleg,b\n", {"code": 0}, "a column of words"),
         ("1" * 1001 + ",a\n", {"code": 0}, "at most 1,000 characters"),
         ("".join(f"{n}0-{n}9,a\n" for n in range(1000, 2001)), {"code": 0}, "may be ranges"),
         ("a,b,-1\n", {"length": 2}, "line 1: a length must be"),
@@ -204,6 +209,10 @@ def test_refusals(refusal, content, options, message):
         ("Level 1,Level 2\nHome,Pots\nHome,Beds\n", {"levels": ["Level 1", "Level 2"]}),
         ("Home,Pots,Woks\nHome,Pots,Pans\nHome,Beds,Cots\n", {"levels": [0, 1, 2]}),
         ("1,Pets,\n2,Dogs,1\n3,Cats,1\n", {"child": 0, "parent": 2}),
+        ("Ebene 1,Ebene 2,Ebene 3\nA,b,c\nA,b,d\nE,f,\n", {"levels": ["Ebene 1", "Ebene 2", "Ebene 3"]}),
+        ("Sector,Sector id,Class,Class id\nA,1,b,11\nA,1,c,12\n", {"levels": ["Sector id", "Class id"]}),
+        ("K,crafts,K1,weaving\nK,crafts,K2,carving\nL,art,L1,oil\n", {"levels": [0, 2]}),
+        ("id,children\na,b|c\nb,d\nc,\nd,\n", {"children": "children", "separator": "|"}),
         ("A,b,c\nb,d,e,f\nc,g\n", {"format": "adjacency"}),
     ],
 )

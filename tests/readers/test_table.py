@@ -171,6 +171,11 @@ def written(relations):
         ("a,x\n# dogs, and cats\nb,x\n", "a<x b<x"),
         ("source,target\nfrom node,to node\n1,2\n2,3\n", "1<2 2<3"),
         ("\xe9\tx\nb\te\u0301\n", "\xe9<x b<\xe9"),
+        ("V1,V2\nW-2,W-1\nW-3,W-2\n", "W-2<W-1 W-3<W-2"),
+        ("0,1\nb,a\nc,b\n", "b<a c<b"),
+        ("protein1,protein2,score\nb,a,4\nc,b,7\n", "b<a c<b"),
+        ("boss,worker\na,b\na,c\nb,d\nb,e\n", "b<a c<a d<b e<b"),
+        ("no,who,job,mgr,pay\n39,A,CEO,,50\n98,B,MANAGER,39,28\n82,C,MANAGER,39,24\n", "98<39 82<39"),
         # Whole numbers
         ("id,parent\n2,1\n3,2.0\n", "2<1 3<2"),
         ("id,parent\n2.0,1.0\n3.00,2\n", "2<1 3<2"),
@@ -181,6 +186,8 @@ def written(relations):
         ("001,1\n001,2\n002,1\n002,2\n", "001<1 001<2 002<1 002<2"),
         # Markers
         ("id,parent\n1,0.0\n2,1.0\n", "2<1"),
+        ("id,parent\n1,-999\n2,1\n", "2<1"),
+        ('[{"id": 1, "parent_id": false}, {"id": 2, "parent_id": [1, "Tools"]}]', "2<1"),
         ("id,parent\na,None\nb,a\n", "b<a"),
         ("id,parent\na,00000000-0000-0000-0000-000000000000\nb,a\n", "b<a"),
         ("id,parent\nnull,\nb,null\n", "b<null"),
@@ -207,7 +214,12 @@ def test_a_header_whose_words_are_keys(write):
 
 @pytest.mark.parametrize(
     ("header", "has_weights"),
-    [("child,parent,weight,x", True), ("source,target,weight,label", True), ("id,parent,weight,price", False)],
+    [
+        ("child,parent,weight,label", True),
+        ("source,target,weight,label", True),
+        ("id,parent,weight,x", False),
+        ("child,parent,weight,price", False),
+    ],
 )
 def test_a_weight_is_the_links_unless_the_rows_are_things(read, header, has_weights):
     rows = "\nb,a,2,y\nc,b,3,z\n"

@@ -1,11 +1,12 @@
 """Finds the header among the first rows of a grid, and with it where the data start."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from ..headers import chosen_names, has_usual_headings, is_number, names_links
+from ..headers import chosen_names, has_usual_headings, is_number, names_links, numbered_forms
 from ..origin import Options, Origin
 from .table import SAMPLE_ROWS, Row, Table, check_width
 
@@ -158,12 +159,8 @@ def _is_amid_data(position: int, rows: list[TextRow]) -> bool:
     for _, above in rows[:position]:
         if _filled(above) >= _filled(cells) and _recurs(above, below):
             return True
-    return _recurs(_numbered_forms(cells), [_numbered_forms(other) for other in below])
-
-
-def _numbered_forms(cells: Sequence[str]) -> list[str]:
-    """Return the forms of the cells that are words with numbers: `node0` for `node1` and `node27`."""
-    return [re.sub(r"\d+", "0", cell) for cell in cells if re.search(r"\d", cell) and not is_number(cell)]
+    words = [cell for cell in cells if not is_number(cell)]
+    return not numbered_forms(words).isdisjoint(numbered_forms(itertools.chain.from_iterable(below)))
 
 
 def _is_words_above_numbers(cells: list[str], below: Sequence[Sequence[str]]) -> bool:

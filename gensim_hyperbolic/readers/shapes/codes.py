@@ -17,7 +17,8 @@ RANGE_LIMIT = 1000  # each is tried for every code that has no nearer parent
 _SEPARATOR = re.compile(r"[\W_]+")
 _DASHED = re.compile(r"[^\W_] ?[-–—] ?[^\W_]")
 _RANGE = re.compile(r"([^\W_]+(?:\.[^\W_]+)*) ?[-–—] ?([^\W_]+(?:\.[^\W_]+)*)")
-_WORDS = re.compile(r"[a-z]{3}\W*\s|\s\W*[A-Za-z][a-z]{2}|^[A-Z][a-z]{3,}$")
+_PROSE = re.compile(r"[A-Za-z]{3}\W*\s+\W*[A-Za-z]|\s\W*[A-Za-z][a-z]{2}")
+_CODE = re.compile(r".*[\d._/:-].*|[A-Z]{1,8}")
 _WILDCARDS = re.compile(r"[\W_]*(x+|X+|\*+)$")
 _CHECK_DIGIT = re.compile(r"(?<=\d{6})-\d$")
 _WIDEST_LEVEL = 4  # digits, in codes that are padded with zeros
@@ -38,11 +39,11 @@ def read_codes(
         key = spelling.tidy(cell)
         if len(str(key)) > LENGTH_LIMIT:
             raise table.origin.error(f"a code may have at most {LENGTH_LIMIT:,} characters", number)
-        if key == "" or _WORDS.search(str(key)):  # a note among the codes would make a space their separator
+        if key == "" or _PROSE.search(str(key)):  # a note among the codes would make a space their separator
             table.dropped["rows without a code"] += 1
         else:
             rows.append((number, key, others))
-    if len(rows) < len(table.sampled(column)) / 2:
+    if not _look_like_codes(table.sampled(column)):
         raise table.origin.error("code= (--code) names a column of words, and not of codes such as 01.1 or A01")
 
     digits = spelling.whole_column({str(key) for _, key, _ in rows})
@@ -68,10 +69,14 @@ def _usual_labels(table: Table, column: int) -> list[int]:
     return label_columns(table, column) + headed + (others if is_only_text else [])
 
 
+def _look_like_codes(cells: Sequence[str]) -> bool:
+    return 2 * sum(bool(_CODE.fullmatch(cell)) and not _PROSE.search(cell) for cell in cells) >= len(cells)
+
+
 def are_codes(cells: Sequence[str]) -> bool:
     """Return whether these are codes, most of which lie under another. Row numbers such as 1 and 12 are none."""
-    codes = list(dict.fromkeys(cell for cell in cells if not _WORDS.search(cell) and len(cell) < 50))
-    if 2 * len(codes) <= len(cells) or len(_ranges_among(codes)) > RANGE_LIMIT:
+    codes = list(dict.fromkeys(cell for cell in cells if len(cell) < 50 and not _PROSE.search(cell)))
+    if 2 * len(codes) <= len(cells) or not _look_like_codes(codes) or len(_ranges_among(codes)) > RANGE_LIMIT:
         return False
     numbers = [int(code[-9:]) for code in (re.sub(r"^\D*", "", code) for code in codes) if code.isdecimal()]
     is_counting = len(set(numbers)) == len(codes) and max(numbers) - min(numbers) < 2 * len(numbers)
@@ -80,7 +85,7 @@ def are_codes(cells: Sequence[str]) -> bool:
 
 def parents_of(codes: Sequence[str]) -> dict[str, str]:
     """Return the parent of each code that has one. The codes are in the order of their file."""
-    if any(re.search(r"\d.*(xx|XX|\*)$", code) for code in codes):
+    if len(set(map(len, codes))) == 1 and any(re.search(r"\d.*(x|XX|\*)$", code) for code in codes):
         parents = _by_wildcards(codes)
     elif _are_padded(codes):
         parents = _by_padding(codes)
@@ -172,7 +177,8 @@ def _by_beginnings(codes: Sequence[str]) -> dict[str, str]:
 def _are_decimal(codes: Collection[str]) -> bool:
     """Return whether Q70.11 lies under Q70.1. In numbered sections it does not, and there 1.11 follows 1.10."""
     extensions = [code for code in codes if re.search(r"\.\d\d$", code) and code[:-1] in codes]
-    gaps = [code for code in extensions if code[-2:] != "10" and f"{code[:-2]}{int(code[-2:]) - 1}" not in codes]
+    gaps = [code for code in extensions if f"{code[:-2]}{int(code[-2:]) - 1}" not in codes]
+    gaps = [code for code in gaps if code[-2:] != "10" or re.match(r"[A-Z]\d\d", code)]  # an excerpt may skip to 1.10
     are_sections = any(re.match(r"[1-9]\.", code) for code in codes)
     return len(gaps) > max(_GAPS_OF_DECIMALS * len(extensions), are_sections)
 
@@ -199,7 +205,7 @@ def _under_headings(codes: Sequence[str], parents: dict[str, str]) -> dict[str, 
     if len(headings) < 2 or 2 * sum(after.startswith(code) for code, after in following) > len(headings):
         return parents
     are_interleaved = sum(after not in headings for _, after in following) == len(headings)
-    if not are_interleaved and not any(re.fullmatch("[IVX]{2,}", heading) for heading in headings):
+    if not are_interleaved and not all(re.fullmatch("[IVX]+", heading) for heading in headings):
         return parents
 
     parents = {code: parent for code, parent in parents.items() if parent not in headings}  # V does not begin V01

@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from .. import headers
 from ..containers.table import Table
-from ..headers import Choice, find, is_number
+from ..headers import Choice, find, is_heading, is_number
 from ..spelling import is_marker, split_cell
 
 _MOST_COMPARED = 40  # columns, when the whole table is read to find the children
 _NEARLY_ALL = 0.9  # of the parents that the best column holds; the rest may be a root's marker, or mistakes
-_LINK_MEASURES = {"weight": ("edgeweight", "linkweight"), "length": ("branchlength", "edgelength", "linklength")}
+_MEASURES = {
+    "weight": re.compile("(?P<link>edge|link)?weight"),
+    "length": re.compile("(?P<link>edge|link|branch)?(length|distance)(km|m|mi|miles)?"),
+}
 
 
 def link_ends(table: Table, child: Choice, parent: Choice, taken: Collection[int]) -> tuple[int, int]:
@@ -33,7 +36,7 @@ def link_ends(table: Table, child: Choice, parent: Choice, taken: Collection[int
     if ends is None:
         raise table.origin.unclear(
             f"cannot tell the child and the parent among {table.listed()}; choose them with child= (--child) and "
-            "parent= (--parent), or name another layout with levels=, path= or code="
+            "parent= (--parent), set weight= (--weight), or name another layout with levels=, path= or code="
         )
     if ends[0] == ends[1]:
         raise table.origin.error(f"child= (--child) and parent= (--parent) are the same one of {table.listed()}")
@@ -208,16 +211,23 @@ def label_columns(table: Table, child: int) -> list[int]:
     return find(names, [subject, ""], headers.LABEL_WORDS) + find(names, headers.NODE_WORDS, headers.LABEL_WORDS)
 
 
-def usual_measures(table: Table, ends: tuple[int, int], has_labels: bool) -> dict[str, int]:
+def measure_columns(table: Table) -> list[int]:
+    return [at for at, name in enumerate(table.names) if any(one.fullmatch(name) for one in _MEASURES.values())]
+
+
+def usual_measures(table: Table, ends: tuple[int, int]) -> dict[str, int]:
     """Return the columns of the links' weights and lengths. In a table of things, those are the things' own."""
     names = table.names
-    others = {name for at, name in enumerate(names) if name and at not in ends and at not in table.filters}
-    is_of_links = others <= {"weight", "length"} or not (has_labels or lists_nodes(table, ends))
-    found = {}
-    for measure, headings in _LINK_MEASURES.items():
-        columns = find(names, (*headings, measure) if is_of_links else headings, [""])
-        if columns and columns[0] not in ends:
-            found[measure] = columns[0]
+    others = [column for column, name in enumerate(names) if name and column not in [*ends, *table.filters]]
+    facts = set(others).difference(measure_columns(table))
+    is_of_things = lists_nodes(table, ends) or any(is_heading(table.header[at], "number") for at in facts)
+    is_of_links = not facts or not is_of_things or ends == headers.edge_ends(names)
+    found: dict[str, int] = {}
+    for measure, pattern in _MEASURES.items():
+        for column in others:
+            match = pattern.fullmatch(names[column])
+            if match and (is_of_links or match["link"]):
+                found.setdefault(measure, column)
     if "length" in found and not any(map(is_number, table.sampled(found["length"]))):
         del found["length"]
     return found

@@ -8,7 +8,16 @@ from ...core.relations import Relations
 from ..collect import LinkRows, collect
 from ..containers.table import Table
 from ..headers import Choice, is_number, tells_direction, user_and_item
-from .columns import chosen_details, label_columns, link_ends, lists_nodes, look, usual_measures, with_usual_texts
+from .columns import (
+    chosen_details,
+    label_columns,
+    link_ends,
+    lists_nodes,
+    look,
+    measure_columns,
+    usual_measures,
+    with_usual_texts,
+)
 
 
 def read_links(
@@ -25,10 +34,9 @@ def read_links(
     details = chosen_details(table, label, weight, length)
     if not details and weight is None and child is None and parent in (None, 0, "0") and _is_weighted_edge_list(table):
         details = {"weight": 2}
-    measures = [column for column, name in enumerate(table.names) if name in ("weight", "length")]
-    ends = link_ends(table, child, parent, [*details.values(), *measures])
+    ends = link_ends(table, child, parent, [*details.values(), *measure_columns(table)])
     details = with_usual_texts(table, details, ends, label, label_columns(table, ends[0]))
-    for name, column in usual_measures(table, ends, has_labels="label" in details).items():
+    for name, column in usual_measures(table, ends).items():
         if {"weight": weight, "length": length}[name] is None and column not in details.values():
             details[name] = column
 

@@ -102,11 +102,11 @@ def read_levels(
 
 
 def title_columns(table: Table, levels: Collection[int]) -> dict[int, int]:
-    """Return the column that names each level, as "Class Title" does "Class" or "Class Code"."""
+    """Return the column that names each level, as "Class Title" does "Class", and either does "Class Code"."""
     subjects = [plain_name(subject_of(heading)) for heading in table.header]
     titles = {}
     for column, heading in enumerate(table.header):
-        if column not in levels and subjects[column] and is_heading(heading, "label"):
+        if column not in levels and subjects[column] and not is_heading(heading, "id"):
             titles.update({level: column for level in levels if subjects[level] == subjects[column]})
     return titles
 
