@@ -17,8 +17,10 @@ _NO_NAME = "node"
 def positional_names(relations: Relations) -> dict[Key, str]:
     """Return the name in each key that was made from a position."""
     names: dict[Key, str] = {}
-    for key in [key for key in relations.nodes if isinstance(key, str) and "@" in key]:
-        parts = _POSITIONAL_KEY.fullmatch(key)
+    if "@" not in "".join(map(str, relations.nodes)):  # much quicker than a look at each key
+        return names
+    for key in relations.nodes:
+        parts = isinstance(key, str) and _POSITIONAL_KEY.fullmatch(key)
         if parts and parts["name"] in (_NO_NAME, relations.labels.get(key)):
             names[key] = parts["name"]
     return names

@@ -137,6 +137,7 @@ def has_spreads(summary: Summary) -> bool:
 
 def _drawing_order(keys: list[Key]) -> IntArray:
     """Shuffle the nodes by their keys alone. Releases then share a sample, and their scores differ by no chance."""
-    checksums = np.array([zlib.crc32(repr(key).encode()) for key in keys], np.uint32)
+    texts = map(str.encode, map(repr, keys))
+    checksums = np.fromiter(map(zlib.crc32, texts), np.uint32, len(keys))
     odd_multiplier = np.uint32(0x9E3779B1)  # it mixes the bits, as like keys have like checksums
     return np.argsort(checksums * odd_multiplier)
