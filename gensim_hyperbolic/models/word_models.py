@@ -214,7 +214,8 @@ class HyperbolicWord2Vec(WordModel[WordSettings]):
             always gives the same vectors.
         epochs: The number of passes over the corpus.
         seed: The seed of the random numbers. None picks one.
-        callbacks: gensim `CallbackAny2Vec` objects. They are not saved.
+        callbacks: gensim `CallbackAny2Vec` objects. They may change `alpha` and the vectors, and the next epoch goes
+            on from those. They are not saved.
 
     Attributes:
         corpus_count: The number of sentences from which the vocabulary was built.

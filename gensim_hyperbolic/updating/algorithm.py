@@ -16,7 +16,7 @@ from ..training.graph_method import Comparison, GraphMethod, MethodsGraph
 from ..training.state import State, carried_rows, new_numbers
 from .carrying import append_rows, carried_over, users_rows
 from .changes import Changes
-from .fit import FitCheck, has_spreads, is_flawless
+from .fit import ALL_NODES, FitCheck, has_spreads, is_flawless
 from .part import Part, part_around_leaves
 from .refusals import refuse_stuck_nodes
 from .renames import Match
@@ -98,7 +98,7 @@ class Update(Generic[MethodsGraph]):
 
         if self._is_trained:
             if not has_spreads(new.trained_fit):  # no update has yet scored the last full training
-                check = FitCheck(method, before, self._old.nodes, groups={})
+                check = FitCheck(method, before, self._old.nodes, {ALL_NODES: np.ones(len(before), bool)})
                 new.trained_fit = check.summary(check.score(self._old)) | new.trained_fit
             is_relinked = comparison.is_moved | (self._old_of < 0)
             is_changed = self._is_changed(new)

@@ -41,7 +41,8 @@ def match_clades(
         new_key_of: The new key of each other node that both trees have.
     """
     taken = set(new_key_of.values())
-    new_names = {key: name for key, name in positional_names(new).items() if key not in taken}
+    names = old_names | positional_names(new)  # bare pairs have no labels to show a repeated name
+    new_names = {key: names[key] for key in new.nodes if key in names and key not in taken}
     old_tree = _Tree(old, old_names)
     new_tree = _Tree(new, new_names)
 

@@ -1,4 +1,4 @@
-"""Scores how well a model fits, on all its nodes and on some groups of them, and compares the scores with others."""
+"""Scores how well a model fits, on some groups of its nodes, and compares the scores with others."""
 
 import itertools
 import zlib
@@ -14,7 +14,7 @@ from ..training.state import State
 
 KEPT_NODES = "the moved nodes that would keep their vectors"
 RELINKED_NODES = "the nodes added and moved since the last full training"
-_ALL_NODES = "all nodes"
+ALL_NODES = "all nodes"
 _SPREAD = "_spread"  # ends the name under which a summary holds a measure's standard deviation
 _RELINKED = "relinked_"  # starts the names of the figures for `RELINKED_NODES`, which may be harder to fit than all
 _STANDARD_ERRORS = 2  # by which the mean of a few nodes may differ from that of all, by chance
@@ -36,7 +36,7 @@ class _Mean(NamedTuple):
     def falls_short_of(self, expected: float, leniency: float = 1, chance: float = 0) -> bool:
         measure = self.measure
         tolerance = measure.local_tolerance
-        if self.group == _ALL_NODES:
+        if self.group == ALL_NODES:
             tolerance = max(measure.tolerance, _DISTURBED_NODES * measure.local_tolerance / self.node_count)
         tolerance = max(tolerance, _SHARE_OF_ERROR * measure.error(expected))
         tolerance += measure.spare_nodes / self.node_count
@@ -44,13 +44,14 @@ class _Mean(NamedTuple):
 
 
 class FitCheck(Generic[MethodsGraph]):
-    """Draws a sample of all nodes and of each group, on which any states of one graph can then be compared.
+    """Draws a sample of each group of nodes, on which any states of one graph can then be compared.
 
     Args:
         method: The model's.
         graph: The method's graph.
         keys: The key of each node.
-        groups: The nodes of each group, by the words that name it in a message.
+        groups: The nodes of each group, by the words that name it in a message. The three that are named above
+            are judged by rules of their own.
     """
 
     def __init__(
@@ -60,16 +61,15 @@ class FitCheck(Generic[MethodsGraph]):
         self._graph = graph
         order = _drawing_order(keys)
         samples = {group: order[is_member[order]][: method.scored_nodes] for group, is_member in groups.items()}
-        samples[_ALL_NODES] = order[: method.scored_nodes]
         self._nodes = np.unique(np.concatenate(list(samples.values())))
         self._places = {group: np.searchsorted(self._nodes, sample) for group, sample in samples.items()}
 
     def score(self, state: State) -> NodeScores:
         return self._method.score_nodes(state, self._graph, self._nodes)
 
-    def summary(self, scores: NodeScores, group: str = _ALL_NODES) -> Summary:
-        """Return what `keeps_up_with` needs to know of the scores of a group, and of those of the relinked nodes."""
-        groups = {"": group}
+    def summary(self, scores: NodeScores) -> Summary:
+        """Return what `keeps_up_with` needs to know of the scores of all nodes, and of those of the relinked nodes."""
+        groups = {"": ALL_NODES}
         if RELINKED_NODES in self._places:
             groups[_RELINKED] = RELINKED_NODES
         summary = {}
@@ -89,7 +89,7 @@ class FitCheck(Generic[MethodsGraph]):
             if name not in summary:
                 return False
             chance = 0.0
-            if mean.group != _ALL_NODES:
+            if mean.group != ALL_NODES:
                 chance = _STANDARD_ERRORS * summary[name + _SPREAD] / mean.node_count**0.5
             if mean.falls_short_of(summary[name], chance=chance):
                 return False

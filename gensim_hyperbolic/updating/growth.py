@@ -9,7 +9,7 @@ import numpy as np
 from ..core.relations import Relations
 from ..training.graph_method import GraphMethod, MethodsGraph
 from ..training.state import State
-from .fit import FitCheck
+from .fit import ALL_NODES, FitCheck, is_flawless
 from .refusals import refuse_stuck_nodes
 from .settling import trained_afresh
 
@@ -63,9 +63,11 @@ def keeping_the_fit(state: State, graph: MethodsGraph, method: GraphMethod[Metho
 
 def _shortfall_of_free_nodes(state: State, graph: MethodsGraph, method: GraphMethod[MethodsGraph]) -> str | None:
     """Compare the nodes that trained with the frozen ones or, if they are worse than those, with a new model."""
-    groups = {"the nodes that trained": ~state.frozen, "the frozen nodes": state.frozen}
-    check = FitCheck(method, graph, state.nodes, groups)
+    check = FitCheck(method, graph, state.nodes, {"the nodes that trained": ~state.frozen})
     scores = check.score(state)
-    if check.keeps_up_with(scores, check.summary(scores, "the frozen nodes")):
+    if is_flawless(scores):
+        return None
+    standard = FitCheck(method, graph, state.nodes, {ALL_NODES: state.frozen})
+    if check.keeps_up_with(scores, standard.summary(standard.score(state))):
         return None
     return check.shortfall(scores, check.score(trained_afresh(state, graph, method)))

@@ -11,7 +11,7 @@ from ..core.aliases import BoolArray
 from ..core.graph import Graph
 from ..training.graph_method import Comparison, GraphMethod, MethodsGraph, NodeScores
 from ..training.state import State
-from .fit import KEPT_NODES, RELINKED_NODES, FitCheck
+from .fit import ALL_NODES, KEPT_NODES, RELINKED_NODES, FitCheck
 from .part import spread
 from .settling import settle, trained_afresh
 
@@ -111,6 +111,7 @@ class Repair(Generic[MethodsGraph]):
             KEPT_NODES: self._is_relinked & ~is_changed,
             "the nodes with new vectors": is_changed,
             RELINKED_NODES: self._state.relinked,
+            ALL_NODES: np.ones(len(self._graph), bool),
         }
         return FitCheck(self._method, self._graph, self._state.nodes, groups)
 

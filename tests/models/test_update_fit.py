@@ -219,6 +219,13 @@ def test_training_among_frozen_nodes_is_checked_on_those_that_trained(model):
     assert_refused(model, model.train, "for the nodes that trained.*undone.*unfreeze")
 
 
+def test_frozen_nodes_that_fit_poorly_do_not_stop_a_training(model):
+    spoilt = model.hierarchy.children("wolf.n.01")
+    model.kv.vectors[model.kv.rows_of(spoilt)] *= -1
+    model.freeze().build_vocab([("cub", "lion.n.01")], update=True)
+    assert model.train().kv.closest_parent("cub") == "lion.n.01"
+
+
 def test_the_sequence_ontology_needs_no_retraining(shared_data):
     """The old release is made by taking away the fifth of the terms with the latest ids, with all below them."""
     release = read_relations(shared_data / "so.obo")

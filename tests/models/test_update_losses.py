@@ -127,6 +127,7 @@ def test_repeated_names_are_matched_by_their_parents(tmp_path):
     old_of = match_release(old, new, {}).old_of
     old_key_of = {key: old.nodes[number] for key, number in zip(new.nodes, old_of, strict=True) if number >= 0}
     assert {(old_key_of[child], old_key_of[parent]) for child, parent in new if child != "c"} == set(old)
+    assert match_release(old, read_relations(list(old)), {}).old_of.tolist() == list(range(len(old.nodes)))
 
 
 def clades(relations):
