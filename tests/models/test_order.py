@@ -105,8 +105,22 @@ def test_gensims_sample_is_believed_after_long_runs(runs, size):
     assert model.kv.is_a(*map(list, zip(*links, strict=True))).min() > 0.5
 
 
-def test_flat_space_keeps_parents_nearest_too(mammals):
-    assert share_of_parents_found(PoincareModel(mammals, size=50, geometry="euclidean").train()) >= 0.9
+@pytest.fixture(scope="module")
+def flat_model(mammals):
+    return PoincareModel(mammals, size=50, geometry="euclidean").train()
+
+
+def test_flat_space_keeps_parents_nearest_too(flat_model):
+    assert share_of_parents_found(flat_model) >= 0.9
+
+
+@pytest.mark.parametrize("parents", [["dog.n.01"], ["pug.n.01"], ["mammal.n.01"], ["wolf.n.01", "fox.n.01"]])
+def test_in_flat_space_an_inferred_leaf_is_believed(flat_model, parents):
+    kv = flat_model.kv
+    point = flat_model.infer_vector(parents)
+    assert kv.is_a(point, [*parents, "mammal.n.01"]).min() > 0.5
+    assert kv.is_a(point, ["whale.n.02", "cat.n.01"]).max() < 0.5
+    assert kv.is_a(parents, point).max() < 0.5
 
 
 def test_a_long_run_makes_no_answer_worse():

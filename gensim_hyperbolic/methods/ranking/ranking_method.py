@@ -11,6 +11,7 @@ from ...training.state import State
 from ...updating.comparison import compare_ancestors
 from ..calibrate import calibrate
 from . import placement
+from .flat_leaf import moved_outward
 from .node_scores import score_nodes
 from .one_row import solve_leaf
 from .snug_leaves import has_room_for_snug_leaves, place_snug_subtrees
@@ -82,6 +83,9 @@ class RankingMethod(GraphMethod[Graph]):
     def infer_row(self, state: State, graph: Graph, leaf: Leaf, epochs: int | None = None) -> FloatArray:
         settings = self.settings
         if graph.directed:
-            return solve_leaf(state, graph, leaf, settings, epochs)
+            point = solve_leaf(state, graph, leaf, settings, epochs)
+            if settings.space.is_flat and graph.is_hierarchy:
+                return moved_outward(point, state, graph, leaf, settings.seed)
+            return point
         neighbours = state.kv[[state.nodes[node] for node in np.unique(leaf.parents).tolist()]]
         return placement.point_among(neighbours.astype(np.float64), settings.space).astype(settings.dtype)
