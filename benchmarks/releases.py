@@ -89,16 +89,28 @@ def measure_small_edits(model: PoincareModel, fresh_seconds: float) -> None:
     print_time("`update` that moves a leaf", seconds)
 
 
+def apply(edit: Callable[..., Changes]) -> tuple[Changes, bool]:
+    """Make an update, with `retrain=True` if it is refused without. Return its changes, and whether it was."""
+    try:
+        return edit(), False
+    except ValueError as error:
+        if "retrain=True" not in str(error):
+            raise
+    return edit(retrain=True), True
+
+
 def measure_simulated_releases(model: PoincareModel) -> None:
     parents = {key: model.hierarchy.parents(key) for key in model.kv.index_to_key}
-    print_header("Simulated releases", "MAP", "Of fresh training", "Vectors kept by the last")
+    print_header("Simulated releases", "MAP", "Of fresh training", "Vectors kept by the last", "Refused so far")
+    refused = 0
     for number in range(1, 21):
         parents = next_release(parents, number)
-        changes = model.update(parents)
+        changes, was_refused = apply(partial(model.update, parents))
+        refused += was_refused
         if number in (1, 10, 20):
             _, updated_map = reconstruction(parents, model.kv)
             _, fresh_map = reconstruction(parents, fresh(parents).kv)
-            print_row(number, f"{updated_map:.4f}", f"{fresh_map:.4f}", f"{changes.kept / len(model.kv):.1%}")
+            print_row(number, f"{updated_map:.4f}", f"{fresh_map:.4f}", f"{changes.kept / len(model.kv):.1%}", refused)
 
 
 def random_edit(model: PoincareModel, number: int) -> Callable[..., Changes]:
@@ -139,13 +151,8 @@ def measure_life(name: str, relations: object, updates: int) -> None:
     retrained_shares = []
     with tempfile.TemporaryDirectory() as folder:
         for number in range(updates):
-            edit = random_edit(model, number)
-            try:
-                edit()
-            except ValueError as error:
-                if "retrain=True" not in str(error):
-                    raise
-                changes = edit(retrain=True)
+            changes, was_refused = apply(random_edit(model, number))
+            if was_refused:
                 retrained_shares.append(len(changes.changed) / len(model.kv))
             if number % 10 == 0:
                 model.save(Path(folder, "model"))
