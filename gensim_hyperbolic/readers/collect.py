@@ -2,14 +2,16 @@
 
 import itertools
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
-from ..core.adjacency import gather
-from ..core.aliases import FloatArray, IntArray
+from ..core.adjacency import Adjacency, gather
+from ..core.aliases import BoolArray, FloatArray, IntArray
 from ..core.checks import brief
 from ..core.keys import Key
 from ..core.relations import Relations, from_pairs, renumbered
@@ -60,26 +62,24 @@ def collect(rows: LinkRows) -> Relations:
 
     blank = links.keys.index("") if "" in links.keys else -1
     has_child, has_parent = (links.pairs != blank).T
-    if np.any(has_parent & ~has_child):
-        number, cells = rows.row(links.positions[np.argmax(has_parent & ~has_child)])
+    lacks_child = has_parent & ~has_child
+    if lacks_child.any():
+        number, cells = rows.row(links.positions[lacks_child.argmax()])
         raise rows.origin.unclear(f"the child of {brief(cells[1])} is empty", place=number)
-    relations = Relations(links.keys, links.pairs)
-    if links.respelt or not has_parent.all():
-        relations = renumbered(links.keys, links.pairs[has_parent])
-    is_used = np.zeros(len(links.keys), bool)
-    is_used[links.pairs[has_parent]] = True
-    unused = [links.keys[number] for number in np.flatnonzero(~is_used).tolist()]
-    relations.labels, relations.definitions = details.texts(links.respelt, unused)
+
+    pairs = links.pairs[has_parent]
+    is_used = links.flags(pairs)
+    relations = Relations(links.keys, pairs) if is_used.all() and has_parent.all() else renumbered(links.keys, pairs)
+    relations.labels, relations.definitions = details.texts(links.respelt, links.flagged(~is_used))
     relations.weights = _measures("weight", details, rows, links.positions[has_parent])
     relations.lengths = _measures("length", details, rows, links.positions[has_parent])
 
-    root_rows = links.pairs[has_child & ~has_parent, 0]
-    counts: dict[str, int] = {
-        ROOT_ROWS: len(root_rows),
-        "roots with nothing below them": len(np.unique(root_rows[~is_used[root_rows]])),
-        "rows with neither child nor parent": int(np.sum(~has_child)),
-    }
-    relations.dropped = {reason: count for reason, count in {**rows.dropped, **counts}.items() if count}
+    roots = links.pairs[has_child & ~has_parent, 0]
+    dropped = rows.dropped.copy()
+    dropped[ROOT_ROWS] = len(roots)
+    dropped["roots with nothing below them"] = int(np.sum(links.flags(roots) & ~is_used))
+    dropped["rows with neither child nor parent"] = int(np.sum(~has_child))
+    relations.dropped = dict(+dropped)
     return relations
 
 
@@ -121,15 +121,19 @@ class _Links:
         self.positions: IntArray = np.arange(len(raw), dtype=np.int32)  # of the row that gave each pair
         self.respelt: dict[Key, Key] = {}
 
+    def flags(self, numbers: IntArray) -> BoolArray:
+        """Return whether each key is among those numbered."""
+        flags = np.zeros(len(self.keys), bool)
+        flags[numbers] = True
+        return flags
+
+    def flagged(self, flags: BoolArray) -> list[Key]:
+        return list(map(self.keys.__getitem__, np.flatnonzero(flags).tolist()))
+
     def children_and_tops(self) -> tuple[list[Key], list[Key]]:
         """Return the keys that have a row of their own, and the parents that have none."""
-        is_child = np.zeros(len(self.keys), bool)
-        is_child[self.pairs[:, 0]] = True
-        is_top = np.zeros(len(self.keys), bool)
-        is_top[self.pairs[:, 1]] = True
-        is_top &= ~is_child
-        tops = [self.keys[number] for number in np.flatnonzero(is_top).tolist()]
-        return list(itertools.compress(self.keys, is_child.tolist())), tops
+        is_child = self.flags(self.pairs[:, 0])
+        return self.flagged(is_child), self.flagged(self.flags(self.pairs[:, 1]) & ~is_child)
 
     def replace(self, replacements: Replacements) -> None:
         """Put keys in the place of others. Only a parent may stand for several, which repeats its pair."""
@@ -172,7 +176,7 @@ def _clean(links: _Links, rows: LinkRows) -> None:
 
     lists = spelling.lists_of_parents(children, tops, rows.separator)
     if lists:
-        links.replace(_without_own_children(lists, links))
+        links.replace(lists if rows.separator else _without_names(lists, links))
         children, tops = links.children_and_tops()
 
     numbers = spelling.whole_numbers(children, tops, rows.lists_nodes)
@@ -186,11 +190,14 @@ def _clean(links: _Links, rows: LinkRows) -> None:
         links.replace({key: [""] for key in links.keys if str(key) == rows.missing})
 
 
-def _without_own_children(lists: Replacements, links: _Links) -> Replacements:
-    """A root called "Food, Drink" is no list, if Food lies under it."""
-    is_list = np.array([key in lists for key in links.keys])
-    kept = dict(lists)
-    for child, parent in links.pairs[is_list[links.pairs[:, 1]]].tolist():
-        if isinstance(links.keys[parent], str) and links.keys[child] in lists[links.keys[parent]]:
-            kept.pop(links.keys[parent], None)
-    return kept
+def _without_names(lists: Replacements, links: _Links) -> Replacements:
+    """A root called "Food, Drink" is no list if Food lies below it, which would close a cycle."""
+    doubtful = [top for top in lists if isinstance(top, str) and not re.search(r"[|;[{]", top)]
+    if not doubtful:
+        return lists
+    number_of = {key: number for number, key in enumerate(links.keys)}
+    to_parts = [(number_of[top], number_of[key]) for top in doubtful for key in lists[top] if key in number_of]
+    pairs = np.concatenate([links.pairs, np.array(to_parts, np.int32).reshape(-1, 2)])
+    _, cycles = connected_components(Adjacency.from_pairs(len(number_of), *pairs.T).matrix(), connection="strong")
+    names = {links.keys[top] for top, part in to_parts if cycles[top] == cycles[part]}
+    return {top: keys for top, keys in lists.items() if top not in names}

@@ -166,7 +166,7 @@ def _has_other_rows(source: object) -> bool:
 def _checked_pairs(relations: Relations, origin: Origin, purpose: Purpose) -> Relations:
     try:
         if purpose is not Purpose.ADDITION:
-            soundness.check_not_a_list(Origin(origin.name, "pair"), relations, [])
+            soundness.check_not_a_list(origin, relations, headings=None)
     except Unclear as error:
         error.guesses.extend(guess_options(table_of(origin, relations[:SAMPLE_ROWS], {"header": False}, own_cell)))
         raise

@@ -37,6 +37,7 @@ _LAST_WORDS = {
     "children": "children|child",
     "node": "|".join(NODE_WORDS[1:] + CHILD_WORDS + PARENT_WORDS),
 }
+_MOST_PARENT_COLUMNS = 10  # each is compared with all other columns
 _COLUMN_OPTIONS = ("child", "parent", "label", "weight", "length", "path", "code", "children")
 
 
@@ -112,7 +113,8 @@ def partners(names: Sequence[str], parent: int) -> list[int]:
 def parent_columns(names: Sequence[str]) -> list[int]:
     """Return the columns that are named for parents, those of ids first."""
     usual = find(names, PARENT_WORDS)
-    compound = [at for at, name in enumerate(names) if "parent" in name and at not in usual and partners(names, at)]
+    compound = [at for at, name in enumerate(names) if "parent" in name and at not in usual][:_MOST_PARENT_COLUMNS]
+    compound = [column for column in compound if partners(names, column)]
     return sorted(usual + compound, key=lambda column: not names[column].endswith(("id", "code")))
 
 

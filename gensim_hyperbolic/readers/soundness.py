@@ -46,7 +46,7 @@ def check_links(table: Table, relations: Relations, ends: tuple[int, int], is_ch
         _check_headings(table, ends)
     is_bare = relations.claim is Claim.NOTHING and user_and_item(table.names) != ends
     if is_bare and purpose is not Purpose.ADDITION:
-        check_not_a_list(table.origin, relations, table.header and [table.header[end] for end in ends])
+        check_not_a_list(table.origin, relations, [table.header[end] for end in ends if table.header])
     check_first_row(table, relations, refuses_any_doubt=purpose is not Purpose.ADDITION)
     if is_bare and purpose is Purpose.HIERARCHY and is_upside_down(relations):
         message = f"read with the child first, as in {brief(relations[0])}, this is upside down"
@@ -73,26 +73,30 @@ def _check_headings(table: Table, ends: tuple[int, int]) -> None:
         raise table.origin.unclear(f"{table.listed()} seem to be levels, and not a child and its parent")
 
 
-def check_not_a_list(origin: Origin, relations: Relations, headings: list[str]) -> None:
-    """Refuse ids that were paired with their descriptions, paths or values. Items under categories are flat too."""
+def check_not_a_list(origin: Origin, relations: Relations, headings: list[str] | None) -> None:
+    """Refuse ids that were paired with their descriptions, paths or values. Items under categories are flat too.
+
+    `headings` is None for pairs that a program made as such, which get the benefit of the doubt.
+    """
     if not _is_flat(relations):
         return
     pairs = relations[:SAMPLE_ROWS]
     firsts = [key_text(first) for first, _ in pairs]
     seconds = [key_text(second) for _, second in pairs]
-    are_firsts_ids = len(set(firsts)) > _MOSTLY * len(pairs)
-    are_seconds_ids = len(set(seconds)) > _MOSTLY * len(pairs)
+    distinct_firsts, distinct_seconds = (np.count_nonzero(np.bincount(nodes)) for nodes in relations.pairs.T)
+    are_firsts_ids = distinct_firsts > _MOSTLY * len(relations)
+    are_seconds_ids = distinct_seconds > _MOSTLY * len(relations)
     look_unlike = len(pairs) >= _FEWEST_LISTED and look(firsts) != look(seconds)
     shares_nothing = len(relations.nodes) == 2 * len(relations)
 
     is_list = are_firsts_ids and are_seconds_ids and look_unlike
-    if origin.unit != "pair":  # those were written as pairs, and not found in a table
+    if headings is not None:
         is_list |= shares_nothing and len(pairs) > _FEWEST_LISTED
     if headings:
         is_list |= are_firsts_ids and is_heading(headings[1], "label", "number")
         is_list |= all(is_heading(heading, "level") for heading in headings) and not are_firsts_ids
-    has_paths = path_separator(seconds) or (path_separator(firsts) and all(map(is_number, seconds)))
-    may_be_titles = look_unlike and 2 * len(set(seconds)) > len(pairs)
+    has_paths = all(map(is_number, seconds)) if path_separator(firsts) else path_separator(seconds)
+    may_be_titles = look_unlike and 2 * distinct_seconds > len(relations)
     has_codes = may_be_titles and (are_codes(firsts) or are_codes(seconds))
     if is_list or has_paths or has_codes or set(firsts) <= _BULLETS:
         raise origin.unclear(

@@ -101,11 +101,11 @@ def root_markers(children: Sequence[Key], tops: Sequence[Key], lists_nodes: bool
                 f"the parent {brief(marker)} may be a name, or mark a root; name it in missing= (--missing) if it "
                 "marks one, and if not, set missing=''",
             )
-    for name in names:
-        if (lists_nodes and _TOP_OF_NODES.fullmatch(str(name))) or (
-            re.fullmatch(r"-(1|9+)", str(name)) and not any(str(child).startswith("-") for child in children)
-        ):
-            markers.append(name)
+    if lists_nodes:
+        markers += [name for name in names if _TOP_OF_NODES.fullmatch(str(name))]
+    negative = [name for name in names if re.fullmatch(r"-(1|9+)", str(name))]
+    if negative and not any(str(child).startswith("-") for child in children):
+        markers += negative
     return {marker: [""] for marker in markers}
 
 
@@ -126,16 +126,21 @@ def lists_of_parents(children: Sequence[Key], tops: Sequence[Key], separator: st
     for mark in "|;,/ ":
         lists = {text: split_cell(text, mark) for text in texts if mark in text}
         lists = {text: keys for text, keys in lists.items() if len(keys) > 1}
-        if not lists or any(mark in str(child) for child in children):
-            continue
-        own = set(map(str, children))
-        known = own.union(map(str, tops))
-        convincing = [keys for keys in lists.values() if known.issuperset(keys)]
-        if mark in "|;":  # these are rare within a name, so one known key is enough
-            convincing += [keys for keys in lists.values() if not known.issuperset(keys) and not own.isdisjoint(keys)]
-        if 2 * len(convincing) >= len(lists):
+        if lists and _divides_keys(mark, list(lists.values()), children, tops):
             return found | lists
     return found
+
+
+def _divides_keys(mark: str, lists: list[Sequence[Key]], children: Sequence[Key], tops: Sequence[Key]) -> bool:
+    """Return whether most of the lists that a mark makes are of known keys."""
+    is_rare_in_names = mark in "|;"
+    own = set(map(str, children))
+    known = own.union(map(str, tops))
+    if any(mark in child for child in own):
+        are_known = [is_rare_in_names and own.issuperset(keys) for keys in lists]
+    else:
+        are_known = [known.issuperset(keys) or (is_rare_in_names and not own.isdisjoint(keys)) for keys in lists]
+    return 2 * sum(are_known) >= len(lists)
 
 
 def _are_ids_with_names(lists: list[Sequence[Key]], children: Sequence[Key]) -> bool:
@@ -171,8 +176,8 @@ def whole_numbers(children: Sequence[Key], tops: Sequence[Key], lists_nodes: boo
     found: Replacements = {}
     if all(_WHOLE.fullmatch(str(child)) for child in children if child != ""):
         floats = {text: _digits(text) for text in odd if not text.isdigit()}
+        _refuse_rounded(floats)
         if len({floats.get(str(child), child) for child in children}) == len(children):
-            _refuse_rounded(floats)
             found = {key: [floats[key]] for key in keys if key in floats}
 
     # A parent without a row of its own is the only child that has its value. Beside 1.1, the child 1.0 is no number.
@@ -203,6 +208,6 @@ def _digits(number: str) -> str:
 def _refuse_rounded(floats: Iterable[str]) -> None:
     for text in floats:
         mantissa, _, exponent = text.lower().partition("e")
-        is_cut = exponent and len(mantissa.partition(".")[2]) >= _ROUNDED_DECIMALS
+        is_cut = _ROUNDED_DECIMALS <= len(mantissa.partition(".")[2]) < int(exponent or 0)
         if is_cut or abs(Decimal(text)) >= EXACT_FLOATS:
             raise Unreadable(text, f"the id {text} was stored as a float, which lost digits; store the ids as text")

@@ -241,6 +241,7 @@ class TestFlatLists:
             [("pug", "dog"), ("tabby", "cat")],
             [("http://x/a", "http://x/p"), ("http://x/b", "http://x/q")],
             [(1, 10), (2, 20)],
+            [("x/y/a", "x/y"), ("x/z/b", "x/z")],
         ],
     )
     def test_flat_hierarchies_pass(self, pairs):

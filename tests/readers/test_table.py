@@ -180,6 +180,7 @@ def written(relations):
         ("id,parent\n2,1\n3,2.0\n", "2<1 3<2"),
         ("id,parent\n2.0,1.0\n3.00,2\n", "2<1 3<2"),
         ("id,parent\n100000,\n7,1e+05\n", "7<100000"),
+        ("2.000000000e+00 1.000000000e+00\n1.234560000e+05 2.000000000e+00\n", "2<1 123456<2"),
         ("id,parent\n01,\n02,1\nx,2.0\n", "02<01 x<02"),
         ("id,parent\n1,\n1.0,1\n1.1,1.0\n", "1.0<1 1.1<1.0"),
         ("child,parent\n1.0,1\n1.1,1\n", "1.0<1 1.1<1"),
@@ -201,6 +202,8 @@ def written(relations):
         ('id,parent\n1,\n2,1\n3,"1,2"\n', "2<1 3<1 3<2"),
         ("id,parents\na,[]\nb,['a']\nc,\"['a', 'b']\"\n", "b<a c<a c<b"),
         ('child,parent\nFood,"Food, Drink"\nDrink,"Food, Drink"\n', "Food<Food, Drink Drink<Food, Drink"),
+        ("child,parent\nb,A/V\nA,b\nV,b\n", "b<A/V A<b V<b"),
+        ("child,parent\na;1,x\nb,x\nc,x\nd,b;c\n", "a;1<x b<x c<x d<b d<c"),
         ("child,parent\na|b,x\nc,x|y\n", "a|b<x c<x|y"),
     ],
 )
@@ -232,6 +235,7 @@ def test_a_weight_is_the_links_unless_the_rows_are_things(read, header, has_weig
     [
         ("b is_a a\nc is_a b\nd is_a b\nd has e\n", {"child": 0, "parent": 2, "where": {1: "is_a"}}),
         ("head,relation,tail\nb,_hypernym,a\nc,_hypernym,b\nc,_has_part,e\n", {"where": {"relation": "_hypernym"}}),
+        ("child,parent,rel\nb,a,is_a\nc,b,Is a\nc,e,has\n", {"where": {"rel": ["is_a", "Is a"]}}),
         ("child,parent,type\nb,a,kind\nc,b,kind\nc,e,made\n", {"where": {"type": "kind"}}),
         ("child,parent,active\nb,a,true\nc,b,true\nc,e,false\n", {"where": {"active": "true"}}),
     ],

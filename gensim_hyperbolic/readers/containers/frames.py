@@ -59,10 +59,10 @@ def parquet_table(file: TextFile) -> Table:
 
 
 def _values(values: list[object], is_float32: bool) -> list[object]:
-    """A float32 that is too large to hold every digit is written with an exponent, which no id may have."""
+    """A float32 that is too large to hold every digit is written as a rounded number, which no id may be."""
     if not is_float32:
         return values
-    return [f"{one:.8e}" if isinstance(one, float) and np.abs(one) >= _EXACT_FLOAT32 else one for one in values]
+    return [f"{one:.5e}" if isinstance(one, float) and np.abs(one) >= _EXACT_FLOAT32 else one for one in values]
 
 
 def _read_parquet(file: TextFile) -> "pyarrow.Table":

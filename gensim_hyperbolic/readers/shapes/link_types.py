@@ -45,29 +45,27 @@ def _as_text(value: object) -> str:
     return {"true": "1", "false": "0"}.get(text.lower(), str(tidy(text)))
 
 
-def mixed_link_types(table: Table, ends: tuple[int, int], is_network: Callable[[], bool]) -> dict[str | int, str]:
+def mixed_link_types(table: Table, ends: tuple[int, int], is_network: Callable[[], bool]) -> dict[str | int, object]:
     """Return the `where` that picks the hierarchy out of a table of typed links, or nothing if all rows belong."""
     others = [column for column in range(table.width) if column not in ends]
     typed = [column for column in others if _may_hold_types(table, column)]
     flags = [column for column in others if _ACTIVE.fullmatch(table.names[column])]
     is_of_links = not lists_nodes(table, ends)
 
-    where: dict[str | int, str] = {}
+    where: dict[str | int, object] = {}
     for column in typed + flags:
-        if column in table.filters:
-            continue
         counts, varies = _values(table, ends, column)
-        if len(counts) < 2:
-            continue
-        is_a = [value for value in counts if _IS_A.fullmatch(plain_name(value))]
-        true = [value for value in counts if value.lower() in _TRUE]
+        values = [value for value, _ in counts.most_common()]
         if column in flags:
-            if true and (is_of_links or varies) and (typed or not is_network()):
-                where[table.choice(column)] = true[0]
-        elif is_a:
-            where[table.choice(column)] = is_a[0]
-        elif not is_network() and (varies or _TYPE_OF_LINK.fullmatch(table.names[column])):
-            where[table.choice(column)] = counts.most_common(1)[0][0]
+            matters = (is_of_links or varies) and (typed or not is_network())
+            wanted = [value for value in values if matters and value.lower() in _TRUE]
+        else:
+            wanted = [value for value in values if _IS_A.fullmatch(plain_name(value))]
+            is_of_link = varies or _TYPE_OF_LINK.fullmatch(table.names[column])
+            if not wanted and is_of_link and len(values) > 1 and not is_network():
+                wanted = values[:1]
+        if wanted and wanted != values and column not in table.filters:
+            where[table.choice(column)] = wanted[0] if len(wanted) == 1 else wanted
     return where
 
 

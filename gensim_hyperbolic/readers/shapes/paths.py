@@ -239,9 +239,14 @@ def path_separator(cells: Collection[str]) -> str | None:
         long = [path for path in paths if len(path) > 1 and starts[path[0]] > 1]
         if not long or 2 * len(long) < len(texts) or not any(re.search(r"[^\W\d]", str(path[-1])) for path in long):
             continue
-        branches = {path[:depth] for path in paths for depth in range(1, len(path) + 1)}
-        if mark in ",;|" and len(branches) > 2 * len({branch[-1] for branch in branches}):
-            continue  # sets of tags, in which a name stands anywhere
+        if mark in ",;|" and _are_sets_of_tags(paths):
+            continue
         if mark in _SEPARATORS or (max(map(len, long)) > 2 and 2 * len(starts) <= len(paths)):
             return mark
     return None
+
+
+def _are_sets_of_tags(paths: Collection[Sequence[Key]]) -> bool:
+    """Return whether a name stands at many places, whereas in a hierarchy it has one or two."""
+    branches = {path[:depth] for path in paths for depth in range(1, min(len(path), DEPTH_LIMIT) + 1)}
+    return len(branches) > 2 * len({branch[-1] for branch in branches})
