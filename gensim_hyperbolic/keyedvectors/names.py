@@ -13,6 +13,9 @@ from ..core.keys import Key, key_text, lookalike_of
 _MOST_SUGGESTIONS = 5  # in the error for an unknown name
 _MOST_CHOICES = 20  # in the error for an ambiguous name
 
+# The first is the reader's own. A dot is left out, as the end of a code such as 250.01 is no name.
+_PATH_JOINERS = (" > ", ">", "/", ";", "|", "::", "\\")
+
 _IRI = re.compile(r"<?https?://(?P<host>[^/\s]+)\S*[/#](?P<last_part>[^/#\s>]+)>?")
 _ONTOLOGY_ID = re.compile(r"(?:obo:)?(?P<prefix>[a-z]\w*)[:_](?P<number>[a-z]*\d+)")
 _OBSOLETE_MARK = re.compile(r"^obsolete[ _:]+|\s*\(obsolete\)$", re.IGNORECASE)  # as ontologies add it to a label
@@ -133,7 +136,7 @@ class Resolver:
         """Return the error for a name that stands for no key."""
         withdrawn = [old_id for old_id in self._reached(self._ids_named(name)) if old_id in self._to_consider]
         if not withdrawn:
-            return UnknownKeyError(name, self._keys, self._labels)
+            return UnknownKeyError(name, self._keys, self._path_ends | self._labels)
         choices = []
         for old_id in withdrawn:
             for other_id in self._to_consider[old_id]:
@@ -213,6 +216,10 @@ class Resolver:
         return spellings
 
     @cached_property
+    def _path_ends(self) -> dict[Key, str]:
+        return _last_names_of_paths(self._keys)
+
+    @cached_property
     def _exact_tables(self) -> list[dict[str, list[Key]]]:
         return self._tables(spell=str)
 
@@ -229,6 +236,7 @@ class Resolver:
             [(label, key) for key, label in self._labels.items()],
             list(_names_and_keys(self._synonyms)),
             former_labels + [(_OBSOLETE_MARK.sub("", label), key) for label, key in former_labels],
+            [(name, key) for key, name in self._path_ends.items()],
         ]
         tables: list[dict[str, list[Key]]] = []
         for names in kinds_of_name:
@@ -248,6 +256,21 @@ def key_for_label(label: str, labels: Mapping[Key, str]) -> Key | None:
     if not keys:
         return None
     return _only_key(f"the label {brief(label)}", keys, labels={})
+
+
+def _last_names_of_paths(keys: list[Key]) -> dict[Key, str]:
+    """Return the last name of each key that is a path.
+
+    A mark such as "/" also stands in names, so it replaces " > " only if it joins most keys to another key.
+    """
+    texts = {key for key in keys if isinstance(key, str)}
+    joiner = _PATH_JOINERS[0]
+    for mark in _PATH_JOINERS:
+        joined_count = sum(text.rpartition(mark)[0].rstrip() in texts for text in texts if mark in text)
+        if 2 * joined_count > len(keys):
+            joiner = mark
+            break
+    return {key: key.rpartition(joiner)[2].strip() for key in keys if isinstance(key, str) and joiner in key}
 
 
 def _names_and_keys(names_of: Mapping[Key, Iterable[str]]) -> Iterator[tuple[str, Key]]:

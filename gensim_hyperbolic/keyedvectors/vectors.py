@@ -259,9 +259,10 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     def resolve(self, name: Key) -> Key:
         """Return the key that a name stands for.
 
-        The name is tried as a key, a replaced id, an alternative id, a label, a synonym and a former
-        label, in that order. An exact match wins. Failing one, letter case, spacing and Unicode form
-        are ignored. An ontology's id may be written as `HP:0001250`, as `HP_0001250` or as its IRI.
+        The name is tried as a key, a replaced id, an alternative id, a label, a synonym, a former
+        label and the last name of a path such as "Pets > Dogs", in that order. An exact match wins.
+        Failing one, letter case, spacing and Unicode form are ignored. An ontology's id may be
+        written as `HP:0001250`, as `HP_0001250` or as its IRI.
 
         Args:
             name: Any name of a node.
