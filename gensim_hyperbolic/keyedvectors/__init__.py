@@ -1,11 +1,13 @@
 """Vectors and their queries.
 
 `vectors` has the class `PoincareKeyedVectors`, and so every method. `sets` and `termsim` are gensim
-similarity indexes on top of it, and `parts` lets it say what some of its pairs are. The other
-modules do the class's work on arrays, and never import it:
+similarity indexes on top of it, and `parts` lets it say what some of its pairs are.
+`ancestry` finds the ancestors of its keys. The other modules do the class's work on arrays, and never
+import it:
 
 - `neighbours` finds the best keys for a query, and `related` scores relatedness.
 - `calibration` turns distances into probabilities.
+- `links` holds the links that the vectors were trained on.
 - `names` finds the key that a name stands for.
 - `serving` makes rows for vector stores.
 - `exchange` writes word2vec's formats and tables, `word2vec_reader` reads the former, and

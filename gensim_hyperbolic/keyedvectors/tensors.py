@@ -22,6 +22,7 @@ from ..core.keys import Key
 from ..core.relations import NAME_TABLES
 from ..core.spaces import as_rows, space_named
 from .calibration import FEATURE_COUNT, Calibration
+from .links import KnownLinks
 
 VERSION = 2  # version 1 has no checksum
 _FORMAT = "gensim_hyperbolic"
@@ -41,6 +42,7 @@ class Contents:
     scale: float | None
     sides: IntArray | None
     marks: Mapping[str, IntArray] = field(default_factory=dict)  # further arrays with an integer for each key
+    links: KnownLinks | None = None
 
 
 def is_safetensors(path: str) -> bool:
@@ -67,6 +69,8 @@ def write_tensors(contents: Contents, path: FilePath) -> None:
         tensors["calibration"] = np.array([contents.calibration.ancestor, contents.calibration.parent])
     if contents.sides is not None:
         tensors["sides"] = np.ascontiguousarray(contents.sides)
+    if contents.links is not None:
+        tensors["links"] = contents.links.to_array(contents.keys)
     for name, values in contents.marks.items():
         tensors[_MARK_PREFIX + name] = np.ascontiguousarray(values)
     # The description is a tensor because the file's header has a limit of 100 MB.
@@ -178,4 +182,8 @@ def _checked_contents(tensors: Mapping[str, NDArray[Any]], description: Mapping[
     for name, values in tensors.items():
         if name.startswith(_MARK_PREFIX):
             marks[name.removeprefix(_MARK_PREFIX)] = np.array(values).reshape(len(keys))
-    return Contents(keys, points, space.name, names, calibration, scale, sides, marks)
+
+    links = None
+    if "links" in tensors:
+        links = KnownLinks.from_array(keys, tensors["links"].astype(np.int32).reshape(-1))
+    return Contents(keys, points, space.name, names, calibration, scale, sides, marks, links)

@@ -33,6 +33,7 @@ from ..core.spaces import BALL, COORDINATES, SPACES, OutsideError, Space, as_row
 from ..storage import Saveable, converted, pack, unpack
 from . import exchange, names, neighbours, serving, tensors
 from .calibration import Calibration
+from .links import KnownLinks
 from .names import Resolver, UnknownKeyError
 from .neighbours import Candidates, Neighbours
 from .related import RELATED_MEASURES, related_scores
@@ -51,7 +52,7 @@ _SIDE = "network_side"
 _COMPONENT = "connected_component"
 _ITERABLE_KEY_TYPES = (str, bytes, frozenset)
 # These attributes are saved as named fields, or are made again after loading.
-_NOT_SAVED_AS_ATTRIBUTES = ("key_to_index", "_geometry", "_calibration", "_pending_fit", "_scale", "_resolver")
+_NOT_SAVED_AS_ATTRIBUTES = ("key_to_index", "links", "_geometry", "_calibration", "_pending_fit", "_scale", "_resolver")
 
 
 class _AlsoStatic(Generic[Result]):
@@ -122,6 +123,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     vectors: FloatArray
     expandos: dict[str, NDArray[Any]]  # gensim's attributes of keys, such as "count"; they may be of any type
     next_index: int
+    links: KnownLinks | None = None  #: :meta private:
     _calibration: Calibration | None = None
     _pending_fit: Callable[[], Calibration | None] | None = None
     _scale: float | None = None
@@ -1087,6 +1089,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         - `calibration`, if there are probabilities, has their coefficients for ancestors and for
           direct parents.
         - `sides`, in a two-sided network, has the side of each key: 1 or 2, or 0 if it has none.
+        - `links`, if the vectors were trained on a graph, has the number of parents of each key, or -1
+          if they are not known, and then the rows of those parents, key after key.
         - `marks.connected_component`, for path lengths in a graph of several parts, has the part of
           each key.
 
@@ -1107,6 +1111,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             calibration=self.calibration,
             scale=self.scale,
             sides=self.sides,
+            links=self.links,
             marks={} if self.components is None else {_COMPONENT: self.components},
         )
         tensors.write_tensors(contents, path)
@@ -1130,6 +1135,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         kv.calibration = contents.calibration
         kv.scale = contents.scale
         kv.sides = contents.sides
+        kv.links = contents.links
         kv.components = contents.marks.get(_COMPONENT)
         return kv
 
@@ -1269,7 +1275,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     def __getstate__(self) -> dict[str, Any]:
         attributes = {name: value for name, value in vars(self).items() if name not in _NOT_SAVED_AS_ATTRIBUTES}
         calibration = None if self.calibration is None else vars(self.calibration)
-        return pack(attributes, geometry=self.geometry, calibration=calibration, scale=self.scale)
+        links = None if self.links is None else self.links.to_array(self.index_to_key)
+        return pack(attributes, geometry=self.geometry, calibration=calibration, scale=self.scale, links=links)
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         attributes, fields = unpack(saved)
@@ -1279,6 +1286,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         self._geometry = fields["geometry"]
         self._calibration = None if fields["calibration"] is None else Calibration(**fields["calibration"])
         self._scale = fields.get("scale")
+        if fields.get("links") is not None:
+            self.links = KnownLinks.from_array(self.index_to_key, fields["links"])
         self.key_to_index = {key: row for row, key in enumerate(self.index_to_key) if key is not None}
 
     def __copy__(self) -> Self:

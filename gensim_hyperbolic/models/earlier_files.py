@@ -13,13 +13,16 @@ from .model_settings import Arguments, method_for
 
 
 def complete_state(state: State, model: Arguments) -> None:
-    """Write down the lengths that were taken for granted, and mark the sides and parts of the graph in the vectors."""
+    """Write down the lengths that were taken for granted, and mark the links, sides and parts in the vectors."""
     links = state.links
     has_path_lengths = state.kv.scale is not None
-    if links is None or not len(links) or (model.directed and not has_path_lengths):
+    if links is None or not len(links):
         return
     # Users can leave a model in any state, and its file must open all the same. The calls that need more say so.
     with contextlib.suppress(ValueError, KeyError):
+        if model.directed and not has_path_lengths:  # it has neither sides nor parts, so the closure is spared
+            state.mark_links(build_graph(links, closure=False))
+            return
         method = method_for(model)
         if has_path_lengths:
             _count_missing_lengths_as_one(links, method.settings)

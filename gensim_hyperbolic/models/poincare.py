@@ -650,6 +650,7 @@ class PoincareModel(Model):
             points = method.first_points(graph).astype(settings.dtype, copy=False)
         kv = from_arrays(links.nodes, points, self.geometry)
         self._state = State(kv, links, frozen=np.zeros(len(graph), bool))
+        self._state.mark_links(graph)
         self._take_counts(links)
         self._take_names(links)
 

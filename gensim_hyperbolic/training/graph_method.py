@@ -116,6 +116,7 @@ class GraphMethod(ABC, Generic[MethodsGraph]):
 
     def mark_rows(self, state: State, graph: MethodsGraph) -> None:
         """Tell the vectors what their queries must know of each node, beside its point."""
+        state.mark_links(graph)
         state.mark_sides(graph.sides)
 
     # Judging the vectors

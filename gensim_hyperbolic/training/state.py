@@ -6,10 +6,13 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from ..core.adjacency import Adjacency
 from ..core.aliases import BoolArray, IntArray
+from ..core.graph import Graph
 from ..core.keys import Key
 from ..core.relations import Relations
 from ..keyedvectors import PoincareKeyedVectors
+from ..keyedvectors.links import KnownLinks
 
 Number = TypeVar("Number", bound=np.generic)
 _LINK_FIELDS = ("nodes", "pairs", "weights", "lengths", "definitions")  # the names are saved with `kv`
@@ -50,6 +53,16 @@ class State:
         if self.kv.index_to_key == self.nodes:
             return np.arange(len(self.nodes))
         return self.kv.rows_of(self.nodes)
+
+    def mark_links(self, graph: Graph) -> None:
+        """Tell the vectors each node's parents."""
+        if not graph.is_hierarchy:
+            parents = Adjacency.empty(len(graph))
+        elif graph.on_cycle.any():  # on a cycle, every link may be implied by the others
+            parents = graph.given
+        else:
+            parents = graph.direct_links()
+        self.kv.links = KnownLinks(self.nodes, parents.sources, parents.targets)
 
     def mark_sides(self, is_second: BoolArray | None) -> None:
         """Tell the vectors which side of a two-sided network each node is on, or that there are no sides."""

@@ -12,6 +12,7 @@ from ..core import summary
 from ..core.aliases import BoolArray, IntArray
 from ..core.keys import Key
 from ..core.relations import Relations
+from ..keyedvectors.links import KnownLinks
 from ..training.graph_method import Comparison, GraphMethod, MethodsGraph
 from ..training.state import State, carried_rows, new_numbers
 from .carrying import append_rows, carried_over, users_rows
@@ -84,6 +85,7 @@ class Update(Generic[MethodsGraph]):
             return None
         if not is_flawless(method.score_nodes(part.state, part.after, np.flatnonzero(is_relinked))):
             return None
+        new.kv.links = KnownLinks(new.nodes, *self._links.pairs.T)  # as given, as only a part has a graph
         return self._outcome(new, moved_nodes=part.nodes[comparison.is_moved])
 
     def _update_of_whole(self, retrain: bool) -> Outcome:
