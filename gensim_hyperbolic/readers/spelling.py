@@ -25,7 +25,7 @@ SPREADSHEET_ERRORS = frozenset(
 )
 _WHOLE = re.compile(r"-?\d+(\.0+)?|\d(\.\d+)?[eE]\+\d\d")
 _UNPADDED_WHOLE = re.compile(rf"(?!0\d)({_WHOLE.pattern})")
-_ODDLY_WHOLE = re.compile(r"0\d+|-?\d+\.0+|\d(\.\d+)?[eE]\+\d\d")
+_ODDLY_WHOLE = re.compile(r"\n(0\d+|-?\d+\.0+|\d(?:\.\d+)?[eE]\+\d\d)(?=\n)")
 _ROUNDED_DECIMALS = 5  # as many as Excel keeps when it writes 1.23457E+11
 
 
@@ -168,9 +168,9 @@ def split_cell(cell: Cell, separator: str | None) -> Sequence[Key]:
 def whole_numbers(children: Sequence[Key], tops: Sequence[Key], lists_nodes: bool) -> Replacements:
     """Find the keys that are other spellings of a whole number: `1.0` of `1`, or the text "1" of the integer."""
     keys = [*children, *tops]
-    is_mixed = len(set(map(type, filter(None, keys)))) > 1
-    odd = list(filter(_ODDLY_WHOLE.fullmatch, map(str, keys)))
-    if not odd and not is_mixed:
+    types = set(map(type, filter(None, keys)))
+    odd = _ODDLY_WHOLE.findall("\n".join(["", *map(str, keys), ""]))  # far quicker than a match for each key
+    if not odd and len(types) < 2:
         return {}
 
     found: Replacements = {}
