@@ -55,6 +55,7 @@ def test_ancestors_follow_every_change_of_the_model(method):
 
 def test_ancestors_follow_an_update_of_one_leaf(monkeypatch):
     monkeypatch.setattr("gensim_hyperbolic.updating.part._PAIRS_FOR_A_LEAF", 1)
+    monkeypatch.setattr("gensim_hyperbolic.updating.algorithm._BETWEEN_WHOLE_CHECKS", 1)
     monkeypatch.delattr("gensim_hyperbolic.updating.algorithm.Update._update_of_whole")
     pairs = list(wordnet.relations("canine.n.02"))
     model = PoincareModel(pairs, size=10).train()
