@@ -205,6 +205,13 @@ def test_the_flags_that_an_error_shows_read_the_file(command):
     assert command("inspect", "shop.csv", "--levels", "0,1,2") == command("inspect", "shop.csv", *flags)
 
 
+def test_where_chooses_rows(command):
+    Path("links.csv").write_text("child,relation,parent\nb,is_a,a\nc,is_a,b\nc,part_of,d\nc,has,e\n")
+    assert command("inspect", "links.csv")[2].rstrip().endswith(", or --where relation=is_a")
+    assert "pairs: 3" in command("inspect", "links.csv", "--where", "relation=is_a", "--where", "1=part_of")[1]
+    assert "as in relation=is_a" in command("inspect", "links.csv", "--where", "is_a")[2]
+
+
 def test_related(command, mammal_model):
     mammal_model.save("m.model")
     rows = command(

@@ -21,7 +21,9 @@ _MOST_TYPES = 50  # in the first rows of a column whose heading does not say tha
 
 def rows_where(table: Table, where: Mapping[Choice, Sequence[object]]) -> Table:
     """Return the table of those rows that have one of the given values in each of the given columns."""
-    wanted = {table.column("where", choice): set(map(_as_text, values)) for choice, values in where.items()}
+    wanted: dict[int, set[str]] = {}
+    for choice, values in where.items():
+        wanted.setdefault(table.column("where", choice), set()).update(map(_as_text, values))
 
     def rows(columns: Collection[int]) -> Iterator[Row]:
         left_out = 0
