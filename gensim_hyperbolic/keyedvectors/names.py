@@ -18,6 +18,7 @@ _PATH_JOINERS = (" > ", ">", "/", ";", "|", "::", "\\")
 
 _IRI = re.compile(r"<?https?://(?P<host>[^/\s]+)\S*[/#](?P<last_part>[^/#\s>]+)>?")
 _ONTOLOGY_ID = re.compile(r"(?:obo:)?(?P<prefix>[a-z]\w*)[:_](?P<number>[a-z]*\d+)")
+_NUMBER = re.compile(r"(?P<whole>[0-9]+)(?:\.(?P<decimals>[0-9]+))?")
 _OBSOLETE_MARK = re.compile(r"^obsolete[ _:]+|\s*\(obsolete\)$", re.IGNORECASE)  # as ontologies add it to a label
 
 
@@ -143,6 +144,14 @@ class Resolver:
                 choices += self._keys_for(self._ids_named(other_id)) or [other_id]
         return ObsoleteKeyError(name, [_with_label(key, self._labels) for key in dict.fromkeys(choices)])
 
+    def name_with_zeros(self, name: object) -> str | None:
+        """Return a known name that gives this one when it is read as a number, as "038" gives 38, or None."""
+        text = key_text(name).removesuffix(".0")
+        known_name = self._name_of_number.get(text)
+        if known_name is None or not self._keys_for(self._ids_named(known_name)):
+            return None
+        return known_name
+
     def _ids_named(self, name: object) -> list[Key]:
         """Return the ids that have a name. Those that lead to keys hide the others."""
         withdrawn: list[Key] = []
@@ -214,6 +223,17 @@ class Resolver:
             if short_id is not None:
                 spellings[short_id].append(one_id)
         return spellings
+
+    @cached_property
+    def _name_of_number(self) -> dict[str, str]:
+        """The names that read as numbers, by their text without leading and trailing zeros."""
+        name_of = {}
+        for table in self._exact_tables:
+            for parts in filter(None, map(_NUMBER.fullmatch, table)):
+                whole = parts["whole"].lstrip("0") or "0"
+                decimals = (parts["decimals"] or "").rstrip("0")
+                name_of[f"{whole}.{decimals}".removesuffix(".")] = parts.string
+        return name_of
 
     @cached_property
     def _path_ends(self) -> dict[Key, str]:

@@ -1,4 +1,4 @@
-"""A bare name finds the path that ends in it."""
+"""Names that have lost a part: the start of their path, or their zeros."""
 
 import numpy as np
 import pytest
@@ -43,3 +43,25 @@ def test_a_path_needs_no_parent_and_a_label_comes_first():
 def test_a_mark_within_a_name_makes_no_path(keys, name):
     with pytest.raises(KeyError):
         vectors_of(keys).resolve(name)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("38", "038"),
+        (38.0, "038"),
+        (38.9, "038.9"),
+        (250.1, "250.10"),
+        ("100.0", "100"),
+        (7, "007"),
+        (0, "00"),
+        ("0038", None),
+        ("250.100", None),
+        ("10", None),
+        ("5", None),
+    ],
+)
+def test_a_code_that_was_read_as_a_number_is_recognised(name, expected):
+    kv = vectors_of(["038", "038.9", "250.10", "100", "Agents > 007", "00"])
+    kv.to_consider["05"] = ()
+    assert kv.resolver().name_with_zeros(name) == expected
