@@ -38,6 +38,8 @@ from .text import TextFile
 
 Reader = Callable[..., Relations]
 
+_LONGEST_COVER = 30  # rows; a longer sheet that seems to have a shape may be the one that is meant
+
 
 def _read_path_lines(
     text: TextFile,
@@ -93,32 +95,30 @@ def _read_workbook(file: TextFile, options: Options, purpose: Purpose) -> Relati
         table = grid_table(sheet.origin, sheet.rows, options)
         return read_table(table, without(options, "header", "sheet"), purpose)
 
-    sheets = read_sheets(file, options.get("sheet"))
-    if not sheets:
-        return from_pairs([])
-    if len(sheets) == 1:
-        return read_sheet(sheets[0])
+    sheets = sorted(read_sheets(file, options.get("sheet")), key=lambda sheet: -len(sheet.rows))
+    if len(sheets) < 2:
+        return read_sheet(sheets[0]) if sheets else from_pairs([])
 
     found: dict[str, Relations] = {}
-    rivals = []  # which may be read with other options
-    for sheet in sorted(sheets, key=lambda sheet: -len(sheet.rows)):
+    is_any_faulty = False
+    for sheet in sheets:
         try:
             relations = read_sheet(sheet)
         except ValueError as error:
-            if not found or (isinstance(error, Unclear) and error.guesses):
-                rivals.append(sheet)
+            is_table = not isinstance(error, Unclear) or (error.guesses and len(sheet.rows) > _LONGEST_COVER)
+            is_any_faulty |= bool(is_table) and not found
             continue
-        if relations.claim is not Claim.NOTHING or len(relations.nodes) < 2 * len(relations):
+        # Headings show that a sheet has links. Without them, it must be the longest, and its rows must share keys.
+        is_linked = sheet is sheets[0] and len(relations.nodes) < 2 * len(relations)
+        if relations and (relations.claim is not Claim.NOTHING or is_linked):
             found[sheet.name] = relations
-    is_named = any(relations.claim is not Claim.NOTHING and relations for relations in found.values())
-    if len(found) == 1 and (is_named or not rivals):
+    if len(found) == 1 and not is_any_faulty:
         (relations,) = found.values()
         relations.dropped["other sheets"] = len(sheets) - 1
         return relations
     names = [sheet.name for sheet in sheets]
-    likeliest = [sheet.name for sheet in rivals if not is_named] + list(found)
     message = f"cannot tell which of the sheets {brief(names)} to read; choose one with sheet= (--sheet)"
-    raise file.unclear(message, [{"sheet": name} for name in likeliest])
+    raise file.unclear(message, [{"sheet": name} for name in (names[:1] if is_any_faulty else list(found) or names)])
 
 
 def read_object(source: Any, options: Options, purpose: Purpose) -> Relations:

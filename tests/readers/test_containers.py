@@ -144,6 +144,13 @@ class TestWorkbook:
         pandas.DataFrame([["a", "b", "c"], ["b", "d", None]]).to_excel(str(path), header=False, index=False)
         assert list(read_relations(path, format="adjacency")) == [("b", "a"), ("c", "a"), ("d", "b")]
 
+    def test_a_faulty_sheet_is_not_passed_over(self, path):
+        with pandas.ExcelWriter(str(path)) as book:
+            pandas.DataFrame({"child": ["b"], "parent": ["a"]}).to_excel(book, sheet_name="Example", index=False)
+            pandas.DataFrame({"child": [*"bc"], "parent": ["a", "#REF!"]}).to_excel(book, sheet_name="All", index=False)
+        with pytest.raises(ValueError, match="sheet 'All', row 3: a cell has the error #REF!"):
+            read_relations(path)
+
     def test_a_cover_is_passed_over(self, path):
         cover = [["Title", "Our shop"], ["Owner", "Sales"], ["Date", "In May"], ["State", "Draft"]]
         with pandas.ExcelWriter(str(path)) as book:

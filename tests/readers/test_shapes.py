@@ -28,6 +28,7 @@ def leaves(relations):
         ("A,b,c\nA,,d\n", ["A/b/c", "A/d"]),
         ("A,b,NA\nA,c,d\n", ["A/b", "A/c/d"]),
         ("A,NULL,c\nA,-,-\nA,e,\\N\n", ["A/c", "A/e"]),
+        ("A,b,c\nNA,NA,d\nNA,e,NA\n", ["A/b/c", "A/b/d", "A/e"]),
         ("A,None,None\nA,b,None\n", ["A/b"]),
         ("A,b,None\nA,b,Red\n", ["A/b/None", "A/b/Red"]),
         ("World,Africa,NA\nWorld,Africa,ZA\n", ["World/Africa/NA", "World/Africa/ZA"]),

@@ -54,7 +54,7 @@ def read_path_column(
         names = cell if isinstance(cell, Several) else between.split(str(cell), DEPTH_LIMIT + 1)
         entries.append(Entry(number, "" if ids is None else own_id, tuple(map(path_name, names)), others))
 
-    entries = _without_empty_levels(table, entries, missing)
+    entries = _without_empty_levels(table, entries, _markers(entries, missing))
     if all(len(entry.path) == 1 for entry in entries):
         guess = path_separator(table.sampled(column))
         message = f"no path has the separator {separator or '>'!r}; name theirs with separator= (--separator)"
@@ -80,24 +80,21 @@ def read_levels(
     titles = title_columns(table, columns) if label is None else {}
 
     entries = []
-    above: Path = ()
     depth = len(columns)
     for number, cells in table.select([*columns, ids or 0, *details.values()]):
-        names = tuple(map(path_name, cells[:depth]))
-        if any(names):
-            repeated = above[: next(level for level, name in enumerate(names) if name)]
-            names = repeated + names[len(repeated) :]  # the blanks that lead a row stand for the cells above
-            above = names
-        entries.append(Entry(number, "" if ids is None else cells[depth], names, cells[depth + 1 :]))
-    entries = _with_whole_numbers(entries, depth)
+        own_id = "" if ids is None else cells[depth]
+        entries.append(Entry(number, own_id, tuple(map(path_name, cells[:depth])), cells[depth + 1 :]))
+    markers = _markers(entries, missing)
+    entries = _filled_from_above(_with_whole_numbers(entries, depth), markers)
 
     title_of: dict[Path, str] = {}
     for level, column in enumerate(columns):
-        if column in titles:
-            for entry, (_, (_, title)) in zip(entries, table.select([column, titles[column]]), strict=True):
-                if entry.path[level] and path_name(title):
-                    title_of.setdefault(tuple(filter(None, entry.path[: level + 1])), path_name(title))
-    entries = _without_empty_levels(table, entries, missing)
+        titled = zip(entries, table.select([column, titles[column]]), strict=True) if column in titles else ()
+        for entry, (_, (_, title)) in titled:
+            path = tuple(name for name in entry.path[: level + 1] if name not in markers)
+            if entry.path[level] not in markers and path_name(title):
+                title_of.setdefault(path, path_name(title))
+    entries = _without_empty_levels(table, entries, markers)
     return from_entries(table.origin, entries, list(details), table.dropped, title_of)
 
 
@@ -128,12 +125,30 @@ def _with_whole_numbers(entries: list[Entry], depth: int) -> list[Entry]:
     return [entry._replace(path=tuple(map(dict.get, digits, entry.path, entry.path))) for entry in entries]
 
 
-def _without_empty_levels(table: Table, entries: list[Entry], missing: str | None) -> list[Entry]:
+def _markers(entries: list[Entry], missing: str | None) -> set[str]:
+    """Return the names that stand for an empty cell."""
+    if missing is not None:
+        return {"", missing}
+    return {"", *spelling.empty_levels({entry.path for entry in entries})}
+
+
+def _filled_from_above(entries: list[Entry], markers: set[str]) -> list[Entry]:
+    """The empty cells that lead a row stand for those above them."""
+    filled = []
+    above: Path = ()
+    for entry in entries:
+        if not markers.issuperset(entry.path):
+            repeated = above[: next(level for level, name in enumerate(entry.path) if name not in markers)]
+            above = repeated + entry.path[len(repeated) :]
+            entry = entry._replace(path=above)
+        filled.append(entry)
+    return filled
+
+
+def _without_empty_levels(table: Table, entries: list[Entry], markers: set[str]) -> list[Entry]:
     """Return the entries that have a path, each once."""
-    paths = {entry.path for entry in entries}
-    names = set().union(*paths)
-    empty = {"", *filter(_RANKED.fullmatch, names)}
-    empty |= spelling.empty_levels(paths) if missing is None else {missing}
+    names = set().union(*(entry.path for entry in entries))
+    empty = markers.union(filter(_RANKED.fullmatch, names))
     errors = spelling.SPREADSHEET_ERRORS.intersection(names - empty)
 
     kept: dict[tuple[Key, Path], Entry] = {}
