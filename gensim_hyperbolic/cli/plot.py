@@ -25,6 +25,7 @@ _PICTURE_FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 _PAGE_FORMATS = ("html", "htm")
 _PICTURE_OPTIONS = ("disk", "tsne", "true_scale", "highlight", "labels", "label_node", "random_labels")
 _DISK_OPTIONS = ("center", "true_scale")
+_FIGURE_INCHES = (15, 9.7)  # with room for a wide legend; the empty margins are not saved
 _DOTS_PER_INCH = 150
 _NODES_FOR_TSNE = range(20, 10_001)  # with fewer it shows nothing, and with more it is slow
 
@@ -125,7 +126,7 @@ def _draw(
     relations: Relations | None,
     options: inputs.Options,
 ) -> "Figure":
-    figure = import_extra("matplotlib.figure", "plot").Figure()  # pyplot would look for a screen
+    figure = import_extra("matplotlib.figure", "plot").Figure(_FIGURE_INCHES)  # pyplot would look for a screen
     options = options | inputs.given(arguments, "labels", "random_labels", "seed")
     if arguments.highlight:
         options["highlight"] = [kv.resolve(name) for name in arguments.highlight]
@@ -158,4 +159,4 @@ def _save_figure(figure: "Figure", path: str, format: str) -> None:
     keep_text_as_text = {"svg.fonttype": "none"}
     with matplotlib.rc_context(keep_text_as_text), warnings.catch_warnings(), replacing(path, "wb") as file:
         warnings.filterwarnings("ignore", "Glyph .* missing")  # drawing gave one warning for them all
-        figure.savefig(file, format=format, dpi=_DOTS_PER_INCH)
+        figure.savefig(file, format=format, dpi=_DOTS_PER_INCH, bbox_inches="tight")

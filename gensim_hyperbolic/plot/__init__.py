@@ -12,12 +12,16 @@
 #   scales         from distance to radius on the page
 #   curves         links as runs of points
 #   colouring      which nodes share a colour, and `palette`, the colours
+#   values         the user's `color`, whose keys `node_finder` looks up
+#   value_colouring  the colours of those values, with `colour_bar` for numbers
 #   label_choice   which nodes get a label
 #   captions       the text of names and captions
 #
 # The drawing, which needs matplotlib:
-#   canvas         the axes, rings, links and nodes
-#   lettering      the labels, legend and caption, with the help of `label_placer` and `fonts`
+#   frame          the room for the picture, its caption and its key
+#   canvas         the rings, links and nodes
+#   colour_key     the legend or the colour bar
+#   lettering      the labels and the caption, with the help of `label_placer` and `fonts`
 
 from .disk_picture import disk
 from .explorer import save_explorer

@@ -6,15 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgb, to_rgba_array
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Circle
 from matplotlib.path import Path
 
 from ..core.aliases import BoolArray, FloatArray, IntArray
-from ..core.checks import brief
-from .colouring import Colouring
+from .colouring import NO_GROUP, Colouring
+from .frame import FULL_SIDE, Frame
 from .label_choice import grid_cells
-from .palette import PALE, STRONG
 from .scene import Scene
 
 INK = "#1d2330"
@@ -24,11 +23,6 @@ _DISK_FILL = "#fafbfc"
 _RIM_COLOUR = "#aab1bc"
 _RING_COLOUR = "#d5d9e0"
 
-# The parts of a new figure, in inches.
-_SIDE = 9.0
-_LEGEND_WIDTH = 3.2
-_CAPTION_HEIGHT = 0.7
-
 _AXIS_LIMITS = (-1.07, 1.07)
 _MAX_VECTOR_SHAPES = 20_000  # more nodes or links than this are stored as pixels in SVG and PDF
 _POINTS_PER_PATH = 1_000  # Agg slows down on longer paths
@@ -37,12 +31,9 @@ _MAX_HUBS = 400  # each is a marker of its own size, which is slow to draw
 # A link's level is 0 if it leads to a second parent, and otherwise from 1 to 4 by the size of the
 # subtree below it. Its style is one number for its group (plus 1), its prominence and its level.
 _LEVEL_COUNT = 5
-_STYLE_SHAPE = (len(STRONG) + len(PALE) + 1, 2, _LEVEL_COUNT)
 
-
-def check_axes(ax: object) -> None:
-    if not isinstance(ax, Axes | Figure | None):
-        raise ValueError(f"ax must be matplotlib axes or a figure, not {brief(ax)}")
+_VALUE_ENLARGEMENT = 1.5  # a dot must be bigger for its own colour to be read than for its branch's
+_VALUE_LINK_OPACITY = 0.5  # and the links must not drown it
 
 
 class Canvas:
@@ -56,14 +47,17 @@ class Canvas:
         dot_sizes: The diameter in points of a background node, and of a prominent one.
     """
 
-    def __init__(self, ax: Axes | Figure | None, scene: Scene, positions: FloatArray, colouring: Colouring) -> None:
+    def __init__(
+        self, ax: Axes | Figure | SubFigure | None, scene: Scene, positions: FloatArray, colouring: Colouring
+    ) -> None:
         self.scene = scene
         self.positions = positions
         self.colouring = colouring
-        self.ax = ax if isinstance(ax, Axes) else _new_axes(ax, has_legend=bool(colouring.heads))
+        self.frame = Frame(ax, has_key=bool(colouring.legend or colouring.bar))
+        self.ax = self.frame.ax
         self.ax.set(xlim=_AXIS_LIMITS, ylim=_AXIS_LIMITS, aspect="equal", xticks=[], yticks=[], frame_on=False)
 
-        self.relative_size = min(self.ax.bbox.size) / self.ax.figure.dpi / _SIDE
+        self.relative_size = self.frame.side / FULL_SIDE
         self.mark_scale = self.relative_size**0.5
         self.font_size = max(6.5, 9 * self.mark_scale)
 
@@ -72,6 +66,9 @@ class Canvas:
         links_per_node = max(1, len(scene.links.children) / len(scene))
         self.dot_sizes = self.mark_scale * np.clip(38 / crowding**0.33, 0.9, 7)
         self._thin_link_opacities = np.clip(4.5 / (crowding * links_per_node**2) ** 0.28, 0.2, 0.7)
+        if colouring.values is not None:
+            self.dot_sizes[1] *= _VALUE_ENLARGEMENT
+        self._style_shape = (len(colouring.colours), 2, _LEVEL_COUNT)
 
     @cached_property
     def link_styles(self) -> IntArray:
@@ -84,10 +81,10 @@ class Canvas:
             is_prominent_link = is_prominent[children]
             levels = self._hierarchy_link_levels()
         else:
-            link_groups = np.minimum(groups[children], groups[parents])
+            link_groups = np.where(groups[children] == groups[parents], groups[children], NO_GROUP)
             is_prominent_link = is_prominent[children] & is_prominent[parents]
             levels = np.ones(len(children), int)
-        return np.ravel_multi_index((link_groups + 1, is_prominent_link, levels), _STYLE_SHAPE)
+        return np.ravel_multi_index((link_groups + 1, is_prominent_link, levels), self._style_shape)
 
     def _hierarchy_link_levels(self) -> IntArray:
         scene = self.scene
@@ -141,25 +138,31 @@ class Canvas:
 
     def _link_look(self, style: int) -> tuple[tuple[float, float, float], float, float]:
         """Return the colour, the opacity and the width of a style of link."""
-        group_plus_one, is_prominent, level = np.unravel_index(style, _STYLE_SHAPE)
+        group_plus_one, is_prominent, level = np.unravel_index(style, self._style_shape)
         thin_opacity = self._thin_link_opacities[is_prominent]
         thin_width = thin_opacity + 0.15
         opacities = (thin_opacity / 2.5, thin_opacity, 0.65, 0.8, 0.9)
         widths = (thin_width, thin_width, 0.8, 1.3, 2.0)
         rgb = to_rgb(self.colouring.colours[group_plus_one - 1])
-        return rgb, opacities[level], self.mark_scale * widths[level]
+        opacity = opacities[level]
+        if self.colouring.values is not None and is_prominent:
+            opacity *= _VALUE_LINK_OPACITY
+        return rgb, opacity, self.mark_scale * widths[level]
 
     def draw_nodes(self, enlargement: float = 1) -> None:
         """Draw a dot for each node, and a bigger one for each hub."""
         background_size, prominent_size = enlargement * self.dot_sizes
         groups = self.colouring.groups
         is_prominent = self.colouring.is_prominent
-        for group in np.unique(groups):
+        used_groups, counts = np.unique(groups, return_counts=True)
+        # The rarest colours come last, so that they are not hidden. Grey comes first.
+        for group in used_groups[np.lexsort((-counts, used_groups != NO_GROUP))]:
             in_group = groups == group
             colour = self.colouring.colours[group]
             self._draw_dots(self.positions[in_group & ~is_prominent], colour, background_size)
             self._draw_dots(self.positions[in_group & is_prominent], colour, prominent_size)
-        self._draw_hubs(min_size=prominent_size)
+        if self.colouring.values is None:  # beside the user's values, a dot's size would pass for one
+            self._draw_hubs(min_size=prominent_size)
 
     def _draw_dots(self, positions: FloatArray, colour: str, size: float) -> None:
         if len(positions) == 0:
@@ -188,18 +191,6 @@ class Canvas:
         colours = to_rgba_array(self.colouring.colours)[self.colouring.groups[hubs]]
         x, y = self.positions[hubs].T
         self.ax.scatter(x, y, s=diameters**2, c=colours, edgecolors="white", linewidths=0.4, zorder=3)
-
-
-def _new_axes(figure: Figure | None, has_legend: bool) -> Axes:
-    """Fill a figure with square axes, and leave room for the caption and the legend."""
-    if figure is None:
-        from matplotlib import pyplot  # only now, as it may look for a screen
-
-        figure = pyplot.figure()
-    width = _SIDE + _LEGEND_WIDTH if has_legend else _SIDE
-    height = _SIDE + _CAPTION_HEIGHT
-    figure.set_size_inches(width, height)
-    return figure.add_axes((0, _CAPTION_HEIGHT / height, _SIDE / width, _SIDE / height))
 
 
 def _crowding(positions: FloatArray, is_counted: BoolArray) -> float:

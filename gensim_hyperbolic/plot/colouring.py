@@ -1,15 +1,18 @@
 """Which nodes share a colour: those of a top branch, or of a highlighted subtree."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.adjacency import inverse
 from ..core.aliases import BoolArray, FloatArray, IntArray
-from ..core.keys import Key
+from ..core.keys import Key, key_text
+from .colour_bar import ColourBar
 from .palette import GREY, HIGHLIGHTS, PALE, STRONG, strong_colours
 from .scene import Scene
+from .values import NodeValues
 
 NO_GROUP = -1
 
@@ -20,29 +23,49 @@ _MIN_BRANCH_SHARE = 0.001  # and so would one with a smaller share
 _SURROUNDING_COUNT = 60  # without a hierarchy, so many nodes around the centre are prominent
 
 
+class LegendEntry(NamedTuple):
+    name: str
+    colours: list[str]
+    node_count: int
+
+
 @dataclass(frozen=True)
 class Colouring:
     """Groups of nodes, each with a colour.
 
     Attributes:
-        heads: The node that names each of the first groups. Any further groups are pale.
+        heads: The node that names each of the first groups, if the groups are subtrees.
         colours: One for each group. The last, which `NO_GROUP` indexes, is for the other nodes.
         groups: Each node's group, or `NO_GROUP`.
         is_prominent: Flags the nodes that the picture is about. The others are their background.
-        pale_branch_count: The number of branches that share the pale groups.
+        legend: What the colours stand for, unless `bar` says so or there is only one.
+        values: The user's values, if the colours show those.
+        notability: With `values`, how much each node stands out: by its number's size, or its class's rarity.
     """
 
     heads: list[int]
     colours: list[str]
     groups: IntArray
     is_prominent: BoolArray
-    pale_branch_count: int = 0
+    legend: list[LegendEntry] = field(default_factory=list)
+    bar: ColourBar | None = None
+    values: NodeValues | None = None
+    notability: FloatArray | None = None
+
+    def by_notability(self) -> IntArray:
+        """Return the nodes that have values, the most notable first."""
+        if self.notability is None:
+            return np.empty(0, int)
+        nodes = np.flatnonzero(self.is_prominent)
+        return nodes[np.argsort(-self.notability[nodes], kind="stable")]
 
 
-def highlighted_nodes(scene: Scene, highlight: Key | Iterable[Key] | None) -> list[int]:
+def highlighted_nodes(scene: Scene, highlight: Key | Iterable[Key] | None, color: object) -> list[int]:
     """Read the argument `highlight`."""
     if highlight is None:
         return []
+    if color is not None:
+        raise ValueError("highlight and color both choose the colours; give only one of them")
     nodes = scene.nodes(highlight)
     if len(nodes) > len(HIGHLIGHTS):
         raise ValueError(f"at most {len(HIGHLIGHTS)} subtrees can be highlighted, not {len(nodes)}")
@@ -71,13 +94,18 @@ def _colour_highlights(scene: Scene, highlighted: list[int]) -> Colouring:
         groups[families[group]] = group
     groups[highlighted] = np.arange(len(highlighted))
     colours = [*HIGHLIGHTS[: len(highlighted)], GREY]
-    return Colouring(highlighted, colours, groups, is_prominent=groups != NO_GROUP)
+    legend = _head_entries(scene, highlighted, colours, [len(family) for family in families])
+    return Colouring(highlighted, colours, groups, groups != NO_GROUP, legend + _other_entry(groups))
 
 
 def _colour_branches(scene: Scene, positions: FloatArray, is_prominent: BoolArray) -> Colouring:
     groups = np.full(len(scene), NO_GROUP)
     heads = _top_branches(scene, is_prominent)
-    strong_count = _count_strong_branches(scene.subtree_sizes[heads], total=is_prominent.sum())
+    sizes = scene.real_sizes(heads)
+    biggest_first = np.argsort(-sizes, kind="stable")
+    heads = heads[biggest_first]
+    sizes = sizes[biggest_first]
+    strong_count = _count_strong_branches(sizes, total=is_prominent.sum())
     if strong_count == 0:
         return Colouring(heads=[], colours=[STRONG[0]], groups=groups, is_prominent=is_prominent)
 
@@ -92,7 +120,29 @@ def _colour_branches(scene: Scene, positions: FloatArray, is_prominent: BoolArra
     groups[in_branch] = group_of_branch[branch_of[in_branch]]
     pale_count = len(pale_positions)
     colours = [*strong_colours(strong_positions), *PALE[:pale_count], GREY]
-    return Colouring(heads[:strong_count].tolist(), colours, groups, is_prominent, pale_count)
+
+    strong_heads = heads[:strong_count].tolist()
+    legend = _head_entries(scene, strong_heads, colours, sizes.tolist())
+    if pale_count > 0:
+        name = "1 smaller branch" if pale_count == 1 else f"{pale_count:,} smaller branches"
+        legend.append(LegendEntry(name, list(PALE[:pale_count]), scene.count_below(heads[strong_count:])))
+    return Colouring(strong_heads, colours, groups, is_prominent, legend + _other_entry(groups))
+
+
+def _head_entries(scene: Scene, heads: list[int], colours: list[str], sizes: list[int]) -> list[LegendEntry]:
+    """Return an entry for each head. Heads that have the same label show their keys too."""
+    names = [scene.name(head) for head in heads]
+    entries = []
+    for group, name in enumerate(names):
+        if names.count(name) > 1:
+            name = f"{name} [{key_text(scene.kv.index_to_key[heads[group]])}]"
+        entries.append(LegendEntry(name, [colours[group]], sizes[group]))
+    return entries
+
+
+def _other_entry(groups: IntArray) -> list[LegendEntry]:
+    count = int(np.sum(groups == NO_GROUP))
+    return [LegendEntry("other", [GREY], count)] if count > 0 else []
 
 
 def _mean_angles(branch_of: IntArray, positions: FloatArray) -> FloatArray:
@@ -111,7 +161,7 @@ def _count_strong_branches(sizes: IntArray, total: int) -> int:
 
 
 def _top_branches(scene: Scene, is_prominent: BoolArray) -> IntArray:
-    """Return the heads of the branches into which the prominent nodes divide, biggest first."""
+    """Return the heads of the branches into which the prominent nodes divide."""
     if not scene.is_hierarchy:
         return np.empty(0, int)
     sizes = scene.subtree_sizes
@@ -121,8 +171,7 @@ def _top_branches(scene: Scene, is_prominent: BoolArray) -> IntArray:
     is_split = is_prominent & is_too_big
     parent = scene.graph.parent
     can_head_branch = (parent < 0) | is_split[parent]
-    heads = np.flatnonzero(is_prominent & ~is_split & can_head_branch)
-    return heads[np.argsort(-sizes[heads], kind="stable")]
+    return np.flatnonzero(is_prominent & ~is_split & can_head_branch)
 
 
 def _surroundings(scene: Scene, centre: int | None) -> BoolArray:

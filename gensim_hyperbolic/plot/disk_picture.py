@@ -14,10 +14,12 @@ from ..keyedvectors import PoincareKeyedVectors
 from .captions import disk_caption
 from .colouring import colour_nodes, highlighted_nodes, prominent_nodes
 from .curves import Curves, arcs, geodesics, spirals
-from .label_choice import LabelRequest, label_weights
+from .label_choice import LABEL_COUNT_WITH_VALUES, LabelRequest, label_weights, notable_nodes
 from .projection import Polar, cartesian, polar_coordinates, spread_angles
 from .scales import Scale, ring_distances, stretched_scale, true_scale
 from .scene import Scene
+from .value_colouring import colour_by_values
+from .values import KeyedValues, read_values
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,6 +35,7 @@ def disk(
     relations: object = None,
     *,
     center: Key | None = None,
+    color: KeyedValues | None = None,
     highlight: Key | Iterable[Key] | None = None,
     labels: int | Iterable[Key] | None = None,
     random_labels: int = 0,
@@ -53,6 +56,16 @@ def disk(
     branches, and the nodes above those are grey. If there are more than 24 branches, the biggest
     keep a colour each if they hold 5 nodes and 0.1% of all, and the rest share four pale colours.
     A node with several parents is coloured under the deepest, and its other links are fainter.
+    The legend gives each branch's whole size, so such a node counts in all of its branches.
+
+    `color` shows your own values in place of the branches, and nodes without one are grey.
+
+    - Numbers get a colour bar. It is logarithmic if they are skewed, and runs from blue to red
+      about zero if they have both signs. Up to 16 different whole numbers get a step each.
+      Infinity has the colour of the bar's end.
+    - Strings, booleans and pandas categoricals are classes, and get a legend. The 24 biggest have a
+      colour each, and the rest share one. Classes that are all named as colours, such as "red" or
+      "#ff0000", get those.
 
     A node shows its text from `kv.labels`, or else its key, as plain text of at most 44 characters.
     Any installed font is used for characters that matplotlib's font lacks, with a warning if none
@@ -66,28 +79,34 @@ def disk(
             the vectors, without links.
         center: The key to put in the middle, in place of the origin. The colours then go to the
             branches below it.
+        color: A mapping or a pandas Series from keys to numbers or classes. None, NaN and "" are no
+            value, and the name of a Series is the title. A key may be any name that `kv.resolve`
+            takes, or the end of a path. If a few keys are unknown, a warning and the caption say so.
         highlight: A key whose subtree is drawn in red, or a list of up to 12 keys that get a colour
             each. In a network, a key's neighbours are coloured.
         labels: The most labels to show, or a list of the keys to label. A number of labels goes to
             the biggest subtrees, to a network's nodes of highest degree or, without relations, to
             the nodes nearest the centre. Where it is crowded, the labels of listed keys, of the 30
             biggest subtrees and of the colours' heads move off on a line, and others are left out.
-            The default is 60, or 0 if there are `random_labels`.
+            The default is 60, fewer on small axes, or 0 if there are `random_labels`. With `color`
+            it is 35, and the first go to the largest numbers or the rarest classes, or to all nodes
+            with values if they are few.
         random_labels: How many nodes to label at random.
         rescale: Whether to stretch the radius, since nearly every node of a good embedding lies
             within a pixel of the rim. Rings then mark hyperbolic distance. About a `center`, the
             angles are spread too, in their true order. False draws the true disk.
         directed: As for `PoincareModel`. By default `model.train_data` is drawn as its model took it.
         seed: The seed for the random labels.
-        ax: The axes to draw on, or an empty figure to fill. The legend goes to the right of the
-            axes. The default is a new pyplot figure.
+        ax: The axes to draw on, or an empty figure to fill. The picture, its legend and its caption
+            share that room, and the figure keeps its size. The default is a new pyplot figure.
 
     Returns:
         The axes. Save the picture with `ax.figure.savefig`.
 
     Raises:
         KeyError: If a key has no vector, or is not among the nodes that are drawn.
-        ValueError: If the vectors are Euclidean, or an argument is out of range.
+        ValueError: If the vectors are Euclidean, or an argument is out of range. Also if most keys of
+            `color` are unknown, or it gives a node two values, or `highlight` is given too.
         ImportError: If the `plot` extra is not installed.
 
     Example:
@@ -98,17 +117,23 @@ def disk(
         >>> ax = plot.disk(model.kv, relations, highlight="dog", ax=Figure())
         >>> [text.get_text() for text in ax.get_legend().get_texts()]
         ['dog (2)', 'other (2)']
+        >>> ax = plot.disk(model.kv, relations, color={"poodle": "pet", "cat": "pet"}, ax=Figure())
+        >>> [text.get_text() for text in ax.get_legend().get_texts()]
+        ['pet (2)', 'no value (2)']
     """
     import_extra("matplotlib", "plot")
-    from .canvas import Canvas, check_axes
+    from .canvas import Canvas
+    from .frame import check_axes
     from .lettering import add_lettering
 
     check_axes(ax)
     scene = Scene.from_vectors(kv, relations, directed)
     scene.require_ball("the disk")
     centre = None if center is None else scene.node(center)
-    highlighted = highlighted_nodes(scene, highlight)
-    label_request = LabelRequest.from_arguments(scene, labels, random_labels, seed, _DEFAULT_LABEL_COUNT)
+    highlighted = highlighted_nodes(scene, highlight, color)
+    values = read_values(kv, scene, color)
+    label_count = _DEFAULT_LABEL_COUNT if values is None else LABEL_COUNT_WITH_VALUES
+    label_request = LabelRequest.from_arguments(scene, labels, random_labels, seed, label_count)
     rescale = flag("rescale", rescale)
 
     is_prominent = prominent_nodes(scene, highlighted, centre)
@@ -119,7 +144,10 @@ def disk(
         has_true_angles = False
     scale = _stretched_scale(scene, radii, centre, is_prominent) if rescale else true_scale
     positions = cartesian(scale(radii), angles)
-    colouring = colour_nodes(scene, positions, highlighted, centre)
+    if values is None:
+        colouring = colour_nodes(scene, positions, highlighted, centre)
+    else:
+        colouring = colour_by_values(scene, values)
 
     canvas = Canvas(ax, scene, positions, colouring)
     rings = ring_distances(scale, radii.max()) if rescale else np.empty(0)
@@ -132,8 +160,9 @@ def disk(
         scene,
         positions,
         priorities=_label_priorities(scene, radii, is_prominent),
-        first=_centre_and_parents(scene, centre) + highlighted,
+        first=_centre_and_parents(scene, centre) + highlighted + notable_nodes(colouring),
         heads=colouring.heads,
+        relative_size=canvas.relative_size,
     )
     add_lettering(canvas, queues, disk_caption(scene, colouring, centre, rescale))
     return canvas.ax

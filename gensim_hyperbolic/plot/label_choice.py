@@ -9,10 +9,15 @@ import numpy as np
 from ..core.aliases import FloatArray, IntArray
 from ..core.checks import whole_number
 from ..core.keys import Key
+from .colouring import Colouring
 from .scene import Scene
 
+LABEL_COUNT_WITH_VALUES = 35  # fewer than usual, as a label hides the dots below it
 _ESSENTIAL_COUNT = 30  # so many of the biggest subtrees are labelled even where it is crowded
+_FEW_VALUES = 30  # if no more nodes have values, as with one patient's terms, all are labelled
+_NOTABLE_COUNT = 10  # and otherwise at most so many, which leaves labels for the big subtrees
 _CHAIN_SHARE = 0.9  # a subtree with this share of its parent's is much the same subtree
+_ROOMY_SIZE = 0.8  # of a new figure's axes, from which on the default number of labels has room
 _GRID_WIDTH = 12  # cells
 # Some labels find no room, so there are this many candidates for each label that is wanted.
 _CANDIDATES_PER_RANDOM_LABEL = 3
@@ -39,6 +44,7 @@ class LabelRequest:
     random_candidates: list[int]
     random_count: int
     ranked_count: int
+    is_default_count: bool
 
     @classmethod
     def from_arguments(
@@ -61,7 +67,7 @@ class LabelRequest:
             named_nodes = scene.nodes(labels)
         elif random_count == 0:
             ranked_count = default_count
-        return cls(named_nodes, random_candidates.tolist(), random_count, ranked_count)
+        return cls(named_nodes, random_candidates.tolist(), random_count, ranked_count, is_default_count=labels is None)
 
     def queues(
         self,
@@ -70,11 +76,12 @@ class LabelRequest:
         priorities: FloatArray | IntArray,
         first: list[int],
         heads: list[int],
+        relative_size: float,
     ) -> list[LabelQueue]:
         """Return the queues, in order of precedence.
 
         The ranked labels go to `first`, to the nodes of highest priority, to the `heads` of the
-        colours, and then to the other candidates.
+        colours, and then to the other candidates. By default, smaller axes get fewer labels.
         """
         queues = [
             LabelQueue(self.named_nodes, limit=len(self.named_nodes), essential=set(self.named_nodes)),
@@ -84,8 +91,23 @@ class LabelRequest:
             candidates = _ranked_candidates(positions, priorities, self.ranked_count)
             biggest = candidates[:_ESSENTIAL_COUNT] if scene.is_hierarchy else []
             essential = first + biggest + heads
-            queues.append(LabelQueue(essential + candidates, limit=self.ranked_count, essential=set(essential)))
+            limit = self.ranked_count
+            if self.is_default_count and relative_size < _ROOMY_SIZE:
+                # Labels shrink too, so their number falls more slowly than the area.
+                limit = max(len(first), round(limit * (relative_size / _ROOMY_SIZE) ** 1.5))
+            queues.append(LabelQueue(essential + candidates, limit, set(essential)))
         return queues
+
+
+def notable_nodes(colouring: Colouring) -> list[int]:
+    """Return the nodes that are labelled for their values: all of a few, or those that stand out from the rest."""
+    if colouring.notability is None:
+        return []
+    ranked = colouring.by_notability()
+    if len(ranked) <= _FEW_VALUES:
+        return ranked.tolist()
+    notability = colouring.notability[ranked]
+    return ranked[notability > notability[_NOTABLE_COUNT]].tolist()
 
 
 def _ranked_candidates(positions: FloatArray, priorities: FloatArray | IntArray, label_count: int) -> list[int]:

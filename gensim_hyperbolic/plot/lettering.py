@@ -1,45 +1,40 @@
 """Adds the labels, the legend and the caption to a picture."""
 
 import textwrap
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
-from matplotlib.legend_handler import HandlerTuple
-from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 
 from .canvas import FAINT_INK, INK, TEXT_BACKING, Canvas
-from .captions import folded, short_name
+from .captions import folded, legend_names, legend_title, short_name
+from .colour_key import add_colour_bar, add_legend
 from .colouring import NO_GROUP
 from .fonts import font_families, show_literally
 from .label_choice import LabelQueue
 from .label_placer import Label, LabelGroup, LabelPlacer
 
 _LABEL_DARKENING = 0.62  # a label has its node's colour, dark enough to read
-_MAX_LEGEND_NAME_LENGTH = 27  # more would not fit beside the picture
+_MIN_CAPTION_SIZE = 5.0
+_FULL_CAPTION_SIZE = 12.0  # times the axes' relative size; below the labels' size only on small axes
 _CAPTION_WIDTH = 1150  # characters on a line times the font size, for axes of full size
-
-
-class _LegendEntry(NamedTuple):
-    name: str
-    colours: list[str]
-    node_count: int
 
 
 def add_lettering(canvas: Canvas, queues: list[LabelQueue], caption: str) -> None:
     """Add all the text that may hold users' names, in fonts that have its characters."""
-    named_nodes = set(canvas.colouring.heads)
-    for queue in queues:
-        named_nodes.update(queue.nodes)
-    names = [short_name(canvas.scene, node) for node in named_nodes]
-    families = font_families([caption, *names])
+    colouring = canvas.colouring
+    names = [short_name(canvas.scene, node) for queue in queues for node in queue.nodes]
+    names += legend_names([entry.name for entry in colouring.legend])
+    families = font_families([caption, legend_title(colouring), *names])
 
     _add_labels(canvas, queues, families)
-    if canvas.colouring.heads:
-        _add_legend(canvas, families)
     _add_caption(canvas, caption, families)
+    if colouring.legend:
+        add_legend(canvas, families)
+    if colouring.bar is not None:
+        add_colour_bar(canvas, colouring.bar, families)
+    canvas.frame.finish()
 
 
 def _add_labels(canvas: Canvas, queues: list[LabelQueue], families: list[str]) -> None:
@@ -59,7 +54,7 @@ def _add_labels(canvas: Canvas, queues: list[LabelQueue], families: list[str]) -
         [],
         "o",
         color=INK,
-        markerfacecolor="white",
+        markerfacecolor="white" if canvas.colouring.values is None else "none",
         markersize=max(canvas.dot_sizes[1], 4 * canvas.mark_scale),
         markeredgewidth=0.7,
         zorder=5,
@@ -92,57 +87,23 @@ def _annotate(canvas: Canvas, node: int, families: list[str]) -> Annotation:
     if node in colouring.heads:
         annotation.set(size=canvas.font_size, weight="bold")
     group = colouring.groups[node]
-    if group != NO_GROUP:
+    if colouring.values is not None:
+        annotation.set_color(FAINT_INK if group == NO_GROUP else INK)
+    elif group != NO_GROUP:
         red, green, blue = (_LABEL_DARKENING * np.array(to_rgb(colouring.colours[group]))).tolist()
         annotation.set_color((red, green, blue))
     return annotation
 
 
-def _add_legend(canvas: Canvas, families: list[str]) -> None:
-    entries = _legend_entries(canvas)
-    legend = canvas.ax.legend(
-        handles=[_legend_dots(entry.colours) for entry in entries],
-        labels=["-" for _ in entries],  # the names are set below, as `legend` drops any like _this
-        handler_map={tuple: HandlerTuple(ndivide=None)},
-        loc="center left",
-        bbox_to_anchor=(1, 0.5),
-        frameon=False,
-        fontsize=canvas.font_size + 0.5,
-        handlelength=1.2,
-        handletextpad=0.7,
-        borderaxespad=0,
-        borderpad=0,
-        labelspacing=0.8 * min(1, canvas.relative_size),
-    )
-    for text, entry in zip(legend.get_texts(), entries, strict=True):
-        text.set(text=f"{entry.name} ({entry.node_count:,})", color=INK)
-        show_literally(text, families)
-
-
-def _legend_entries(canvas: Canvas) -> list[_LegendEntry]:
-    """Return an entry for each head, one for all pale branches, and one for the other nodes."""
-    colouring = canvas.colouring
-    colours = colouring.colours
-    groups = colouring.groups
-    entries = []
-    for group, head in enumerate(colouring.heads):
-        name = short_name(canvas.scene, head, _MAX_LEGEND_NAME_LENGTH)
-        entries.append(_LegendEntry(name, [colours[group]], int(np.sum(groups == group))))
-
-    first_pale = len(colouring.heads)
-    branches = "branch" if colouring.pale_branch_count == 1 else "branches"
-    pale_name = f"{colouring.pale_branch_count:,} smaller {branches}"
-    entries.append(_LegendEntry(pale_name, colours[first_pale:NO_GROUP], int(np.sum(groups >= first_pale))))
-    entries.append(_LegendEntry("other", [colours[NO_GROUP]], int(np.sum(groups == NO_GROUP))))
-    return [entry for entry in entries if entry.node_count > 0]
-
-
-def _legend_dots(colours: list[str]) -> tuple[Line2D, ...]:
-    return tuple(Line2D([], [], linestyle="", marker="o", markersize=8, color=colour) for colour in colours)
-
-
 def _add_caption(canvas: Canvas, caption: str, families: list[str]) -> None:
-    line_length = max(30, int(_CAPTION_WIDTH * canvas.relative_size / canvas.font_size))
-    lines = textwrap.fill(caption, line_length)
-    text = canvas.ax.set_xlabel(lines, size=canvas.font_size, color=FAINT_INK, labelpad=0)
+    """Add the caption. On small axes it loses the last sentences, for which there is no room."""
+    font_size = min(canvas.font_size, max(_MIN_CAPTION_SIZE, _FULL_CAPTION_SIZE * canvas.relative_size))
+    line_length = max(1, int(_CAPTION_WIDTH * canvas.relative_size / font_size))
+    text = canvas.ax.set_xlabel("", size=font_size, color=FAINT_INK, labelpad=0)
     show_literally(text, families)
+    while caption:
+        text.set_text(textwrap.fill(caption, line_length))
+        if canvas.frame.caption_height() <= canvas.frame.max_caption_height:
+            return
+        caption = caption[: caption.rfind(". ") + 1]
+    text.set_text("")

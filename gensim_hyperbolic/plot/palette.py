@@ -1,10 +1,13 @@
 """The colours, and how to assign them so that neighbours differ."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..core.aliases import FloatArray, IntArray
 
 GREY = "#9aa1ab"
+LIGHT_GREY = "#c3c7cd"  # for nodes without a value, which must recede behind the lightest colour of a ramp
 RED = "#d62728"
 STRONG = (
     "#2f6fc1",  # blue
@@ -34,6 +37,37 @@ STRONG = (
 )
 PALE = ("#9db8cf", "#d6b690", "#a3c4a0", "#cfa9c4")  # shared in turn by the branches that get no strong colour
 HIGHLIGHTS = (RED, *STRONG[:3], *STRONG[4:12])  # without rose, which is too like red
+NAMED = {
+    "red": RED,
+    "blue": STRONG[0],
+    "orange": STRONG[1],
+    "green": STRONG[2],
+    "purple": STRONG[4],
+    "cyan": STRONG[5],
+    "pink": STRONG[7],
+    "brown": STRONG[8],
+    "black": STRONG[18],
+    "yellow": STRONG[20],
+    "grey": GREY,
+    "gray": GREY,
+}
+
+# Ramps, as evenly spaced colours. None has a grey, or a colour too light for a small dot on white.
+SEQUENTIAL = ("#f3c623", "#f58c3b", "#dc5067", "#a82296", "#6403a5", "#150a78")  # darker at each step
+DIVERGING = ("#1c3a94", "#3380c8", "#6cc3d5", "#e6d27a", "#f5994a", "#dc4430", "#8f0a26")
+_SPECTRUM = (
+    "#3b2a8c",
+    "#3d7bf0",
+    "#22c7d6",
+    "#1f9d48",
+    "#a9d626",
+    "#f7c325",
+    "#f0701a",
+    "#c81e1e",
+    "#e667c8",
+    "#5c1238",
+)
+_MAX_SEQUENTIAL_GRADES = 6  # more steps than this are hard to tell apart on `SEQUENTIAL`
 
 _CLEAREST_COUNT = 8  # so many of the first strong colours are kept for the biggest branches
 _MIN_GAIN = 0.01  # the search for an assignment ends when no swap lowers the cost by this share
@@ -43,10 +77,30 @@ _RGB_TO_CONES = [[0.4122, 0.2119, 0.0883], [0.5363, 0.6807, 0.2817], [0.0514, 0.
 _CONES_TO_LAB = [[0.2105, 1.9780, 0.0259], [0.7936, -2.4286, 0.7828], [-0.0041, 0.4506, -0.8087]]
 
 
+def ramp_colours(ramp: tuple[str, ...], positions: FloatArray) -> list[str]:
+    """Return the colours at some positions along a ramp, from 0 to 1."""
+    stops = np.linspace(0, 1, len(ramp))
+    channels = [np.interp(positions, stops, channel) for channel in _channels(ramp).T]
+    rows = np.column_stack(channels).round().astype(np.uint8)
+    return [f"#{row.tobytes().hex()}" for row in rows]
+
+
+def graded_colours(count: int) -> list[str]:
+    """Return colours that have an order, and can still be told apart."""
+    if count == 1:
+        return [RED]
+    ramp = SEQUENTIAL if count <= _MAX_SEQUENTIAL_GRADES else _SPECTRUM
+    return ramp_colours(ramp, np.linspace(0, 1, count))
+
+
+def _channels(colours: Sequence[str]) -> IntArray:
+    """Return the red, green and blue of each colour, from 0 to 255."""
+    return np.array([list(bytes.fromhex(colour[1:])) for colour in colours])
+
+
 def contrasts(colours: list[str]) -> FloatArray:
     """Return how unlike each two colours look: their distance in Oklab."""
-    channels = np.array([list(bytes.fromhex(colour[1:])) for colour in colours])
-    linear_rgb = (channels / 255) ** 2.2
+    linear_rgb = (_channels(colours) / 255) ** 2.2
     lab = np.cbrt(linear_rgb @ _RGB_TO_CONES) @ _CONES_TO_LAB
     lab[:, 0] /= 2  # thin lines are drawn faint, which hides lightness more than hue
     return np.linalg.norm(lab[:, None] - lab, axis=2)

@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import breadth_first_order, dijkstra
 
 from ..core.aliases import BoolArray, IntArray
 from ..core.checks import brief
@@ -131,9 +133,28 @@ class Scene:
         changes[positions[heads] + sizes[heads]] -= numbers
         return np.cumsum(changes)[positions] - 1
 
+    def real_sizes(self, heads: IntArray) -> IntArray:
+        """Return the size of the family of each of these disjoint subtrees' heads."""
+        children, parents = self.links
+        subtree_of = self.subtree_numbers(heads)
+        enters_subtree = (subtree_of[parents] >= 0) & (subtree_of[parents] != subtree_of[children])
+        sizes = self.subtree_sizes[heads]
+        for number in np.unique(subtree_of[parents[enters_subtree]]):  # the others have no more than their subtree
+            sizes[number] = len(self.family(int(heads[number])))
+        return sizes
+
+    def count_below(self, heads: IntArray) -> int:
+        """Return how many nodes are among the heads, or descend from one through any parent."""
+        steps = dijkstra(self._children, indices=heads, unweighted=True, min_only=True)
+        return int(np.isfinite(steps).sum())
+
+    @cached_property
+    def _children(self) -> csr_matrix:
+        return csr_matrix(self.graph.given.transposed().matrix(), dtype=float)
+
     def family(self, node: int) -> IntArray:
         """Return the node with its descendants through any parent, or with its neighbours in a network."""
         if self.is_hierarchy:
-            return self.graph.given.leading_to(node)
+            return breadth_first_order(self._children, node, return_predecessors=False)
         children, parents = self.links
         return np.concatenate([[node], children[parents == node], parents[children == node]])

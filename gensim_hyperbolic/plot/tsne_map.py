@@ -15,9 +15,11 @@ from ..core.threads import worker_count
 from ..keyedvectors import PoincareKeyedVectors
 from .captions import tsne_caption
 from .colouring import colour_nodes, highlighted_nodes
-from .label_choice import LabelRequest, label_weights
+from .label_choice import LABEL_COUNT_WITH_VALUES, LabelRequest, label_weights, notable_nodes
 from .projection import principal_plane
 from .scene import Scene
+from .value_colouring import colour_by_values
+from .values import KeyedValues, read_values
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,6 +37,7 @@ def tsne(
     kv: PoincareKeyedVectors,
     relations: object = None,
     *,
+    color: KeyedValues | None = None,
     highlight: Key | Iterable[Key] | None = None,
     labels: int | Iterable[Key] | None = None,
     random_labels: int = 0,
@@ -54,8 +57,9 @@ def tsne(
     Args:
         kv: The vectors.
         relations: As for `disk`.
+        color: As for `disk`.
         highlight: As for `disk`.
-        labels: As for `disk`, but the default is 50. Without relations, the first keys are labelled.
+        labels: As for `disk`, but 50 in place of 60. Without relations, the first keys are labelled.
         random_labels: As for `disk`.
         perplexity: About how many neighbours each node keeps close. It is lowered if there are few
             nodes.
@@ -81,24 +85,28 @@ def tsne(
         ['dog', 'cat']
     """
     import_extra("matplotlib", "plot")
-    from .canvas import Canvas, check_axes
+    from .canvas import Canvas
+    from .frame import check_axes
     from .lettering import add_lettering
 
     check_axes(ax)
     scene = Scene.from_vectors(kv, relations, directed)
-    highlighted = highlighted_nodes(scene, highlight)
-    label_request = LabelRequest.from_arguments(scene, labels, random_labels, seed, _DEFAULT_LABEL_COUNT)
+    highlighted = highlighted_nodes(scene, highlight, color)
+    values = read_values(kv, scene, color)
+    label_count = _DEFAULT_LABEL_COUNT if values is None else LABEL_COUNT_WITH_VALUES
+    label_request = LabelRequest.from_arguments(scene, labels, random_labels, seed, label_count)
     perplexity = number_between("perplexity", perplexity, 0, np.inf)
 
     positions = tsne_positions(scene, perplexity, seed)
-    colouring = colour_nodes(scene, positions, highlighted)
+    colouring = colour_nodes(scene, positions, highlighted) if values is None else colour_by_values(scene, values)
 
     canvas = Canvas(ax, scene, positions, colouring)
     ends = np.column_stack(scene.links).ravel()  # a link is a straight line, so it has two points
     canvas.draw_links(links=np.arange(len(ends)) // 2, points=positions[ends], opacity=0.5)
     canvas.draw_nodes(enlargement=1.2)
 
-    queues = label_request.queues(scene, positions, label_weights(scene), first=highlighted, heads=colouring.heads)
+    first = highlighted + notable_nodes(colouring)
+    queues = label_request.queues(scene, positions, label_weights(scene), first, colouring.heads, canvas.relative_size)
     add_lettering(canvas, queues, tsne_caption(scene, colouring))
     return canvas.ax
 

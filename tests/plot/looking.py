@@ -8,7 +8,7 @@ from matplotlib.text import Annotation
 
 
 def drawn(picture, model, **options):
-    ax = picture(model.kv, model.train_data, ax=Figure(), **options)
+    ax = picture(model.kv, model.train_data, ax=Figure((15, 9.7)), **options)
     ax.figure.draw_without_rendering()
     return ax
 
