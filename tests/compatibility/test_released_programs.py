@@ -34,9 +34,11 @@ def released_pages():
 
 def promised(release, part):
     text = (release / "surface.json").read_text()
-    # The one default that has changed on purpose: `directed` was True, and is now found out from the pairs.
+    # The defaults that have changed on purpose. `directed` was True, and is now found out from the pairs.
     text = text.replace('["directed", "KEYWORD_ONLY", "True"]', '["directed", "KEYWORD_ONLY", "None"]')
     text = text.replace('--undirected": [[], "True"', '--undirected": [[], "None"')
+    # `landmarks` was 512, and `fit` now takes as many as the data need.
+    text = text.replace('["landmarks", "KEYWORD_ONLY", "512"]', '["landmarks", "KEYWORD_ONLY", "None"]')
     return json.loads(text)[part]
 
 

@@ -32,7 +32,8 @@ def test_a_key_gives_its_tangent_coordinates_and_a_bag_those_of_its_centroid():
     np.testing.assert_allclose(features, [[4, 0], [2, 0], [4, 0], [0, -RADIUS], [-RADIUS, 0]], atol=1e-12)
 
 
-@parametrize_with_checks([PoincareVectorizer(vectors())])
+# The checks pass random numbers, none of which is a key.
+@parametrize_with_checks([PoincareVectorizer(vectors(), per_column=each, max_unknown=1) for each in (False, True)])
 def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
@@ -61,7 +62,7 @@ def test_euclidean_vectors_give_their_mean():
 
 
 def test_unknown_keys_are_ignored_or_refused():
-    features = PoincareVectorizer(vectors()).transform([["far", "nearer"], "nearer", [], None, 0])
+    features = PoincareVectorizer(vectors(), max_unknown=1).transform([["far", "nearer"], "nearer", [], None, 0])
     np.testing.assert_allclose(features, [[4, 0]] + [[0, 0]] * 4)
     strict = PoincareVectorizer(vectors(), unknown="error")
     with pytest.raises(KeyError, match="'nearer' not present"):
@@ -74,6 +75,9 @@ def test_unknown_keys_are_ignored_or_refused():
     ("options", "samples", "message"),
     [
         ({"unknown": "skip"}, ["far"], "unknown must be"),
+        ({"max_unknown": 50}, ["far"], "max_unknown must be"),
+        ({"landmarks": 0}, ["far"], "landmarks must be"),
+        ({"per_column": "no"}, ["far"], "per_column must be"),
         ({"vectors": {"far": [0, 0]}}, ["far"], "vectors must be"),
         ({}, "far", "X must be a list"),
         ({}, [[["far"]]], "sample 1 is neither"),
@@ -105,7 +109,7 @@ def test_a_pipeline_classifies_sentences_under_cross_validation():
     model, topics = HyperbolicWord2Vec(SENTENCES, vector_size=5, sample=0), np.arange(len(SENTENCES)) % 4
     pipeline = make_pipeline(PoincareVectorizer(model), LogisticRegression())
     assert cross_val_score(pipeline, SENTENCES, topics, cv=3).min() > 0.95
-    grid = {"poincarevectorizer__vectors": [vectors(), model.wv]}
+    grid = {"poincarevectorizer__vectors": [vectors(), model.wv], "poincarevectorizer__max_unknown": [1]}
     assert GridSearchCV(pipeline, grid, cv=2).fit(SENTENCES, topics).best_index_ == 1
 
 
