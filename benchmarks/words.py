@@ -1,6 +1,7 @@
 """Compares word vectors from Debian's dict-gcide with gensim's skip-gram: similarity, generality, speed and memory.
 
-Settings were chosen on the even rows of WordSim-353 and SimLex-999, counting from 0. The odd rows are reported.
+Settings were chosen on the even rows of WordSim-353 and SimLex-999, counting from 0. The odd rows are reported,
+and then all rows.
 """
 
 import math
@@ -27,12 +28,20 @@ from gensim_hyperbolic import (
     geometry,
     wordnet,
 )
+from gensim_hyperbolic.keyedvectors import from_arrays
+from gensim_hyperbolic.keyedvectors.whitening import Whitening
 
 SHARED = {"window": 5, "min_count": 5, "epochs": 5}
 # Our skip-gram thins frequent words more than gensim's does by default, and always uses the whole window.
 MATCHED = {"sample": 1e-4, "shrink_windows": False}
 GENSIM_MODELS = ["gensim", "gensim, matched"]
-OUR_MODELS = ["HyperbolicWord2Vec", "PoincareGloVe", "relations"]
+WORD_MODELS = ["HyperbolicWord2Vec", "PoincareGloVe"]
+OUR_MODELS = [*WORD_MODELS, "relations"]
+RATING_FILES = ["wordsim353.tsv", "simlex999.txt"]
+PARTS = {"Odd rows": slice(1, None, 2), "All rows": slice(None)}
+TARGET_SIZES = [5, 20, 100]
+
+Measure = Callable[[str, str], float]
 
 
 class Rating(NamedTuple):
@@ -54,6 +63,13 @@ class Similarity(NamedTuple):
     wordsim: Correlation
     simlex: Correlation
 
+    @property
+    def mean(self) -> float:
+        return (self.wordsim.spearman + self.simlex.spearman) / 2
+
+    def __str__(self) -> str:
+        return f"{self.wordsim.spearman:.3f} / {self.simlex.spearman:.3f} / {self.mean:.3f}"
+
 
 def train_vectors(name: str, corpus: Path, size: int) -> KeyedVectors | PoincareKeyedVectors:
     if name in GENSIM_MODELS:
@@ -68,19 +84,42 @@ def train_vectors(name: str, corpus: Path, size: int) -> KeyedVectors | Poincare
     return model.train(50).kv  # these are passes over the pairs, not over the text
 
 
-def reported_half(name: str) -> list[Rating]:
-    """Return the odd rows of a file of ratings that comes with gensim."""
+def read_ratings(name: str) -> list[Rating]:
+    """Return the rows of a file of ratings that comes with gensim."""
     lines = Path(datapath(name)).read_text("utf-8").lower().splitlines()
     rows = [line.split("\t") for line in lines if not line.startswith("#")]
-    return [Rating(first, second, float(score)) for first, second, score in rows[1::2]]
+    return [Rating(first, second, float(score)) for first, second, score in rows]
 
 
-def correlate(ratings: list[Rating], predict: Callable[[str, str], float], words: Container[str]) -> Correlation:
+def correlate(ratings: list[Rating], predict: Measure, words: Container[str]) -> Correlation:
     """Correlate the predictions with the ratings, over the pairs whose words are both known."""
     known = [rating for rating in ratings if rating.first in words and rating.second in words]
     scores = [rating.score for rating in known]
     predictions = [predict(rating.first, rating.second) for rating in known]
     return Correlation(spearmanr(scores, predictions).statistic, len(known))
+
+
+def score_similarity(measure: Measure, words: Container[str], part: slice) -> Similarity:
+    wordsim, simlex = (correlate(read_ratings(name)[part], measure, words) for name in RATING_FILES)
+    return Similarity(wordsim, simlex)
+
+
+def measures_of(name: str, kv: KeyedVectors | PoincareKeyedVectors) -> dict[str, Measure]:
+    """Return a model's own similarity, and another that shows how much of a lead is due to the measure."""
+    measures = {name: kv.similarity}
+    if name == "gensim, matched":
+        measures[f"{name}, whitened"] = whitened(kv).similarity
+    elif name in WORD_MODELS:
+        measures[f"{name}, by distance"] = lambda first, second: -kv.distance(first, second)
+    return measures
+
+
+def whitened(plain: KeyedVectors) -> PoincareKeyedVectors:
+    """Give gensim's vectors our similarity. They are shrunk to lie so near the origin that the ball is flat."""
+    points = plain.vectors.astype(float) * 1e-4
+    kv = from_arrays(plain.index_to_key, points)
+    kv.whitening = Whitening.fit(points, plain.expandos["count"])
+    return kv
 
 
 def wordnet_depths(words: list[str]) -> dict[str, int]:
@@ -121,22 +160,19 @@ def generality_cells(
 
 
 def measure_quality(corpus: Path, sizes: list[int], names: list[str], hyperlex_file: Path) -> None:
-    wordsim_ratings = reported_half("wordsim353.tsv")
-    simlex_ratings = reported_half("simlex999.txt")
     counts = Counter(corpus.read_text("utf-8").split())
     hyperlex = LexicalEntailmentEvaluation(hyperlex_file)
-    similarities: dict[int, dict[str, Similarity]] = {size: {} for size in sizes}
+    similarities: dict[tuple[int, str], list[Similarity]] = {}  # by size and title, with one for each of the PARTS
     generality_rows = []
-    print_header("Dimensions", "Model", "WordSim-353", "Pairs", "SimLex-999", "Pairs")
+    print_header("Dimensions", "Model", *(f"{part}: WordSim-353 / SimLex-999 / mean" for part in PARTS), "Pairs")
     for size in sizes:
         for name in names:
             kv = train_vectors(name, corpus, size)
-            wordsim = correlate(wordsim_ratings, kv.similarity, kv)
-            simlex = correlate(simlex_ratings, kv.similarity, kv)
-            similarities[size][name] = Similarity(wordsim, simlex)
-            print_row(
-                size, name, f"{wordsim.spearman:.3f}", wordsim.pair_count, f"{simlex.spearman:.3f}", simlex.pair_count
-            )
+            for title, measure in measures_of(name, kv).items():
+                scores = [score_similarity(measure, kv, part) for part in PARTS.values()]
+                similarities[size, title] = scores
+                pair_counts = [f"{score.wordsim.pair_count} / {score.simlex.pair_count}" for score in scores]
+                print_row(size, title, *map(str, scores), ", ".join(pair_counts))
             if name in OUR_MODELS:
                 generality_rows.append([size, name, *generality_cells(kv, counts, hyperlex)])
 
@@ -153,25 +189,17 @@ def measure_quality(corpus: Path, sizes: list[int], names: list[str], hyperlex_f
     for row in generality_rows:
         print_row(*row)
 
-    print_header("Dimensions", "Our best", "Against", "WordSim lead", "SimLex lead", "Target")
-    for size in sizes:
-        print_leads(size, similarities[size])
+    print_leads(similarities)
 
 
-def print_leads(size: int, similarities: dict[str, Similarity]) -> None:
-    """Print by how much our best model on WordSim-353 leads each of gensim's."""
-    ours = [name for name in similarities if name in OUR_MODELS]
-    rivals = [name for name in similarities if name in GENSIM_MODELS]
-    if not ours:
-        return
-    best = max(ours, key=lambda name: similarities[name].wordsim.spearman)
-    for rival in rivals:
-        wordsim_lead = similarities[best].wordsim.spearman - similarities[rival].wordsim.spearman
-        simlex_lead = similarities[best].simlex.spearman - similarities[rival].simlex.spearman
-        is_ahead = wordsim_lead >= 0.05 and simlex_lead >= 0
-        keeps_up = wordsim_lead >= -0.03
-        is_met = is_ahead if size <= 10 else keeps_up
-        print_row(size, best, rival, f"{wordsim_lead:+.3f}", f"{simlex_lead:+.3f}", verdict(is_met))
+def print_leads(similarities: dict[tuple[int, str], list[Similarity]]) -> None:
+    """Print by how much the mean of each word model leads that of matched gensim."""
+    print_header("Dimensions", "Model", *(f"{part}: lead" for part in PARTS), "Target: 0")
+    for (size, name), ours in similarities.items():
+        theirs = similarities.get((size, "gensim, matched"))
+        if size in TARGET_SIZES and name in WORD_MODELS and theirs is not None:
+            leads = [our.mean - their.mean for our, their in zip(ours, theirs, strict=True)]
+            print_row(size, name, *(f"{lead:+.3f}" for lead in leads), verdict(min(leads) >= 0))
 
 
 def words_per_second(model: Word2Vec | HyperbolicWord2Vec, corpus: Path, tokens: int) -> float:

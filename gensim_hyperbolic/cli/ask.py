@@ -23,7 +23,12 @@ def register(commands: Commands) -> None:
 
 
 def _register_rankings(commands: Commands) -> None:
-    similar = add_command(commands, "similar", _similar, "list the nearest nodes, with their distances")
+    similar = add_command(
+        commands,
+        "similar",
+        _similar,
+        "list the nearest nodes with their distances, or the most similar words with similarities",
+    )
     related = add_command(
         commands,
         "related",

@@ -23,6 +23,7 @@ from ..core.relations import NAME_TABLES
 from ..core.spaces import as_rows, space_named
 from .calibration import FEATURE_COUNT, Calibration
 from .links import KnownLinks
+from .whitening import Whitening
 
 VERSION = 2  # version 1 has no checksum
 _FORMAT = "gensim_hyperbolic"
@@ -43,6 +44,7 @@ class Contents:
     sides: IntArray | None
     marks: Mapping[str, IntArray] = field(default_factory=dict)  # further arrays with an integer for each key
     links: KnownLinks | None = None
+    whitening: Whitening | None = None
 
 
 def is_safetensors(path: str) -> bool:
@@ -71,6 +73,8 @@ def write_tensors(contents: Contents, path: FilePath) -> None:
         tensors["sides"] = np.ascontiguousarray(contents.sides)
     if contents.links is not None:
         tensors["links"] = contents.links.to_array(contents.keys)
+    if contents.whitening is not None:
+        tensors["whitening"] = contents.whitening.to_array()
     for name, values in contents.marks.items():
         tensors[_MARK_PREFIX + name] = np.ascontiguousarray(values)
     # The description is a tensor because the file's header has a limit of 100 MB.
@@ -186,4 +190,8 @@ def _checked_contents(tensors: Mapping[str, NDArray[Any]], description: Mapping[
     links = None
     if "links" in tensors:
         links = KnownLinks.from_array(keys, tensors["links"].astype(np.int32).reshape(-1))
-    return Contents(keys, points, space.name, names, calibration, scale, sides, marks, links)
+
+    whitening = None
+    if "whitening" in tensors:
+        whitening = Whitening.from_array(tensors["whitening"], points.shape[1])
+    return Contents(keys, points, space.name, names, calibration, scale, sides, marks, links, whitening)

@@ -12,7 +12,7 @@ from .vectors import PoincareKeyedVectors
 class PoincareSimilarityIndex(Saveable, TermSimilarityIndex):
     """A term similarity index for soft cosine, which takes the place of gensim's `WordEmbeddingSimilarityIndex`.
 
-    The similarity of two terms is 1 / (1 + distance).
+    The similarity of two terms is that of `PoincareKeyedVectors.similarity`.
 
     Args:
         keyedvectors: The vectors of the terms.

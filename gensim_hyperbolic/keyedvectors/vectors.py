@@ -29,7 +29,7 @@ from ..core.checks import brief, float_type, one_of, whole_number
 from ..core.keys import Key, refuse_lookalikes
 from ..core.relations import NAME_TABLES
 from ..core.search import INWARD, NO_ROW, OUTWARD
-from ..core.spaces import BALL, COORDINATES, SPACES, OutsideError, Space, as_rows, space_named
+from ..core.spaces import BALL, COORDINATES, FLAT, SPACES, OutsideError, Space, as_rows, space_named
 from ..storage import Saveable, converted, pack, unpack
 from . import exchange, names, neighbours, serving, tensors
 from .calibration import Calibration
@@ -37,6 +37,7 @@ from .links import KnownLinks
 from .names import Resolver, UnknownKeyError
 from .neighbours import Candidates, Neighbours
 from .related import RELATED_MEASURES, related_scores
+from .whitening import KeptDirections, Whitening, cosines, current_directions, with_cosines
 from .word2vec_reader import read_word2vec
 
 if TYPE_CHECKING:
@@ -52,7 +53,17 @@ _SIDE = "network_side"
 _COMPONENT = "connected_component"
 _ITERABLE_KEY_TYPES = (str, bytes, frozenset)
 # These attributes are saved as named fields, or are made again after loading.
-_NOT_SAVED_AS_ATTRIBUTES = ("key_to_index", "links", "_geometry", "_calibration", "_pending_fit", "_scale", "_resolver")
+_NOT_SAVED_AS_ATTRIBUTES = (
+    "key_to_index",
+    "links",
+    "_geometry",
+    "_calibration",
+    "_pending_fit",
+    "_scale",
+    "_resolver",
+    "whitening",
+    "_kept_directions",
+)
 
 
 class _AlsoStatic(Generic[Result]):
@@ -86,9 +97,12 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     An unknown key raises a `KeyError` that suggests near matches. Where unknown keys are skipped,
     one that differs from a known key only in its type raises `ValueError`.
 
+    Word vectors, which are those of `HyperbolicWord2Vec` and `PoincareGloVe`, have a `similarity`
+    of their own, and `most_similar` lists that in place of distances.
+
     gensim's `rank`, `similar_by_word`, `most_similar_to_given`, `doesnt_match` and
-    `evaluate_word_pairs` work, with this class's distances. Its methods that rest on cosines raise
-    `NotImplementedError`, and say what to use.
+    `evaluate_word_pairs` work, with this class's `similarity`. Its methods that rest on sums of
+    vectors or on their plain cosines raise `NotImplementedError`, and say what to use.
 
     Args:
         vector_size: The number of coordinates of each point.
@@ -124,6 +138,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     expandos: dict[str, NDArray[Any]]  # gensim's attributes of keys, such as "count"; they may be of any type
     next_index: int
     links: KnownLinks | None = None  #: :meta private:
+    whitening: Whitening | None = None  #: :meta private:
+    _kept_directions: KeptDirections | None = None
     _calibration: Calibration | None = None
     _pending_fit: Callable[[], Calibration | None] | None = None
     _scale: float | None = None
@@ -227,7 +243,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         return self.space.coordinates(system, points)
 
     def vectors_for_all(self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False) -> Self:
-        """Return a copy that holds only some keys, with their names. It keeps the probabilities and the scale.
+        """Return a copy that holds only some keys, with their names. It answers about those keys as before.
 
         Args:
             keys: The keys to keep, in their new order. Unknown ones are left out.
@@ -444,13 +460,31 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             return self.vector_distance_batch(point, self.vectors[rows])
 
     def similarity(self, w1: KeyOrVector, w2: KeyOrVector) -> float:
-        """Return 1 / (1 + distance) for two nodes.
+        """Return how alike two nodes are: 1 / (1 + distance) or, for word vectors, a cosine from -1 to 1.
+
+        The cosine is that of the words' directions from the centre of their text, after whitening.
+        Training fits the centre and the whitening, and `save` and `save_safetensors` keep them.
+        Word vectors that release 0.1.0 or 0.2.0 saved have neither, and go by distance.
 
         Args:
             w1: A key or a vector.
             w2: Another.
         """
-        return 1 / (1 + self.distance(w1, w2))
+        if self.whitening is None:
+            return 1 / (1 + self.distance(w1, w2))
+        first = self._directions_of(self._point_of(w1)[None])
+        second = self._directions_of(self._point_of(w2)[None])
+        return float(cosines(FLAT.distances(first, second))[0])
+
+    def _similarities(self, node_or_vector: KeyOrVector, keys: Sequence[Key] = ()) -> FloatArray:
+        """Return an array of the `similarity` of one node to some keys, or by default to all."""
+        if self.whitening is None:
+            return 1 / (1 + self.distances(node_or_vector, keys))
+        direction = self._directions_of(self._point_of(node_or_vector)[None])
+        others = self._all_directions()
+        if keys:
+            others = others[self.rows_of(keys)]
+        return cosines(FLAT.distances(direction, others))
 
     def path_length(self, a: KeyOrVector, b: KeyOrVector) -> float:
         """Estimate the length of the shortest path between two nodes, as their distance over `scale`.
@@ -514,7 +548,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         exclude: Iterable[Key] | None = None,
         **others: object,
     ) -> Neighbours:
-        """Return the nearest keys, with their distances.
+        """Return the nearest keys with their distances or, for word vectors, the keys of the highest `similarity`.
 
         In a hierarchy the nearest are mostly the node's ancestors. For siblings and cousins, use
         `most_related`.
@@ -529,7 +563,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
                 vectors up.
 
         Returns:
-            A list of (key, distance), nearest first. The search is exact.
+            A list of (key, distance), nearest first. For word vectors it is a list of
+            (word, similarity), highest first. The search is exact.
 
         Example:
             >>> from gensim_hyperbolic import PoincareKeyedVectors
@@ -541,12 +576,16 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         if others or node_or_vector is None:
             if "positive" in others or "negative" in others:
                 raise NotImplementedError(
-                    "most_similar takes one key or vector and returns distances; use similar_by_key for similarities, "
+                    "most_similar takes one key or vector; use similar_by_key to be sure of similarities, "
                     "get_mean_vector for several keys, and PoincareSimilarityIndex for soft cosine"
                 )
             raise TypeError("most_similar takes a key or a vector, topn, restrict_vocab, among and exclude")
         point, row = self._locate(node_or_vector)
-        candidates = self._candidates(topn, among, exclude, restrict_vocab)
+        if self.whitening is not None:
+            candidates = self._candidates(self._all_directions(), topn, among, exclude, restrict_vocab)
+            direction = self._directions_of(point[None])[0]
+            return with_cosines(neighbours.best(FLAT, direction, row, candidates, "distance"))
+        candidates = self._candidates(self.vectors, topn, among, exclude, restrict_vocab)
         with self.naming_keys(candidates.rows):
             return neighbours.best(self.space, point, row, candidates, "distance")
 
@@ -573,17 +612,22 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             executor: A `concurrent.futures` executor to run on, in place of the threads.
 
         Returns:
-            For each query, a list of (key, distance), nearest first.
+            For each query, the list that `most_similar` gives.
         """
         points, rows = self._locate_batch(nodes_or_vectors)
-        candidates = self._candidates(topn, among, exclude, restrict_vocab)
+        if self.whitening is not None:
+            candidates = self._candidates(self._all_directions(), topn, among, exclude, restrict_vocab)
+            directions = self._directions_of(points)
+            answers = neighbours.best_of_each(FLAT, directions, rows, candidates, "distance", workers, executor)
+            return [with_cosines(nearest) for nearest in answers]
+        candidates = self._candidates(self.vectors, topn, among, exclude, restrict_vocab)
         with self.naming_keys(candidates.rows):
             return neighbours.best_of_each(self.space, points, rows, candidates, "distance", workers, executor)
 
     def similar_by_key(
         self, key: KeyOrVector, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Neighbours | FloatArray:
-        """Return the nearest keys, with their similarities, which are 1 / (1 + distance).
+        """Return the keys of the highest `similarity` to a node.
 
         Args:
             key: A key or a vector.
@@ -591,13 +635,14 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             restrict_vocab: Search only this many of the first keys.
 
         Returns:
-            A list of (key, similarity), nearest first. With `topn=None`, an array of the similarity
+            A list of (key, similarity), highest first. With `topn=None`, an array of the similarity
             to every key.
         """
         if topn is None:
-            distances = self.distances(key)
-            return 1 / (1 + distances[: _vocab_limit(restrict_vocab)])
+            return self._similarities(key)[: _vocab_limit(restrict_vocab)]
         nearest = self.most_similar(key, topn, restrict_vocab)
+        if self.whitening is not None:
+            return nearest
         return [(other, 1 / (1 + distance)) for other, distance in nearest]
 
     def similar_by_vector(
@@ -615,25 +660,33 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     def closer_than(self, key1: KeyOrVector, key2: KeyOrVector) -> list[Key]:
         """Return the other keys that are nearer to one node than a second node is. `rank` is their number, plus one.
 
+        Of word vectors it returns those with a higher `similarity`.
+
         Args:
             key1: The key or vector to measure from.
             key2: The key or vector whose distance is the limit.
         """
         point, own_row = self._locate(key1)
         other_point, other_row = self._locate(key2)
-        distances = self.distances(point)
-        limit = self.vector_distance(point, other_point) if other_row == NO_ROW else distances[other_row]
+        if self.whitening is None:
+            distances = self.distances(point)
+            limit = self.vector_distance(point, other_point)
+        else:
+            distances = -self._similarities(point)
+            limit = -self.similarity(point, other_point)
+        if other_row != NO_ROW:
+            limit = distances[other_row]  # so that no rounding puts the key before itself
         return [self.index_to_key[row] for row in np.flatnonzero(distances < limit) if row != own_row]
 
     def _candidates(
         self,
+        vectors: FloatArray,
         topn: int | None,
         among: Iterable[Key] | None,
         exclude: Iterable[Key] | None,
         restrict_vocab: int | None = None,
     ) -> Candidates:
-        """Turn the options of a search into the rows that it may answer with."""
-        vectors = self.vectors
+        """Turn the options of a search into the rows that it may answer with. `vectors` has a row for each key."""
         if restrict_vocab:
             vectors = vectors[: _vocab_limit(restrict_vocab)]
         excluded_rows = set()
@@ -712,7 +765,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             refuse_lookalikes(unknown, self.key_to_index)
             logger.warning("ignoring unknown keys: %s", brief(unknown))
         centroid = self.get_mean_vector(known)
-        similarities = 1 / (1 + self.distances(centroid, known))
+        similarities = self._similarities(centroid, known)
         pairs = zip(similarities.tolist(), known, strict=True)
         return sorted(pairs, key=lambda pair: -pair[0])
 
@@ -988,7 +1041,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         """
         one_of("measure", measure, RELATED_MEASURES)
         point, row = self._locate(a)
-        candidates = self._candidates(topn, among, exclude)
+        candidates = self._candidates(self.vectors, topn, among, exclude)
         with self.naming_keys(candidates.rows):
             return neighbours.best(self.space, point, row, candidates, measure)
 
@@ -1019,7 +1072,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         """
         one_of("measure", measure, RELATED_MEASURES)
         points, rows = self._locate_batch(keys)
-        candidates = self._candidates(topn, among, exclude)
+        candidates = self._candidates(self.vectors, topn, among, exclude)
         with self.naming_keys(candidates.rows):
             return neighbours.best_of_each(self.space, points, rows, candidates, measure, workers, executor)
 
@@ -1039,7 +1092,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         Args:
             keys: The keys to store. The default is all.
             measure: What the store is to serve. "relatedness" and "shared_depth" have one shard.
-                "distance" has one for each band of radii.
+                "distance" serves `most_similar`, and has one for each band of radii. For word
+                vectors it has one shard, and the product of two rows is their `similarity`.
 
         Returns:
             An array of float32 with a row for each key, and an array of the rows' shard numbers.
@@ -1057,6 +1111,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         one_of("measure", measure, serving.STORE_MEASURES)
         with self.naming_keys(rows):
             radii = self.space.radii(points)
+        if self.whitening is not None and measure == "distance":
+            return self._directions_of(points).astype(np.float32), np.zeros(len(points), np.int64)
         store_rows = serving.store_rows(self.space, points, measure)
         shards = serving.shards(self.space, radii, measure)
         serving.check_told_apart(points, store_rows, shards)
@@ -1071,6 +1127,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         """
         points = self.space.query_points(self._point_of(a)[None], self.vector_size)
         one_of("measure", measure, serving.STORE_MEASURES)
+        if self.whitening is not None and measure == "distance":
+            return self._directions_of(points)[0].astype(np.float32)
         return serving.store_rows(self.space, points, measure)[0]
 
     # ---- Files; `save` and `load` come from `Saveable` ----
@@ -1091,6 +1149,9 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         - `sides`, in a two-sided network, has the side of each key: 1 or 2, or 0 if it has none.
         - `links`, if the vectors were trained on a graph, has the number of parents of each key, or -1
           if they are not known, and then the rows of those parents, key after key.
+        - `whitening`, for word vectors, has the centre of their text and then the rows of a matrix A.
+          With t the tangent that leads from the centre to a word, `similarity` is the cosine of two
+          words' t - t AᵀA.
         - `marks.connected_component`, for path lengths in a graph of several parts, has the part of
           each key.
 
@@ -1112,6 +1173,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             scale=self.scale,
             sides=self.sides,
             links=self.links,
+            whitening=self.whitening,
             marks={} if self.components is None else {_COMPONENT: self.components},
         )
         tensors.write_tensors(contents, path)
@@ -1136,6 +1198,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         kv.scale = contents.scale
         kv.sides = contents.sides
         kv.links = contents.links
+        kv.whitening = contents.whitening
         kv.components = contents.marks.get(_COMPONENT)
         return kv
 
@@ -1154,7 +1217,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
         The format holds no labels, probabilities, scale or geometry. As text, it reads back exactly
         with `load_word2vec_format`. gensim's own loader rounds to float32 unless it is given
-        `datatype=numpy.float64`.
+        `datatype=numpy.float64`. Nor does it hold the `similarity` of word vectors, so they go by
+        distance once they are read back.
 
         Args:
             fname: A local path, or a URI that smart_open takes.
@@ -1276,7 +1340,15 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         attributes = {name: value for name, value in vars(self).items() if name not in _NOT_SAVED_AS_ATTRIBUTES}
         calibration = None if self.calibration is None else vars(self.calibration)
         links = None if self.links is None else self.links.to_array(self.index_to_key)
-        return pack(attributes, geometry=self.geometry, calibration=calibration, scale=self.scale, links=links)
+        whitening = None if self.whitening is None else self.whitening.to_array()
+        return pack(
+            attributes,
+            geometry=self.geometry,
+            calibration=calibration,
+            scale=self.scale,
+            links=links,
+            whitening=whitening,
+        )
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         attributes, fields = unpack(saved)
@@ -1288,6 +1360,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         self._scale = fields.get("scale")
         if fields.get("links") is not None:
             self.links = KnownLinks.from_array(self.index_to_key, fields["links"])
+        if fields.get("whitening") is not None:
+            self.whitening = Whitening.from_array(fields["whitening"], self.vector_size)
         self.key_to_index = {key: row for row, key in enumerate(self.index_to_key) if key is not None}
 
     def __copy__(self) -> Self:
@@ -1457,6 +1531,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         self.vectors = vectors
         self.next_index = len(vectors)
         self._resolver = None
+        self._kept_directions = None
         return self
 
     def writable_vectors(self) -> FloatArray:
@@ -1499,6 +1574,19 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         """
         with self.naming_keys():
             return search.Index(self.vectors, self.space)
+
+    def _directions_of(self, points: FloatArray) -> FloatArray:
+        """Return the unit vectors whose products are the similarities of some points among word vectors."""
+        assert self.whitening is not None
+        return self.whitening.directions(self.space.query_points(points, self.vector_size))
+
+    def _all_directions(self) -> FloatArray:
+        """Return `_directions_of` every key."""
+        assert self.whitening is not None
+        with self.naming_keys():
+            kept = current_directions(self._kept_directions, self.whitening, self.vectors)
+        self._kept_directions = kept
+        return kept.rows
 
     @property
     def calibration(self) -> Calibration | None:

@@ -13,6 +13,7 @@ from ..core.checks import brief, number_between, one_of, whole_number
 from ..core.spaces import BALL
 from ..core.threads import worker_count
 from ..keyedvectors import PoincareKeyedVectors, from_arrays
+from ..keyedvectors.whitening import Whitening
 from ..training.arguments import MOST_DIMENSIONS
 from ..training.loop import run_epochs
 from ..training.progress import Callbacks
@@ -163,6 +164,7 @@ class WordModel(Model, ABC, Generic[SettingsType]):
             points = self._TRAINER.initial_points(len(vocabulary), settings)
         self._state = State(from_arrays(vocabulary.words, points))
         self.kv.expandos["count"] = vocabulary.counts
+        self.kv.whitening = Whitening.fit(points, vocabulary.counts)
         self.corpus_count = corpus.sentence_count
         self.corpus_total_words = token_count
 
@@ -193,6 +195,9 @@ class HyperbolicWord2Vec(WordModel[WordSettings]):
     Each word has one point, as centre and as context, and a bias b that takes up its frequency.
     So a word's radius does not tell how general it is. Two words at the distance d score
     sigmoid(b(u) + b(v) - 8 log(1 + (cosh d - 1) / 8)).
+
+    The vectors' `similarity` is a cosine, which agrees with people's ratings better than distance
+    does. Their `most_similar` lists it, highest first.
 
     Unlike gensim's model, this one always uses the whole window. It has no CBOW, no hierarchical
     softmax and no `build_vocab(update=True)`.
@@ -230,7 +235,7 @@ class HyperbolicWord2Vec(WordModel[WordSettings]):
         >>> from gensim_hyperbolic import HyperbolicWord2Vec
         >>> sentences = [["hot", "tea"], ["cold", "milk"]] * 100
         >>> model = HyperbolicWord2Vec(sentences, vector_size=5, sample=0)
-        >>> [word for word, distance in model.wv.most_similar("tea", topn=1)]
+        >>> [word for word, similarity in model.wv.most_similar("tea", topn=1)]
         ['hot']
         >>> int(model.wv.get_vecattr("tea", "count"))
         100
@@ -296,7 +301,7 @@ class PoincareGloVe(WordModel[GloveSettings]):
         >>> from gensim_hyperbolic import PoincareGloVe
         >>> sentences = [["hot", "tea"], ["cold", "milk"]] * 100
         >>> model = PoincareGloVe(sentences, vector_size=5, sample=0, epochs=50)
-        >>> [word for word, distance in model.wv.most_similar("tea", topn=1)]
+        >>> [word for word, similarity in model.wv.most_similar("tea", topn=1)]
         ['hot']
     """
 

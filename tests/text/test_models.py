@@ -39,7 +39,8 @@ def trained(kind, **options):
 def test_neighbours_share_a_topic_and_words_of_all_topics_lie_between(kind, options, workers, kernels):
     kv = trained(kind, workers=workers, **options).wv
     assert share_of_neighbours_on_topic(kv) > 0.9
-    assert {word for _, word in kv.rank_by_centrality(kv.index_to_key)[:2]} == {"the", "of"}
+    distances = kv.distances(kv.get_mean_vector(kv.index_to_key))
+    assert {kv.index_to_key[row] for row in np.argsort(distances)[:2]} == {"the", "of"}
 
 
 def test_gensims_two_steps_do_what_the_constructor_does(kind):

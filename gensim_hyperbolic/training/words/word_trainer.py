@@ -8,6 +8,7 @@ import numpy as np
 from ...core import kernels
 from ...core.aliases import FloatArray
 from ...keyedvectors import PoincareKeyedVectors
+from ...keyedvectors.whitening import Whitening
 from ..loop import Trainer
 from ..state import State
 from .vocabulary import Vocabulary
@@ -72,7 +73,10 @@ class WordTrainer(Trainer):
         kv = self.state.kv
         rows = kv.rows_of(self.vocabulary.words)
         # Two threads that write one row at once may leave it a little past the rim.
-        kv.writable_vectors()[rows] = _clipped(self.points[:, : self.settings.size])
+        points = _clipped(self.points[:, : self.settings.size])
+        kv.writable_vectors()[rows] = points
+        if kv.whitening is not None:  # vectors of releases up to 0.2.0 have none, and go on answering by distance
+            kv.whitening = Whitening.fit(points, self.vocabulary.counts)
         for column, name in enumerate(self.ATTRIBUTES):
             values = np.zeros(len(kv))
             values[rows] = self.word_state[:, column]
