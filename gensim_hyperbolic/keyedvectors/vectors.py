@@ -243,7 +243,9 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         return self.space.coordinates(system, points)
 
     def vectors_for_all(self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False) -> Self:
-        """Return a copy that holds only some keys, with their names. It answers about those keys as before.
+        """Return a copy that holds only some keys, with their names.
+
+        It keeps the probabilities, the scale and the similarity of word vectors.
 
         Args:
             keys: The keys to keep, in their new order. Unknown ones are left out.

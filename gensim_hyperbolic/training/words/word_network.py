@@ -30,7 +30,7 @@ def cooccurrence_relations(
     X ** 0.25. Only pairs with a pointwise mutual information above 1 are kept.
 
     Train a `PoincareModel` on the result with the arguments in the example. On text, its default
-    method is slower and shows less well how general a word is.
+    method is slower.
 
     Args:
         sentences: Lists of tokens, as for `HyperbolicWord2Vec`.
