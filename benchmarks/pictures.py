@@ -14,11 +14,12 @@ from gensim_hyperbolic.plot.tsne_map import tsne_positions
 
 REPEATS = 3
 PERPLEXITY = 30
+FIGURE_INCHES = (12.2, 9.7)  # about as big as a new figure with a legend
 
 
 def measure_disk(model: PoincareModel, training_seconds: float, path: Path) -> None:
     def draw_and_save() -> None:
-        ax = plot.disk(model.kv, model.train_data, ax=Figure())
+        ax = plot.disk(model.kv, model.train_data, ax=Figure(FIGURE_INCHES))
         ax.figure.savefig(path, dpi=150)
 
     _, seconds = timed(draw_and_save, REPEATS)

@@ -1,7 +1,7 @@
 """Draws the pictures in docs/images: the README's, the manual's, and the figures of Tsai (2018).
 
-Needs the extras `plot` and `networkx`, and football.gml in ../shared/data. The screenshot of the explorer also needs
-Chromium, and is left as it is without one.
+Needs the extras `plot` and `networkx`, pandas, and football.gml and pantheria_mass.csv in ../shared/data. The
+screenshot of the explorer also needs Chromium, and is left as it is without one.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 from PIL import Image
 
-from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation, geometry, plot, wordnet
+from gensim_hyperbolic import PoincareModel, ReconstructionEvaluation, geometry, plot, read_relations, wordnet
 from gensim_hyperbolic.core.aliases import FloatArray
 from gensim_hyperbolic.core.files import replacing
 
@@ -57,9 +57,10 @@ def plain_word(synset: str) -> str:
 
 
 def add_hero_disk(figure: Figure, left: float, model: PoincareModel, name: str, labels: int) -> None:
-    ax = figure.add_axes((left, 0.075, 0.5, 0.88))
+    ax = figure.add_axes((0, 0, 1, 0.88))  # wide at first, so that the legend does not make the text smaller
     plot.disk(model.kv, model.train_data, ax=ax, labels=labels)
     ax.get_legend().remove()
+    ax.set_position((left, 0, 0.5, 0.955))
     ax.set_title(f"WordNet's {len(model.kv):,} {name}", size=16, pad=0)
 
 
@@ -73,12 +74,12 @@ def hero() -> Figure:
 
 def mammal_disk(size: int, **options: object) -> Figure:
     model = trained(MAMMAL, size)
-    return plot.disk(model.kv, model.train_data, ax=Figure(), **options).figure
+    return plot.disk(model.kv, model.train_data, **options).figure
 
 
 def mammal_tsne(**options: object) -> Figure:
     model = trained(MAMMAL, 25)
-    return plot.tsne(model.kv, model.train_data, ax=Figure(), **options).figure
+    return plot.tsne(model.kv, model.train_data, **options).figure
 
 
 def chart_figure(chart_count: int = 1) -> Figure:
@@ -204,9 +205,18 @@ def explorer() -> bytes | None:
         return screenshot.read_bytes()
 
 
+def masses() -> Figure:
+    import pandas  # which only this figure needs
+
+    table = pandas.read_csv(DATA / "pantheria_mass.csv")
+    relations = read_relations(table, levels=["order", "family", "genus"])
+    model = PoincareModel(relations, size=10).train()
+    return plot.disk(model.kv, relations, color=table.groupby("genus")["grams"].median()).figure
+
+
 def football() -> Figure:
     model = PoincareModel(DATA / "football.gml", size=2).train()
-    figure = Figure(figsize=(8, 8.6), dpi=120)
+    figure = Figure(figsize=(9, 9.7), dpi=120)
     plot.disk(model.kv, model.train_data, ax=figure)
     return figure
 
@@ -217,6 +227,7 @@ FIGURES: dict[str, Callable[[], Figure | bytes | None]] = {
     "centred": lambda: mammal_disk(size=2, center="dog.n.01"),
     "projection": lambda: mammal_disk(size=10),
     "explorer": explorer,
+    "masses": masses,
     "football": football,
     "tsne-dog": lambda: mammal_tsne(highlight="dog.n.01", labels=20),
     "tsne-cat": lambda: mammal_tsne(highlight="cat.n.01", labels=20),

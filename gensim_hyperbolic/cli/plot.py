@@ -13,7 +13,7 @@ from ..core.relations import Relations
 from ..core.spaces import BALL
 from ..keyedvectors import PoincareKeyedVectors
 from ..keyedvectors.parts import decide_with_vectors
-from . import inputs
+from . import colour_table, inputs
 from .console import print_facts
 from .outputs import check_output
 from .parsing import Commands, add_command, flag_of
@@ -77,6 +77,7 @@ def register(commands: Commands) -> None:
         help="the seed for t-SNE and random labels (default: 0)",
     )
     inputs.add_direction_flags(parser)
+    colour_table.add_arguments(parser)
 
 
 def _plot(arguments: argparse.Namespace) -> None:
@@ -84,7 +85,7 @@ def _plot(arguments: argparse.Namespace) -> None:
     if format not in _PICTURE_FORMATS + _PAGE_FORMATS:
         name = shown_name(arguments.output)
         raise ValueError(f"the output must end in .png, .svg, .pdf, .jpg or .html, which {name} does not")
-    check_output(arguments.output, arguments.model, arguments.source)
+    check_output(arguments.output, arguments.model, arguments.source, arguments.color)
 
     kv, model = inputs.load_vectors_and_model(arguments.model)
     relations = None
@@ -98,6 +99,11 @@ def _plot(arguments: argparse.Namespace) -> None:
     options: inputs.Options = {}
     if arguments.center is not None:
         options["center"] = kv.resolve(arguments.center)
+    facts = {}
+    colours = colour_table.read_colours(arguments, kv)
+    if colours is not None:
+        options["color"] = colours
+        facts = {"coloured by": colours.name or "the values", "keys from": colours.key_heading}
 
     if format in _PAGE_FORMATS:
         _refuse_flags(arguments, _PICTURE_OPTIONS, "a page")
@@ -106,7 +112,7 @@ def _plot(arguments: argparse.Namespace) -> None:
     else:
         figure = _draw(arguments, kv, relations, options)
         _save_figure(figure, arguments.output, format)
-    print_facts({"saved": shown_name(arguments.output)})
+    print_facts({**facts, "saved": shown_name(arguments.output)})
 
 
 def _is_given(arguments: argparse.Namespace, name: str) -> bool:

@@ -12,7 +12,7 @@
 #   scales         from distance to radius on the page
 #   curves         links as runs of points
 #   colouring      which nodes share a colour, and `palette`, the colours
-#   values         the user's `color`, whose keys `node_finder` looks up
+#   values         the user's `color`, whose keys `key_finder` looks up
 #   value_colouring  the colours of those values, with `colour_bar` for numbers
 #   label_choice   which nodes get a label
 #   captions       the text of names and captions

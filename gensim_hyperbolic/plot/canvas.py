@@ -19,6 +19,8 @@ from .scene import Scene
 INK = "#1d2330"
 FAINT_INK = "#5b6472"
 TEXT_BACKING = {"boxstyle": "round,pad=0.12", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
+BACKGROUND_ZORDER = 2
+PROMINENT_ZORDER = 2.5
 _DISK_FILL = "#fafbfc"
 _RIM_COLOUR = "#aab1bc"
 _RING_COLOUR = "#d5d9e0"
@@ -103,8 +105,13 @@ class Canvas:
         """Draw the rim, and rings that are numbered with their distance from the centre."""
         ax = self.ax
         ax.add_patch(Circle((0, 0), 1, facecolor=_DISK_FILL, edgecolor=_RIM_COLOUR, linewidth=0.8, zorder=0))
+        min_gap = 3 * self.font_size / self.frame.side  # between two numbers, as a share of the radius
+        numbered_radius = -np.inf
         for radius, distance in zip(radii, distances, strict=True):
             ax.add_patch(Circle((0, 0), radius, fill=False, edgecolor=_RING_COLOUR, linewidth=0.6, zorder=0.5))
+            if radius - numbered_radius < min_gap:
+                continue
+            numbered_radius = radius
             ax.text(
                 radius * np.cos(number_angle),
                 radius * np.sin(number_angle),
@@ -159,12 +166,12 @@ class Canvas:
         for group in used_groups[np.lexsort((-counts, used_groups != NO_GROUP))]:
             in_group = groups == group
             colour = self.colouring.colours[group]
-            self._draw_dots(self.positions[in_group & ~is_prominent], colour, background_size)
-            self._draw_dots(self.positions[in_group & is_prominent], colour, prominent_size)
+            self._draw_dots(self.positions[in_group & ~is_prominent], colour, background_size, BACKGROUND_ZORDER)
+            self._draw_dots(self.positions[in_group & is_prominent], colour, prominent_size, PROMINENT_ZORDER)
         if self.colouring.values is None:  # beside the user's values, a dot's size would pass for one
             self._draw_hubs(min_size=prominent_size)
 
-    def _draw_dots(self, positions: FloatArray, colour: str, size: float) -> None:
+    def _draw_dots(self, positions: FloatArray, colour: str, size: float, zorder: float) -> None:
         if len(positions) == 0:
             return
         # Unlike `scatter`, `plot` stamps one marker at every position, which is fast.
@@ -175,7 +182,7 @@ class Canvas:
             color=colour,
             markersize=size,
             markeredgewidth=0,
-            zorder=2,
+            zorder=zorder,
             gid="nodes",
             rasterized=len(self.scene) > _MAX_VECTOR_SHAPES,
         )

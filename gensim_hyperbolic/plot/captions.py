@@ -1,5 +1,6 @@
 """The text of a picture: nodes' names, and captions for a reader who knows no geometry."""
 
+import math
 import re
 
 from .colouring import Colouring
@@ -51,15 +52,11 @@ def _cut(text: str, max_length: int) -> str:
     return text[: max_length - 1] + "…"
 
 
-def legend_title(colouring: Colouring) -> str:
-    """Return the name of the user's values, or ""."""
+def key_title(colouring: Colouring) -> str:
+    """Return the title of the legend or the colour bar, which may be empty."""
     if colouring.values is None:
         return ""
-    return _cut(_one_line(colouring.values.title), _MAX_LEGEND_NAME_LENGTH)
-
-
-def bar_title(colouring: Colouring) -> str:
-    title = legend_title(colouring)
+    title = _cut(_one_line(colouring.values.title), _MAX_LEGEND_NAME_LENGTH)
     if colouring.bar is None or not colouring.bar.is_logarithmic:
         return title
     return f"{title} (log scale)" if title else "log scale"
@@ -90,7 +87,9 @@ def _describe_colours(scene: Scene, colouring: Colouring) -> list[str]:
     values = colouring.values
     if values is not None:
         if len(values.by_node) < len(scene):
-            sentences.append(f"Colours show the values of {len(values.by_node):,}; grey dots have none.")
+            sentences.append(f"Dots without a value are grey ({len(scene) - len(values.by_node):,}).")
+        if values.classes is None and any(map(math.isinf, values.by_node.values())):
+            sentences.append("Infinite values have the colour of the bar's end.")
         if values.unknown_count > 0:
             sentences.append(f"Values for unknown items are left out ({values.unknown_count:,}).")
     elif scene.is_hierarchy and colouring.heads:

@@ -1,5 +1,6 @@
 """From numbers to colours: chooses a scale that suits them, and its ticks."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from .palette import DIVERGING, SEQUENTIAL, graded_colours, ramp_colours
 
 _BIN_COUNT = 64  # the eye sees so many as smooth
 _MAX_STEPS = 16  # with no more whole numbers than this, each gets a colour that can be told from the next
+_MAX_WHOLE = 1e12  # a greater number is too long to write out
 _MAX_TICKS = 8
 _SKEWED_SHARE = 0.1  # numbers are skewed if three in four are below this share of the greatest
 _MIN_SPREAD = 1e-9  # numbers that differ by a smaller share of their size differ only by rounding
@@ -43,10 +45,10 @@ def colour_bar(numbers: FloatArray) -> ColourBar:
     if len(finite) == 0:
         raise ValueError("color has no finite number")
     distinct = np.unique(finite)
-    size = np.abs(distinct).max()
-    if len(distinct) <= _MAX_STEPS and size < 2**50 and (distinct == distinct.round()).all():
+    are_whole = (numbers == numbers.round()).all() and np.abs(numbers).max() < _MAX_WHOLE
+    if are_whole and len(distinct) <= _MAX_STEPS:
         return _stepped_bar(distinct)
-    if np.ptp(distinct) <= _MIN_SPREAD * size:
+    if np.ptp(distinct) <= _MIN_SPREAD * np.abs(distinct).max():
         return _stepped_bar(distinct[:1])
     return _smooth_bar(finite)
 
@@ -109,8 +111,9 @@ def _even_ticks(low: float, high: float) -> FloatArray:
 
 def _powers_of_ten(low: float, high: float) -> FloatArray:
     """Return the powers between two positive numbers: only some if they are many, and their triples if few."""
-    exponents = np.arange(np.floor(np.log10(low)), np.floor(np.log10(high)) + 1)
-    powers = 10 ** exponents[:: 1 + len(exponents) // (_MAX_TICKS + 2)]
+    exponents = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 1)
+    stride = 1 + len(exponents) // (_MAX_TICKS + 2)
+    powers = np.array([float(f"1e{exponent}") for exponent in exponents[::stride]])  # `**` may be a little off
     if len(exponents) <= 3:
         powers = np.outer(powers, [1, 3]).ravel()
     return powers[powers >= low]
@@ -128,10 +131,10 @@ def _spaced_ticks(bar: ColourBar, ticks: FloatArray) -> dict[float, str]:
 
 def number_text(number: float, digits: int = 6) -> str:
     """Write a number with so many significant digits at most, but a whole number in full."""
-    if number.is_integer() and abs(number) < 1e12:
+    if number.is_integer() and abs(number) < _MAX_WHOLE:
         separator = "," if abs(number) >= 10_000 else ""  # a year has none
         return f"{int(number):{separator}}"
-    if 10_000 <= abs(number) < 1e12:
+    if 10_000 <= abs(number) < _MAX_WHOLE:
         digits = max(digits, len(str(int(abs(number)))))
         return f"{number:,.{digits}g}"
     return f"{number:.{digits}g}"

@@ -12,7 +12,7 @@ from matplotlib.legend_handler import HandlerTuple
 from matplotlib.lines import Line2D
 
 from .canvas import FAINT_INK, INK, Canvas
-from .captions import bar_title, legend_names, legend_title
+from .captions import key_title, legend_names
 from .colour_bar import ColourBar
 from .fonts import show_literally
 
@@ -62,7 +62,7 @@ def _legend(canvas: Canvas, font_size: float, families: list[str]) -> Legend:
         text.set(text=textwrap.fill(f"{name} ({entry.node_count:,})", line_length), color=INK)
         show_literally(text, families)
 
-    title = textwrap.fill(legend_title(canvas.colouring), line_length)
+    title = textwrap.fill(key_title(canvas.colouring), line_length)
     legend.set_title(title, prop=FontProperties(size=font_size, weight="bold"))
     legend.get_title().set_color(INK)
     show_literally(legend.get_title(), families)
@@ -76,7 +76,7 @@ def _dots(colours: list[str], font_size: float) -> tuple[Line2D, ...]:
 def add_colour_bar(canvas: Canvas, bar: ColourBar, families: list[str]) -> None:
     font_size = canvas.font_size
     line_length = max(_MIN_LINE_LENGTH, int(canvas.frame.side / (1.4 * _CHARACTER_WIDTH * font_size)))
-    title_lines = textwrap.wrap(bar_title(canvas.colouring), line_length)
+    title_lines = textwrap.wrap(key_title(canvas.colouring), line_length)
     thickness = 1.5 * font_size
     tick_room = _DIGIT_WIDTH * font_size * max(map(len, bar.ticks.values()))
     title_room = 1.3 * font_size * len(title_lines)

@@ -81,7 +81,7 @@ def disk(
             branches below it.
         color: A mapping or a pandas Series from keys to numbers or classes. None, NaN and "" are no
             value, and the name of a Series is the title. A key may be any name that `kv.resolve`
-            takes, or the end of a path. If a few keys are unknown, a warning and the caption say so.
+            takes. If a few keys are unknown, a warning and the caption say so.
         highlight: A key whose subtree is drawn in red, or a list of up to 12 keys that get a colour
             each. In a network, a key's neighbours are coloured.
         labels: The most labels to show, or a list of the keys to label. A number of labels goes to
@@ -129,7 +129,10 @@ def disk(
     check_axes(ax)
     scene = Scene.from_vectors(kv, relations, directed)
     scene.require_ball("the disk")
-    centre = None if center is None else scene.node(center)
+    centre = None
+    if center is not None:
+        centre = scene.node(center)
+        scene = scene.seen_from(centre)
     highlighted = highlighted_nodes(scene, highlight, color)
     values = read_values(kv, scene, color)
     label_count = _DEFAULT_LABEL_COUNT if values is None else LABEL_COUNT_WITH_VALUES

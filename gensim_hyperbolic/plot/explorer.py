@@ -14,17 +14,20 @@ from ..core.files import replacing
 from ..core.keys import Key, key_text
 from ..core.tree_layout import lay_out
 from ..keyedvectors import PoincareKeyedVectors
-from .captions import describe_marks
-from .colouring import colour_nodes
+from .captions import describe_marks, key_title
+from .colouring import Colouring, colour_nodes
 from .label_choice import label_weights
 from .projection import cartesian, polar_coordinates
 from .scene import Scene
+from .value_colouring import colour_by_values, value_texts
+from .values import KeyedValues, NodeValues, read_values
 
 # The scripts are joined into one, and share their names. `main` comes last, and starts the page.
 _SCRIPTS = (
     "data",
     "disk",
     "elements",
+    "values",
     "related",
     "address",
     "interest",
@@ -37,6 +40,7 @@ _SCRIPTS = (
     "main",
 )
 _RELATED_COUNT = 5
+_NOTABLE_COUNT = 300  # with their ancestors, these take about a third of the nodes that the page shows at once
 _LAYOUT_NORM = 1 - 1e-13  # as deep as the page's doubles can follow
 
 
@@ -46,6 +50,7 @@ def save_explorer(
     relations: object = None,
     *,
     center: Key | None = None,
+    color: KeyedValues | None = None,
     directed: bool | None = None,
     title: str = "Hyperbolic explorer",
 ) -> None:
@@ -72,12 +77,15 @@ def save_explorer(
             the vectors, without links.
         center: The key on which the page opens, unless its URL names another. The default is the
             overview, which is centred on the root if there is only one.
+        color: Your own numbers or classes, as for `disk`. The page holds them, and shows a node's
+            value with its name. The 300 largest numbers, or members of the rarest classes, are
+            listed in the overview and shown from everywhere.
         directed: As for `PoincareModel`. By default `model.train_data` is drawn as its model took it.
         title: The title of the page, as plain text.
 
     Raises:
         KeyError: If a key has no vector, or `center` is not among the nodes that are shown.
-        ValueError: If the vectors are Euclidean.
+        ValueError: If the vectors are Euclidean, or `disk` would refuse `color`.
 
     Example:
         >>> import pathlib, tempfile
@@ -93,7 +101,8 @@ def save_explorer(
     scene = Scene.from_vectors(kv, relations, directed)
     scene.require_ball("the explorer")
     start = None if center is None else scene.node(center)
-    data = json.dumps(_page_data(scene, start), separators=(",", ":"))
+    values = read_values(kv, scene, color)
+    data = json.dumps(_page_data(scene, start, values), separators=(",", ":"))
     page = string.Template(_read_source("explorer.html")).substitute(
         title=html.escape(str(title)),
         style=_read_source("explorer.css"),
@@ -114,10 +123,10 @@ def _packed(values: FloatArray | IntArray, dtype: str) -> str:
     return base64.b64encode(values.astype(dtype).tobytes()).decode()
 
 
-def _page_data(scene: Scene, start: int | None) -> dict[str, object]:
+def _page_data(scene: Scene, start: int | None, values: NodeValues | None) -> dict[str, object]:
     """Return what page/data.js reads."""
     points, remark = _plane_points(scene)
-    colouring = colour_nodes(scene, points, highlighted=[])
+    colouring = colour_nodes(scene, points, highlighted=[]) if values is None else colour_by_values(scene, values)
     keys = [key_text(key) for key in scene.kv.index_to_key]
     names = [scene.name(node) for node in range(len(scene))]
 
@@ -139,11 +148,30 @@ def _page_data(scene: Scene, start: int | None) -> dict[str, object]:
         "groups": _packed(colouring.groups, "i1"),
         "heads": colouring.heads,
         "colours": colouring.colours,
+        "values": None if values is None else _value_data(values, colouring),
         "mostRelated": _RELATED_COUNT,
         "related": related,
         "isHierarchy": scene.is_hierarchy,
         "note": f"{describe_marks(scene, colouring)} {remark}",
         "start": start,
+    }
+
+
+def _value_data(values: NodeValues, colouring: Colouring) -> dict[str, object]:
+    """Return what page/values.js reads."""
+    legend = [{"name": name, "colour": colours[0], "count": count} for name, colours, count in colouring.legend]
+    bar = None
+    if colouring.bar is not None:
+        positions = colouring.bar.positions_of(np.array(list(colouring.bar.ticks)))
+        ticks = list(zip(positions.tolist(), colouring.bar.ticks.values(), strict=True))
+        bar = {"colours": colouring.bar.colours, "ticks": ticks}
+    return {
+        "title": values.title,
+        "heading": key_title(colouring),
+        "texts": list(value_texts(values).items()),
+        "notable": colouring.by_notability()[:_NOTABLE_COUNT].tolist(),
+        "legend": legend,
+        "bar": bar,
     }
 
 

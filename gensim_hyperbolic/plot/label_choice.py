@@ -17,7 +17,7 @@ _ESSENTIAL_COUNT = 30  # so many of the biggest subtrees are labelled even where
 _FEW_VALUES = 30  # if no more nodes have values, as with one patient's terms, all are labelled
 _NOTABLE_COUNT = 10  # and otherwise at most so many, which leaves labels for the big subtrees
 _CHAIN_SHARE = 0.9  # a subtree with this share of its parent's is much the same subtree
-_ROOMY_SIZE = 0.8  # of a new figure's axes, from which on the default number of labels has room
+_ROOMY_SIZE = 0.65  # of a new figure's axes, from which on the default number of labels has room
 _GRID_WIDTH = 12  # cells
 # Some labels find no room, so there are this many candidates for each label that is wanted.
 _CANDIDATES_PER_RANDOM_LABEL = 3

@@ -7,8 +7,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.text import Annotation
 
-from .canvas import FAINT_INK, INK, TEXT_BACKING, Canvas
-from .captions import folded, legend_names, legend_title, short_name
+from .canvas import BACKGROUND_ZORDER, FAINT_INK, INK, PROMINENT_ZORDER, TEXT_BACKING, Canvas
+from .captions import folded, key_title, legend_names, short_name
 from .colour_key import add_colour_bar, add_legend
 from .colouring import NO_GROUP
 from .fonts import font_families, show_literally
@@ -26,7 +26,7 @@ def add_lettering(canvas: Canvas, queues: list[LabelQueue], caption: str) -> Non
     colouring = canvas.colouring
     names = [short_name(canvas.scene, node) for queue in queues for node in queue.nodes]
     names += legend_names([entry.name for entry in colouring.legend])
-    families = font_families([caption, legend_title(colouring), *names])
+    families = font_families([caption, key_title(colouring), *names])
 
     _add_labels(canvas, queues, families)
     _add_caption(canvas, caption, families)
@@ -54,11 +54,13 @@ def _add_labels(canvas: Canvas, queues: list[LabelQueue], families: list[str]) -
         [],
         "o",
         color=INK,
-        markerfacecolor="white" if canvas.colouring.values is None else "none",
+        markerfacecolor="white",
         markersize=max(canvas.dot_sizes[1], 4 * canvas.mark_scale),
         markeredgewidth=0.7,
         zorder=5,
     )
+    if canvas.colouring.values is not None:  # a mark must not hide its node's colour
+        node_marks.set(markersize=4.5 * canvas.mark_scale, zorder=(BACKGROUND_ZORDER + PROMINENT_ZORDER) / 2)
     leader_lines = LineCollection([], linewidths=0.7, zorder=3.8, gid="leaders")
     canvas.ax.add_collection(leader_lines, autolim=False)
     canvas.ax.add_artist(LabelPlacer(groups, node_marks, leader_lines))

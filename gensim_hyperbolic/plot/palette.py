@@ -54,7 +54,7 @@ NAMED = {
 
 # Ramps, as evenly spaced colours. None has a grey, or a colour too light for a small dot on white.
 SEQUENTIAL = ("#f3c623", "#f58c3b", "#dc5067", "#a82296", "#6403a5", "#150a78")  # darker at each step
-DIVERGING = ("#1c3a94", "#3380c8", "#6cc3d5", "#e6d27a", "#f5994a", "#dc4430", "#8f0a26")
+DIVERGING = ("#1c3a94", "#2b86d0", "#45c4b0", "#e4dc55", "#f5994a", "#dc4430", "#8f0a26")
 _SPECTRUM = (
     "#3b2a8c",
     "#3d7bf0",

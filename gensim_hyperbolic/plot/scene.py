@@ -1,7 +1,7 @@
 """What is to be drawn, whatever the picture."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -55,6 +55,22 @@ class Scene:
 
         unweighted = Relations(links.nodes, links.pairs)
         return cls(drawn_vectors, build_graph(unweighted, closure=False, directed=decision.directed))
+
+    def seen_from(self, centre: int) -> "Scene":
+        """Return the scene with a spanning tree in which the centre's subtree holds all its descendants."""
+        if not self.is_hierarchy:
+            return self
+        in_family = np.zeros(len(self), bool)
+        in_family[self.family(centre)] = True
+        depth = self.graph.depth
+        parent = self.graph.parent.copy()
+        children, parents = self.links
+        hangs_outside = in_family & ~in_family[parent]
+        is_way_in = hangs_outside[children] & in_family[parents] & (depth[parents] < depth[children])
+        # The deepest parent comes last, and so stays.
+        for link in sorted(np.flatnonzero(is_way_in), key=lambda link: depth[parents[link]]):
+            parent[children[link]] = parents[link]
+        return replace(self, graph=replace(self.graph, parent=parent))
 
     def __len__(self) -> int:
         return len(self.kv)

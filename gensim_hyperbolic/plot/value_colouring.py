@@ -101,8 +101,8 @@ def _class_colours(names: list[str], is_ordered: bool) -> list[str]:
     own_colours = [NAMED.get(name.lower(), name) for name in names]
     if all(re.fullmatch("#[0-9a-fA-F]{6}", colour) for colour in own_colours):
         return own_colours
-    if set(names) <= {"False", "True"}:
-        return [RED if name == "True" else STRONG[0] for name in names]
+    if {name.lower() for name in names} <= {"false", "true"}:
+        return [RED if name.lower() == "true" else STRONG[0] for name in names]
     if is_ordered and len(names) <= _MAX_GRADES:
         return graded_colours(len(names))
     return list(STRONG[: len(names)])

@@ -14,7 +14,7 @@ import numpy as np
 from ..core.checks import brief
 from ..core.keys import Key, is_missing, key_text
 from ..keyedvectors import as_vectors
-from .node_finder import NodeFinder
+from .key_finder import KeyFinder
 from .scene import Scene
 
 _SHOWN_UNKNOWN = 3  # each costs a search for near keys
@@ -57,7 +57,8 @@ def read_values(kv: object, scene: Scene, color: KeyedValues | None) -> NodeValu
     dtype = getattr(color, "dtype", None)
     categories = getattr(dtype, "categories", None)
     are_numbers = categories is None and _are_numbers(entries)
-    by_node, unknown_count = _values_by_node(NodeFinder(as_vectors(kv), scene), entries)
+    finder = KeyFinder(as_vectors(kv), scene.kv)  # the second also has the labels that came with the relations
+    by_node, unknown_count = _values_by_node(finder, scene, entries)
 
     title = getattr(color, "name", None)
     if not isinstance(title, str):  # a table without headings has numbers for them
@@ -105,18 +106,19 @@ def _natural_order(value: object) -> list[tuple[str, int]]:
     return [(letters, int(digits or -1)) for letters, digits in parts]
 
 
-def _values_by_node(finder: NodeFinder, entries: list[tuple[Key, Any]]) -> tuple[dict[int, Any], int]:
+def _values_by_node(finder: KeyFinder, scene: Scene, entries: list[tuple[Key, Any]]) -> tuple[dict[int, Any], int]:
     """Return the values of the drawn nodes, and the number of names that stand for no key."""
     by_node: dict[int, Any] = {}
     first_names: dict[int, Key] = {}
     known = set()
     unknown = []
     for name, value in entries:
-        nodes = finder.nodes_named(name)
-        if nodes is None:
+        keys = finder.keys_named(name)
+        if not keys:
             unknown.append(name)
             continue
         known.add(name)
+        nodes = [scene.kv.key_to_index[key] for key in keys if key in scene.kv.key_to_index]
         for node in nodes:
             first_name = first_names.setdefault(node, name)
             first_value = by_node.setdefault(node, value)

@@ -42,3 +42,13 @@ def dots(ax, colour=None):
 def link_runs(ax):
     (links,) = (collection for collection in ax.collections if collection.get_gid() == "links")
     return [run for path in links.get_paths() for run in np.split(path.vertices, np.flatnonzero(path.codes == 1)[1:])]
+
+
+def colours_by_key(ax, kv):
+    """The colour of each node's dot, in a true disk of two dimensions."""
+    colours = {}
+    for line in ax.lines:
+        if line.get_gid() == "nodes":
+            for place in line.get_xydata():
+                colours[kv.index_to_key[np.linalg.norm(kv.vectors - place, axis=1).argmin()]] = line.get_color()
+    return colours

@@ -332,3 +332,28 @@ def test_all_the_nouns_and_their_deepest_leaf(explore, tmp_path):
     page.drag(page.pixel(parent), page.pixel(leaf))
     assert page.spot(parent)["radius"] == 0
     assert len(page.labels()) > 20
+
+
+def test_values_are_shown_as_text(explore, awkward_model):
+    page = explore(awkward_model.kv, awkward_model.train_data, color={"café": "</script><b>", "_private": "plain"})
+    assert page.texts(".legend .name") == ["</script><b>", "plain", "no value"]
+    assert page.texts("#details .value") == ["No value"]
+    page.search("café")
+    assert page.texts("#details .value") == ["Value: </script><b>"]
+    assert page.read("colourOf(view.focus)") == page.read("data.values.legend[0].colour")
+
+
+def test_a_deep_value_of_a_big_hierarchy_shows_in_the_overview(explore):
+    pairs = [(node, (node - 1) // 20) for node in range(1, 8421)]
+    points = np.random.default_rng(0).uniform(-0.7, 0.7, (8421, 2))
+    page = explore(from_arrays(range(8421), points), pairs, color={8000: 2.5, 7000: 0.5})
+    assert page.spot("8000") is not None
+    assert page.spot("8001") is None
+    assert page.texts(".bar .tick") == ["0.5", "1", "1.5", "2", "2.5"]
+
+
+def test_the_panel_follows_all_parents(explore, diamond_model):
+    page = explore(diamond_model.kv, diamond_model.train_data)
+    assert dict(zip(page.texts("li .name"), page.texts("li .aside"), strict=True))["limbs"] == "7"
+    page.search("finger 1")
+    assert {"limbs", "long bones", "bones", "all"} <= set(page.texts("#details ul:last-child .name"))

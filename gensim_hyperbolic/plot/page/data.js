@@ -73,6 +73,29 @@ function parentsOrNeighboursOf(node) {
   return data.isHierarchy ? [...parentsOf(node)] : neighboursOf(node);
 }
 
+/** A node and all that `nextOf` leads to from it, the nearest first. */
+function reachedFrom(node, nextOf) {
+  const reached = new Set([node]);
+  for (const member of reached) {
+    for (const next of nextOf(member)) reached.add(next);
+  }
+  return [...reached];
+}
+
+const branchSizes = new Map();
+
+/** The number of a node's descendants through any parent, with itself. `weights` counts only the spanning tree. */
+function branchSizeOf(node) {
+  if (linkChildren.length === nodeCount - roots.length) return weights[node]; // there are no other links
+  if (!branchSizes.has(node)) branchSizes.set(node, reachedFrom(node, childrenOf).length);
+  return branchSizes.get(node);
+}
+
+/** The ancestors above a node's parents, through any of those. */
+function furtherAncestorsOf(node) {
+  return reachedFrom(node, parentsOf).slice(1 + parentsOf(node).length);
+}
+
 /** The nodes from a node's parent up to its root, in the spanning tree. */
 function ancestorsOf(node) {
   const ancestors = [];

@@ -8,12 +8,16 @@ function element(tag, className, ...contents) {
   return made;
 }
 
+function swatch(colour) {
+  const made = element("span", "swatch");
+  made.style.background = colour;
+  return made;
+}
+
 /** A list item that centres the view on its node. */
 function nodeItem(node, remark) {
-  const swatch = element("span", "swatch");
-  swatch.style.background = colourOf(node);
   const name = element("bdi", "name", nameOf(node));
-  const button = element("button", "", swatch, name, element("span", "aside", remark));
+  const button = element("button", "", swatch(colourOf(node)), name, element("span", "aside", remark));
   button.addEventListener("click", () => view.flyTo(node));
   return element("li", "", button);
 }

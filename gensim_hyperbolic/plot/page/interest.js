@@ -3,6 +3,9 @@
 
 const MAX_SHOWN = 3000; // about; a bigger hierarchy shows its detail only near the focus
 const MIN_SHARE = 1e-7; // the least that a shown node has
+const NOTABLE_WIDTH = 2e-4; // of the circle; all the notable nodes together take little from the focus
+const LABELLED_NOTABLE_COUNT = 15;
+const NOTABLE_LABEL_PRIORITY = 0.029; // just below that of the branches with bold labels
 
 /** All the nodes or, if there are too many to show, the biggest. */
 function showable(nodes) {
@@ -35,6 +38,7 @@ class Interest {
         interest.raise(node, 0.004, 0.001);
       }
     }
+    interest.showNotableNodes();
     interest.shares[focus] = 1;
     interest.labelPriorities[focus] = 1;
     return interest;
@@ -67,6 +71,17 @@ class Interest {
     this.shares[node] = Math.max(this.shares[node], share);
     this.widths[node] = Math.max(this.widths[node], width);
     this.labelPriorities[node] = Math.max(this.labelPriorities[node], labelPriority);
+  }
+
+  /** The user's values are what the page is for, so the chief ones are never left out, nor is the way to them. */
+  showNotableNodes() {
+    for (const [rank, node] of notableNodes.entries()) {
+      const isLabelled = rank < LABELLED_NOTABLE_COUNT;
+      this.raise(node, 2 * MIN_SHARE, NOTABLE_WIDTH, isLabelled ? NOTABLE_LABEL_PRIORITY : 0);
+      for (const ancestor of ancestorsOf(node)) {
+        this.raise(ancestor, 2 * MIN_SHARE, 0);
+      }
+    }
   }
 
   /** The focus and then each ancestor takes a part of the attention that is left, more if it has more to show. */

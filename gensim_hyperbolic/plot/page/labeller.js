@@ -1,6 +1,6 @@
 // Chooses which spots get a label, and where. A box is {left, top, right, bottom}, in pixels.
 
-const MAX_LABELS = 110;
+const MAX_LABELS = hasValues ? 60 : 110; // a label hides the values below it
 const MAX_LABELS_TRIED = 900;
 const MAX_LABEL_LENGTH = 34; // characters
 const ESSENTIAL_COUNT = 30; // so many of the biggest subtrees are labelled even where it is crowded

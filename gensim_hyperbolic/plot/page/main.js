@@ -8,3 +8,4 @@ setUpAddress();
 setUpPointer();
 setUpSearch();
 setUpPanel();
+setUpColourKey();

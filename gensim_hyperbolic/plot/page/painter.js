@@ -6,6 +6,7 @@ const DISK_FILL = "#fafbfc";
 const RIM_COLOUR = "#aab1bc";
 const LABEL_HALO = "#ffffffe0";
 const DISK_MARGIN = 14; // pixels
+const MIN_VALUE_SIZE = 2.8; // pixels; the colour of a smaller dot cannot be read
 const MAX_LINKS = 9000;
 const MAX_CURVE_TURN = 1.3; // radians; a link that turns more is drawn as an arc, which cuts across the disk
 const MAX_ARC_DISTANCE = 200; // disk radii; an arc whose centre lies further off is as good as straight
@@ -55,7 +56,7 @@ class Painter {
       const maxSize = weights[spot.node] > 1 ? 6.5 : 4.5;
       spot.x = pixel.x;
       spot.y = pixel.y;
-      spot.size = clamp(1 + 13 * spot.share ** 0.4, 1, maxSize);
+      spot.size = clamp(1 + 13 * spot.share ** 0.4, valueTexts.has(spot.node) ? MIN_VALUE_SIZE : 1, maxSize);
     }
     this.paintDisk();
     this.paintLinks(spots);
@@ -166,6 +167,7 @@ class Painter {
   paintNodes(spots) {
     const pen = this.pen;
     const leastFirst = [...spots].reverse();
+    leastFirst.sort((a, b) => valueTexts.has(a.node) - valueTexts.has(b.node)); // so that grey hides no value
     for (const { node, x, y, size } of leastFirst) {
       const isMarked = node === view.focus || node === this.hovered;
       pen.fillStyle = colourOf(node);

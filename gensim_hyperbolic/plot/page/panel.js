@@ -3,13 +3,20 @@
 
 const MAX_LISTED = 1000;
 
-function subtreeSizeText(node) {
-  return data.isHierarchy && weights[node] > 1 ? weights[node].toLocaleString("en") : "";
+/** What stands beside a node in a list: its value on a page with values, and otherwise the size of its branch. */
+function remarkOn(node) {
+  if (hasValues) return valueTexts.get(node) ?? "";
+  if (!data.isHierarchy || branchSizeOf(node) === 1) return "";
+  return branchSizeOf(node).toLocaleString("en");
+}
+
+function biggestBranchFirst(nodes) {
+  return [...nodes].sort((a, b) => branchSizeOf(b) - branchSizeOf(a));
 }
 
 function nodeSection(title, nodes) {
   if (nodes.length === 0) return [];
-  const items = nodes.slice(0, MAX_LISTED).map(node => nodeItem(node, subtreeSizeText(node)));
+  const items = nodes.slice(0, MAX_LISTED).map(node => nodeItem(node, remarkOn(node)));
   if (nodes.length > MAX_LISTED) {
     items.push(element("li", "aside", `and ${nodes.length - MAX_LISTED} more`));
   }
@@ -32,12 +39,21 @@ function legendSection(node) {
   return nodeSection("Colours", data.heads);
 }
 
+function notableSection(node) {
+  if (node !== HOME || !hasValues) return [];
+  return nodeSection(data.values.bar ? "Largest values" : "Rarest classes first", notableNodes);
+}
+
 function sectionsFor(node) {
   if (node === TOP) {
-    if (!data.isHierarchy) return [];
-    return [legendSection(node), nodeSection("Roots", biggestFirst(roots))];
+    if (!data.isHierarchy) return [notableSection(node)];
+    return [legendSection(node), nodeSection("Roots", biggestBranchFirst(roots)), notableSection(node)];
   }
-  const heading = [element("h2", "", nameOf(node)), element("p", "aside", hiddenKeyOf(node))];
+  const heading = [
+    element("h2", "", nameOf(node)),
+    element("p", "aside", hiddenKeyOf(node)),
+    element("p", "value", describeValue(node)),
+  ];
   if (!data.isHierarchy) {
     return [heading, relatedSection(node), nodeSection("Neighbours", biggestFirst(neighboursOf(node)))];
   }
@@ -45,9 +61,10 @@ function sectionsFor(node) {
     heading,
     nodeSection("Parents", [...parentsOf(node)]),
     relatedSection(node),
-    nodeSection("Children", biggestFirst(childrenOf(node))),
-    nodeSection("Further up", ancestorsOf(node).slice(1)),
+    nodeSection("Children", biggestBranchFirst(childrenOf(node))),
+    nodeSection("Further up", furtherAncestorsOf(node)),
     legendSection(node),
+    notableSection(node),
   ];
 }
 

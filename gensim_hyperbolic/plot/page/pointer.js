@@ -95,6 +95,7 @@ function fillTooltip(node, x, y) {
   tooltip.replaceChildren(
     element("b", "", nameOf(node)),
     element("p", "aside", hiddenKeyOf(node)),
+    element("p", "value", describeValue(node)),
     element("p", "", describeLinks(node)),
   );
   tooltip.style.left = `${clamp(x + 14, 0, painter.width - tooltip.offsetWidth)}px`;
