@@ -4,7 +4,10 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from gensim_hyperbolic.keyedvectors import from_arrays
 
 
 @pytest.fixture
@@ -85,3 +88,12 @@ def test_a_table_that_is_not_clear_is_refused(plot_with, content, options, messa
 def test_the_values_reach_a_picture(plot_with):
     assert plot_with("id,$mass$\nn0,1\nn1,7\n", "--labels", "0", output="out.svg") == (0, "")
     assert ">$mass$</text>" in Path("out.svg").read_text("utf-8")
+
+
+def test_several_columns_make_a_path(command):
+    from_arrays(["A > x", "B > x"], np.array([[0.1, 0], [0.2, 0]])).save("saved.kv")
+    Path("table.csv").write_text("order,genus,mass\nA,x,1\nB,x,2\n")
+    keys = "--color-key", "order", "--color-key", "genus"
+    assert command("plot", "saved.kv", "--color", "table.csv", *keys, "-o", "page.html")[0] == 0
+    assert page_values() == ("mass", True, {0: "1", 1: "2"})
+    assert "--color-key needs a table" in command("plot", "saved.kv", *keys, "-o", "page.html")[2]
