@@ -34,8 +34,7 @@ def grown(state: State, links: Relations, graph: MethodsGraph, method: GraphMeth
 
     grown_state = state.reindexed(links)
     method.mark_rows(grown_state, graph)
-    if grown_state.frozen.any():
-        grown_state.epochs = 0  # the new nodes will train alone, from the full learning rate
+    grown_state.epochs = 0  # new links need the full learning rate, so the schedule starts again
     return grown_state
 
 

@@ -123,6 +123,18 @@ def test_in_flat_space_an_inferred_leaf_is_believed(flat_model, parents):
     assert kv.is_a(parents, point).max() < 0.5
 
 
+def test_links_that_are_added_after_long_runs_still_settle(shared_data):
+    tree = PoincareModel(shared_data / "pato.obo", size=2).hierarchy
+    keys = {key for leaf in tree.leaves() for key in (leaf, *tree.ancestors(leaf))}
+    top_down = sorted(keys, key=lambda key: (len(tree.ancestors(key)), key))
+    links = [(key, parent) for key in top_down for parent in tree.parents(key)]
+    model = PoincareModel(links[:200], size=10, directed=True).train(100)
+    for start in range(200, len(links), 700):
+        model.build_vocab(links[start : start + 700], update=True)
+        model.train()
+    assert precision(model) >= 0.99
+
+
 def test_a_long_run_makes_no_answer_worse():
     pairs = wordnet.relations("artifact.n.01")  # big enough to have low nodes
     scores = []
