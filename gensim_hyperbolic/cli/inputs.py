@@ -41,7 +41,7 @@ _TEXT_OPTIONS = {
 }
 _SWITCHES = {
     "header": "whether the table's first row names its columns (default: detected)",
-    "comments": "whether lines that start with # or % are comments (default: unless they have the cells of a row)",
+    "comments": "whether lines that start with # or %% are comments (default: unless they have the cells of a row)",
     "support": "whether numbers on a Newick tree's inner nodes are support values, and not names",
 }
 _READER_OPTIONS = (*_COLUMN_OPTIONS, *_TEXT_OPTIONS, *_SWITCHES, "levels", "where", "tree", "relations")

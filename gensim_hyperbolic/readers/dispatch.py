@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -144,6 +145,8 @@ def read_object(source: Any, options: Options, purpose: Purpose) -> Relations:
         return _read_document(source, origin, options, purpose, own_cell)
     if isinstance(source, Iterable) and (options or _has_other_rows(source)):
         rows = source.tolist() if isinstance(source, np.ndarray) else list(source)
+        if not options and rows and _is_weighted_pair(rows[0]):
+            options = {"weight": 2, "header": False}
         table = table_of(origin, rows, options, own_cell)
         table.has_guessed_header = False  # a program's rows start with no header of unknown words
         return read_table(table, without(options, "header"), purpose)
@@ -161,6 +164,14 @@ def _has_other_rows(source: object) -> bool:
         return source.ndim == 2 and source.shape[1] > 2
     first = source[0] if isinstance(source, list | tuple) and source else None
     return (isinstance(first, str) and ">" in first) or (isinstance(first, list | tuple) and len(first) > 2)
+
+
+def _is_weighted_pair(row: Any) -> bool:
+    """Return whether a row is two keys and a number that cannot be such a key."""
+    if isinstance(row, str) or len(row) != 3:
+        return False
+    first, second, number = row
+    return type(first) is type(second) is not type(number) and isinstance(number, Real)
 
 
 def _checked_pairs(relations: Relations, origin: Origin, purpose: Purpose) -> Relations:

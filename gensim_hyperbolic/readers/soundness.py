@@ -90,7 +90,9 @@ def check_not_a_list(origin: Origin, relations: Relations, headings: list[str] |
     shares_nothing = len(relations.nodes) == 2 * len(relations)
 
     is_list = are_firsts_ids and are_seconds_ids and look_unlike
-    if headings is not None:
+    if headings is None:
+        is_list &= all(isinstance(second, str) for _, second in pairs)
+    else:
         is_list |= shares_nothing and len(pairs) > _FEWEST_LISTED
     if headings:
         is_list |= are_firsts_ids and is_heading(headings[1], "label", "number")

@@ -58,10 +58,10 @@ def read_relations(
     cleaned: padding goes, accents are joined to their letters, and `1.0` is `1`.
 
     Args:
-        source: A local path or any smart_open URI, compressed or not, or one of these objects:
+        source: A local path or any smart_open URI, perhaps compressed or alone in a .zip. Or an object:
 
             - An iterable of pairs of hashable keys, or an array of shape (n, 2). With an option,
-              or with longer rows, it is a table of any shape.
+              or with longer rows, it is a table of any shape. In `("a", "b", 2)` the number is a weight.
             - A mapping from each child to a parent, a collection of parents, or None.
             - Nested dicts and lists: names from the top down, records that hold or name their
               children, or records with a field for the parent.

@@ -8,6 +8,8 @@ import itertools
 import math
 import os
 import tempfile
+import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any, AnyStr
 
@@ -158,16 +160,31 @@ def open_text(path: FilePath, encoding: str) -> Iterator[TextFile]:
         name = shown_name(name)
     elif not os.path.exists(source):
         shown = name if 0 < len(name) < 1000 and name.isprintable() else brief(name)
-        raise NoSuchFile(f"{shown}: there is no such file; relations are a file's path or (child, parent) pairs")
+        raise NoSuchFile(f"{shown}: there is no such file")
     elif os.path.isdir(source):
         raise ValueError(f"{name}: this is a folder; name a file in it")
 
     with naming_damage(source), _opener(source, name) as open_bytes:
         text = TextFile(name, open_bytes, encoding)
         try:
+            if text.extension == ".zip":
+                text = _only_member(text)
             yield text
         except UnicodeError:
             raise text.not_text() from None
+        except (zipfile.BadZipFile, zlib.error):
+            raise text.error("this archive is damaged") from None
+
+
+def _only_member(file: TextFile) -> TextFile:
+    archive = zipfile.ZipFile(io.BytesIO(file.read_bytes()))
+    members = [one for one in archive.infolist() if not one.is_dir() and not one.filename.startswith("__MACOSX/")]
+    if len(members) != 1:
+        raise file.error(f"this archive has {len(members):,} files; unpack it, and name one")
+    try:
+        return TextFile(f"{file.name}/{members[0].filename}", lambda: archive.open(members[0]), file.encoding)
+    except RuntimeError:  # as zipfile reports both
+        raise file.error("this archive has a password, or an unknown compression; unpack it") from None
 
 
 @contextlib.contextmanager

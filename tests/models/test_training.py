@@ -246,7 +246,7 @@ def test_weights_count_by_their_ratios(mammals):
     [
         ([("a", "a")], "all are self-pairs"),
         ([("a", "b"), ("a", "b", "c")], "row 2 is not a"),
-        ([("a", "b", 2.0)], "set weight="),
+        ([(1, 2, 2)], "set weight="),
         *(([("a", "b"), ("b", missing)], "row 2 has .* for a key") for missing in MISSING),
         (["ab", "cd"], "row 1 is not a"),
         ([("a", None)], "None for a key"),

@@ -54,6 +54,7 @@ def test_rows_take_the_options_of_a_table(container):
 
 def test_rows_that_are_no_pairs():
     assert read_relations([("a", "b", 0.5), ("b", "c", 2)]).weights.tolist() == [0.5, 2]
+    assert read_relations([("pug", "dog", 9), ("pug", "pet", 4)]).weights.tolist() == [9, 4]
     assert advised([["Home", "Pots", "Woks"], ["Home", "Pots", "Pans"]]) == {"levels": [0, 1, 2]}
     assert advised(["Home > Pots", "Home > Pots > Woks"]) == {"path": 0, "separator": ">"}
 

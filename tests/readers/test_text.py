@@ -9,6 +9,7 @@ import lzma
 import os
 import sys
 import threading
+import zipfile
 
 import pytest
 from hypothesis import given, settings
@@ -27,6 +28,16 @@ def test_compression(read, refusal, extension, module):
     assert list(read(packed, "a.tsv" + extension)) == PAIRS
     assert "compressed; give it the extension" in refusal(packed, "a.tsv")
     assert "cut short" in refusal(packed[:-9], "a.tsv" + extension)
+
+
+def test_a_zip_archive_of_one_file(tmp_path, refusal):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("terms/a.obo", "[Term]\nid: X:2\nis_a: X:1\n")
+    assert list(read_relations(tmp_path / "a.zip")) == [("X:2", "X:1")]
+    assert "damaged" in refusal((tmp_path / "a.zip").read_bytes()[:-9], "cut.zip")
+    with zipfile.ZipFile(tmp_path / "a.zip", "a") as archive:
+        archive.writestr("b.tsv", TABLE)
+    assert "has 2 files" in refusal((tmp_path / "a.zip").read_bytes(), "two.zip")
 
 
 def test_file_uri(write):
