@@ -68,3 +68,80 @@ def best_matches(
             for entry in range(starts[i], starts[i + 1]):
                 best_depths = eight_maxima(best_depths, &half_distances[members[entry], 0])
             memcpy(&by_set[i, 0], &best_depths, sizeof(best_depths))
+
+
+# The rest finds best matches by shared ancestors. A set holds its members and their ancestors, each with a strength,
+# and a node's best match in a set is the greatest strength with which the set holds the node or one of its ancestors.
+#
+# Lists come as two arrays: list i is items[starts[i]:starts[i + 1]].
+
+
+cdef inline double greatest_of(const double* values, const int32_t* nodes, int64_t start, int64_t stop) noexcept nogil:
+    cdef double greatest = 0
+    cdef int64_t entry
+    for entry in range(start, stop):
+        greatest = max(greatest, values[nodes[entry]])
+    return greatest
+
+
+def strongest_ancestors(
+    const int64_t[::1] ancestor_starts, const int32_t[::1] ancestors, const double[::1] strengths, double[::1] out,
+):
+    """Fill `out` with the greatest strength in each list of ancestors, or 0 if that is more."""
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(out.shape[0]):
+            out[i] = greatest_of(&strengths[0], &ancestors[0], ancestor_starts[i], ancestor_starts[i + 1])
+
+
+def add_matches_in_all_sets(
+    const int64_t[::1] ancestor_starts, const int32_t[::1] ancestors, const double[::1] coefficients,
+    const int64_t[::1] holder_starts, const int32_t[::1] holders, const float[::1] strengths,
+    float[::1] best, double[::1] totals,
+):
+    """Add to each set's total its best match for each of some nodes, times that node's coefficient.
+
+    The nodes are given by their lists of ancestors. `holders` lists the sets that hold each ancestor, and `strengths`
+    has a value for each of its entries. `best` is zeros, one for each set, and is left so.
+    """
+    cdef Py_ssize_t i, j, entry, holding
+    cdef int32_t ancestor, holder
+    with nogil:
+        for i in range(coefficients.shape[0]):
+            for entry in range(ancestor_starts[i], ancestor_starts[i + 1]):
+                ancestor = ancestors[entry]
+                for holding in range(holder_starts[ancestor], holder_starts[ancestor + 1]):
+                    holder = holders[holding]
+                    best[holder] = max(best[holder], strengths[holding])
+            for j in range(totals.shape[0]):
+                totals[j] += coefficients[i] * best[j]
+                best[j] = 0
+
+
+def sum_matches_in_pairs(
+    const int64_t[::1] ancestor_starts, const int32_t[::1] ancestors,
+    const int64_t[::1] member_starts, const int32_t[::1] members, const double[::1] coefficients,
+    const int64_t[::1] held_starts, const int32_t[::1] held, const double[::1] strengths,
+    const int64_t[::1] firsts, const int64_t[::1] seconds, double[::1] by_node, double[::1] out,
+):
+    """Fill `out` with the sum, over the members of each first set, of a coefficient times the best match in the second.
+
+    A member is the number of its list of ancestors. `coefficients` has a value for each entry of `members`, and
+    `strengths` for each entry of `held`. `by_node` is zeros, one for each node, and is left so.
+    """
+    cdef Py_ssize_t pair, entry
+    cdef int32_t member
+    cdef double total
+    with nogil:
+        for pair in range(out.shape[0]):
+            for entry in range(held_starts[seconds[pair]], held_starts[seconds[pair] + 1]):
+                by_node[held[entry]] = strengths[entry]
+            total = 0
+            for entry in range(member_starts[firsts[pair]], member_starts[firsts[pair] + 1]):
+                member = members[entry]
+                total += coefficients[entry] * greatest_of(
+                    &by_node[0], &ancestors[0], ancestor_starts[member], ancestor_starts[member + 1]
+                )
+            out[pair] = total
+            for entry in range(held_starts[seconds[pair]], held_starts[seconds[pair] + 1]):
+                by_node[held[entry]] = 0

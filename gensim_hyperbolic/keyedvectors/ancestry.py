@@ -6,10 +6,11 @@ from scipy.sparse import csr_array
 from ..core import search
 from ..core.adjacency import Adjacency
 from ..core.aliases import BoolArray, IntArray
-from .links import reachable
+from .known_links import reachable
 from .vectors import PoincareKeyedVectors
 
 _CANDIDATES = 20  # training puts a node's ancestors nearest, and its parents are among the first of those
+_LEAST_PROBABILITY = 0.95  # a wrong link brings all its ancestors along; at 0.5, a third of HPO's would be wrong
 
 
 def ancestor_matrix(kv: PoincareKeyedVectors, rows: IntArray) -> csr_array:
@@ -75,5 +76,5 @@ def _estimate_parents(kv: PoincareKeyedVectors, index: search.Index, rows: IntAr
     parents = candidates[positions, columns]
     if kv.calibration is None:
         return children, parents
-    is_believed = kv.calibration.probabilities(kv.vectors[children], kv.vectors[parents], kv.space) > 0.5
+    is_believed = kv.calibration.probabilities(kv.vectors[children], kv.vectors[parents], kv.space) > _LEAST_PROBABILITY
     return children[is_believed], parents[is_believed]

@@ -22,7 +22,7 @@ from ..core.keys import Key
 from ..core.relations import NAME_TABLES
 from ..core.spaces import as_rows, space_named
 from .calibration import FEATURE_COUNT, Calibration
-from .links import KnownLinks
+from .known_links import KnownLinks
 from .whitening import Whitening
 
 VERSION = 2  # version 1 has no checksum

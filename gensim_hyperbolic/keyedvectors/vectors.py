@@ -33,7 +33,7 @@ from ..core.spaces import BALL, COORDINATES, FLAT, SPACES, OutsideError, Space, 
 from ..storage import Saveable, converted, pack, unpack
 from . import exchange, names, neighbours, serving, tensors
 from .calibration import Calibration
-from .links import KnownLinks
+from .known_links import KnownLinks
 from .names import Resolver, UnknownKeyError
 from .neighbours import Candidates, Neighbours
 from .related import RELATED_MEASURES, related_scores

@@ -12,7 +12,7 @@ from ..core.graph import Graph
 from ..core.keys import Key
 from ..core.relations import Relations
 from ..keyedvectors import PoincareKeyedVectors
-from ..keyedvectors.links import KnownLinks
+from ..keyedvectors.known_links import KnownLinks
 
 Number = TypeVar("Number", bound=np.generic)
 _LINK_FIELDS = ("nodes", "pairs", "weights", "lengths", "definitions")  # the names are saved with `kv`

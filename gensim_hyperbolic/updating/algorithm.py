@@ -12,7 +12,7 @@ from ..core import summary
 from ..core.aliases import BoolArray, IntArray
 from ..core.keys import Key
 from ..core.relations import Relations
-from ..keyedvectors.links import KnownLinks
+from ..keyedvectors.known_links import KnownLinks
 from ..training.graph_method import Comparison, GraphMethod, MethodsGraph
 from ..training.state import State, carried_rows, new_numbers
 from .carrying import append_rows, carried_over, users_rows

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, wordnet
 from gensim_hyperbolic.core.adjacency import Adjacency
 from gensim_hyperbolic.keyedvectors.ancestry import ancestor_matrix
-from gensim_hyperbolic.keyedvectors.links import KnownLinks, reachable
+from gensim_hyperbolic.keyedvectors.known_links import KnownLinks, reachable
 
 PETS = [("pug", "dog"), ("dog", "pet"), ("dog", "canine"), ("cat", "pet"), ("pet", "animal"), ("canine", "animal")]
 

@@ -86,7 +86,7 @@ def test_exact_relatives():
 
 
 class TestSets:
-    SETS = (["c"], ["a", "z"], [], {"b": 3, "z": 1})
+    SETS = (["c"], {"a": 1, "z": 1}, [], {"b": 3, "z": 1})
 
     def test_scores(self, cross):
         index = BestMatchSimilarity(iter(self.SETS), cross)
@@ -100,8 +100,9 @@ class TestSets:
 
     def test_forms_of_a_query(self, cross):
         index = BestMatchSimilarity(self.SETS, cross)
-        for query in ([("b", 2), "z"], {"b": 1, "z": 0.5, "a": 0}, iter("bzb"), np.array([*"bbz"])):
+        for query in (iter("bzb"), np.array([*"bbz"])):
             np.testing.assert_allclose(index[query], index[["b", "b", "z"]], atol=1e-6)
+        np.testing.assert_allclose(index[[("b", 2), "z"]], index[{"b": 1, "z": 0.5, "a": 0}], atol=1e-6)
         assert np.array_equal(index[[["a"], {"b"}]], [index[["a"]], index[["b"]]])
 
     def test_the_best_and_why(self, cross):
@@ -121,7 +122,7 @@ class TestSets:
             index[["x"]]
 
     @pytest.mark.parametrize(
-        "corpus", ["ab", ["a", "b"], [[("a", -1)]], [[("a", np.nan)]], [[["a"]]], [{"a": "much"}], {"a": ["b"]}]
+        "corpus", ["ab", ["a", "b"], [[("a", -1)]], [[("a", np.nan)]], [[["a"]]], [{"a": "much"}], {"a": "b"}]
     )
     def test_refusals(self, cross, corpus):
         with pytest.raises(ValueError):
@@ -137,7 +138,9 @@ class TestSets:
 
     def test_the_saved_fixture_opens(self, cross):
         saved = BestMatchSimilarity.load(Path(__file__).parents[1] / "fixtures" / "format-2" / "sets.index")
-        np.testing.assert_allclose(saved[["c"]], BestMatchSimilarity(self.SETS, cross)[["c"]], atol=1e-6)
+        unweighted = BestMatchSimilarity(self.SETS, cross)[{"c": 1, "z": 1}]
+        np.testing.assert_allclose(saved[["c", "z"]], unweighted, atol=1e-6)
+        assert saved.score_pairs([(0, 1)]) == pytest.approx(np.sqrt(1.1 / 4.1 * (1 + 0.1 / 3.1) / 2), abs=1e-5)
 
 
 def test_rows_for_a_store(cross):
