@@ -15,6 +15,7 @@ from .models.poincare import PoincareModel
 from .models.sweeps import sweep
 from .models.word_models import HyperbolicWord2Vec, PoincareGloVe
 from .readers import PoincareRelations, read_relations
+from .readers.annotations import Annotations, read_annotations
 from .training.words.word_network import cooccurrence_relations
 from .updating import Changes
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0"
 __all__ = [
+    "Annotations",
     "BestMatchSimilarity",
     "Changes",
     "DistortionEvaluation",
@@ -39,6 +41,7 @@ __all__ = [
     "TextPlacer",
     "cooccurrence_relations",
     "geometry",
+    "read_annotations",
     "read_relations",
     "sweep",
     "wordnet",
