@@ -31,7 +31,7 @@ def add_folder(parser: argparse.ArgumentParser) -> argparse.ArgumentParser:
 def diseases(folder: Path, database: str = "OMIM", aspect: str = "P") -> dict[str, list[str]]:
     """Return each disease's HPO terms of one aspect: P for phenotypes, or I for modes of inheritance."""
     terms_of = defaultdict(set)
-    for row in _read_table(folder / FILES["diseases"]):
+    for row in read_table(folder / FILES["diseases"]):
         is_negated = bool(row["qualifier"])
         if row["database_id"].startswith(database) and row["aspect"] == aspect and not is_negated:
             terms_of[row["database_id"]].add(row["hpo_id"])
@@ -41,12 +41,13 @@ def diseases(folder: Path, database: str = "OMIM", aspect: str = "P") -> dict[st
 def genes(folder: Path) -> dict[str, list[str]]:
     """Return each gene's HPO terms."""
     terms_of = defaultdict(set)
-    for row in _read_table(folder / FILES["genes"]):
+    for row in read_table(folder / FILES["genes"]):
         terms_of[row["gene_symbol"]].add(row["hpo_id"])
     return {gene: sorted(terms) for gene, terms in terms_of.items()}
 
 
-def _read_table(path: Path) -> list[dict[str, str]]:
+def read_table(path: Path) -> list[dict[str, str]]:
+    """Return the rows of a tab-separated file with a header."""
     with open(path, encoding="utf-8") as file:
         lines = (line for line in file if not line.startswith("#"))
         return list(csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE))

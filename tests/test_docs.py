@@ -49,6 +49,8 @@ def run_examples(text, title, request):
     for name in PUBLIC_FILES:
         if name in all_code:
             shutil.copy(request.getfixturevalue("shared_data") / name, name)
+    if "phenotype.hpoa" in all_code:  # small stand-ins for the real files
+        shutil.copytree(ROOT / "tests" / "fixtures" / "hpo", ".", dirs_exist_ok=True)
 
     namespace = {"__name__": "example"}
     for language, code in blocks:

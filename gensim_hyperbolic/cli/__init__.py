@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..core.files import descriptor_of
-from . import ask, evaluate, export, place, plot, train, update, words
+from . import ask, evaluate, export, match, place, plot, train, update, words
 from .console import PROGRAM, ForgivingStream, say
 from .parsing import Parser
 
@@ -37,7 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=__version__, help="show the version and exit")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in (train, update, words, ask, place, evaluate, export, plot):
+    for module in (train, update, words, ask, match, place, evaluate, export, plot):
         module.register(commands)
     for command in commands.choices.values():
         command.add_argument("-v", "--verbose", action="store_true", help="log progress to stderr")
