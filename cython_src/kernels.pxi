@@ -30,6 +30,7 @@ include "network_loss.pxi"
 include "descent.pxi"
 include "sgd.pxi"
 include "distances.pxi"
+include "noisy.pxi"
 
 # Queries
 include "search.pxi"

@@ -93,6 +93,8 @@ def _plot(arguments: argparse.Namespace) -> None:
         relations = inputs.read_for_model(arguments.source, arguments, model)
     elif model is not None:
         relations = model.train_data
+        if relations is not None and model.training_graph().is_noisy:
+            relations = model.hierarchy.relations()
     if relations is not None:
         relations = decide_with_vectors(relations, arguments.directed, kv).relations
 

@@ -6,6 +6,7 @@ import warnings
 
 from ..core import summary
 from ..core.decision import decide
+from ..core.files import shown_name
 from ..core.graph import Graph, build_graph
 from ..core.relations import Relations
 from ..core.spaces import SPACES
@@ -49,6 +50,11 @@ def register(commands: Commands) -> None:
     )
     inputs.add_source(train)
     inputs.add_output(train, "MODEL", help="where to save the model (default: it is not saved)", required=False)
+    train.add_argument(
+        "--hierarchy",
+        metavar="FILE",
+        help="also write the direct links as a relations file; with --method noisy, those of the cleaned hierarchy",
+    )
     _add_training_options(train)
     inputs.add_graph_options(train)
 
@@ -87,13 +93,14 @@ def _add_training_options(parser: argparse.ArgumentParser) -> None:
         "--method",
         choices=METHODS,
         help="how to train: published follows Nickel and Kiela (2017); distances fits path lengths, "
-        "and prints the distortion in place of MAP (default: tuned)",
+        "and prints the distortion in place of MAP; noisy finds a hierarchy in (narrower, broader) pairs that may "
+        "be wrong, and prints its size (default: tuned)",
     )
     parser.add_argument(
         "--init",
         choices=("layout", "random"),
         help="where the points start; a hierarchy in flat space always starts at random "
-        "(default: layout, or random with the published method)",
+        "(default: layout, or random with published and noisy)",
     )
     parser.add_argument("--alpha", type=float, metavar="RATE", help="the learning rate (default: 0.1)")
     parser.add_argument(
@@ -101,7 +108,8 @@ def _add_training_options(parser: argparse.ArgumentParser) -> None:
         type=int,
         metavar="N",
         help="the negatives drawn for a node at each step "
-        "(default: 10, or 30 in a network or in flat space, 50 with the published method, 8 with distances)",
+        "(default: 10, or 30 in a network or in flat space, 50 with the published method, 8 with distances, "
+        "5 with noisy)",
     )
     parser.add_argument(
         "--burn-in",
@@ -148,6 +156,8 @@ def _inspect(arguments: argparse.Namespace) -> None:
 def _train(arguments: argparse.Namespace) -> None:
     if arguments.output:
         check_output(arguments.output, arguments.source)
+    if arguments.hierarchy:
+        check_output(arguments.hierarchy, arguments.source, arguments.output)
     relations = inputs.read_source(arguments.source, arguments)
     graph_options = inputs.graph_options(arguments)
     model_options = inputs.given(arguments, *_MODEL_OPTIONS)
@@ -155,13 +165,21 @@ def _train(arguments: argparse.Namespace) -> None:
     started = time.perf_counter()
     model = PoincareModel(relations, **model_options, **graph_options)
     _print_counts(relations, model.training_graph(), model.turned)
+    if arguments.hierarchy and not model.directed:
+        raise ValueError("the pairs are a network, so there is no hierarchy to write; leave out --hierarchy")
     epochs = model.default_epochs() if arguments.epochs is None else arguments.epochs
     with saved_after(model, arguments.output):
         model.train(epochs, callbacks=progress_callbacks(epochs))
         print_training_time(epochs, started)
 
     links = model.training_relations()
-    if model.kv.scale is None:
+    if arguments.hierarchy:
+        model.hierarchy.relations().save(arguments.hierarchy)
+        print_facts({"hierarchy": shown_name(arguments.hierarchy)})
+    if model.training_graph().is_noisy:  # MAP would reward a fit to the wrong pairs
+        kept = model.hierarchy.relations()
+        print_facts({"kept": f"{len(kept):,} links of {len(kept.nodes):,} nodes"})
+    elif model.kv.scale is None:
         _print_reconstruction(links, model.kv, graph_options)
     else:
         unit = "links; --length names a column of lengths" if relations.lengths is None else "as given"
@@ -184,7 +202,7 @@ def _print_counts(relations: Relations, graph: Graph, turned: bool) -> None:
 
     counts = summary.summarise(relations, graph)
     dropped = dict(relations.dropped)
-    if graph.directed or not counts["repeats"]:  # in a network they count, as weight
+    if not summary.counts_repeats(graph) or not counts["repeats"]:
         dropped["repeats"] = counts.pop("repeats")
     dropped["self-pairs"] = counts.pop("self-pairs")
     reasons = [f"{reason} ({count:,})" for reason, count in dropped.items() if count]

@@ -31,6 +31,10 @@ def decide(relations: Relations, directed: bool | None) -> Decision:
         return as_decided(relations, flag("directed", directed), turn=False)
     kind = detect(relations) if len(relations) else Kind.HIERARCHY
     logger.info("the pairs were found to be %s", kind.value)
+    if kind is Kind.NETWORK and relations.claim is not Claim.NETWORK:
+        logger.info(
+            'if they are (narrower, broader) pairs of which some are wrong, use method="noisy" (--method noisy)'
+        )
     return as_decided(relations, directed=kind is not Kind.NETWORK, turn=kind is Kind.PARENT_FIRST)
 
 

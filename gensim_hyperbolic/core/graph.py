@@ -47,6 +47,7 @@ class Graph:
         directed: False if every pair was taken both ways.
         weights: The weight of each entry of `ancestors`, if the relations have weights or a network has repeats.
         sides: In a two-sided network, such as users and items, whether each node is on the second side. Otherwise None.
+        is_noisy: Whether the pairs are only evidence of a hierarchy, and may be wrong.
     """
 
     given: Adjacency
@@ -59,6 +60,7 @@ class Graph:
     directed: bool = True
     weights: FloatArray | None = None
     sides: BoolArray | None = None
+    is_noisy: bool = False
 
     def __len__(self) -> int:
         return len(self.parent)
@@ -92,17 +94,11 @@ def build_graph(relations: Relations, closure: bool = True, limit: int = CLOSURE
         ValueError: The closure would pass the limit, or an argument is not valid.
     """
     count = len(relations.nodes)
-    pairs = relations.pairs
-    if len(pairs) and (pairs.min() < 0 or pairs.max() >= count):
-        raise ValueError("the relations' pairs point outside their nodes")
+    children, parents, row_weights = checked_links(relations)
     directed = flag("directed", directed)
     closure = flag("closure", closure)
     limit = whole_number("closure_limit", limit, 1)
 
-    is_link = pairs[:, 0] != pairs[:, 1]
-    children = pairs[:, 0][is_link]
-    parents = pairs[:, 1][is_link]
-    row_weights = None if relations.weights is None else relations.weights[is_link]
     if not directed:
         return _undirected_network(count, children, parents, row_weights)
 
@@ -115,6 +111,16 @@ def build_graph(relations: Relations, closure: bool = True, limit: int = CLOSURE
     if graph.is_closed:
         weights = _weights_of_closure(graph, weights)
     return replace(graph, weights=weights)
+
+
+def checked_links(relations: Relations) -> tuple[IntArray, IntArray, FloatArray | None]:
+    """Return the child, the parent and any weight of each row that is no self-pair."""
+    pairs = relations.pairs
+    if len(pairs) and (pairs.min() < 0 or pairs.max() >= len(relations.nodes)):
+        raise ValueError("the relations' pairs point outside their nodes")
+    is_link = pairs[:, 0] != pairs[:, 1]
+    weights = None if relations.weights is None else relations.weights[is_link]
+    return pairs[:, 0][is_link], pairs[:, 1][is_link], weights
 
 
 def _undirected_network(count: int, firsts: IntArray, seconds: IntArray, row_weights: FloatArray | None) -> Graph:
@@ -236,7 +242,8 @@ def _close(parents: Adjacency, depth: IntArray, limit: int, reserved: int = 0) -
     if runs is None:
         raise ValueError(
             f"the closure of these relations has more than {limit:,} pairs; use the pairs as given with "
-            "closure=False (--no-closure), or raise closure_limit (--closure-limit)"
+            "closure=False (--no-closure), or raise closure_limit (--closure-limit). If some pairs may be "
+            'wrong, as when they were found in text, use method="noisy" (--method noisy)'
         )
     firsts, lengths, ancestors = runs
     return Adjacency(starts_of(lengths), gather(firsts, lengths, ancestors))

@@ -45,12 +45,19 @@ def describe_kind(graph: Graph) -> str:
     """Return what the graph is, in words."""
     if graph.is_hierarchy:
         return "a hierarchy"
+    if graph.is_noisy:
+        return "noisy pairs"
     if graph.directed:
         return "a directed network"
     if graph.sides is None:
         return "a network"
     second_count = np.count_nonzero(graph.sides)
     return f"a two-sided network ({len(graph) - second_count:,} and {second_count:,} nodes)"
+
+
+def counts_repeats(graph: Graph) -> bool:
+    """Return whether a repeated pair weighs more. Otherwise the repeat is dropped."""
+    return graph.is_noisy or not graph.directed
 
 
 def turning_message(turned: Relations) -> str:
@@ -68,7 +75,7 @@ def report(relations: Relations, graph: Graph) -> None:
     _refuse_mistaken_keys(relations.nodes)
     counts = summarise(relations, graph)
     logger.info("%d distinct pairs of %d nodes, taken as %s", counts["pairs"], counts["nodes"], describe_kind(graph))
-    if graph.directed and (counts["repeats"] or counts["self-pairs"]):
+    if not counts_repeats(graph) and (counts["repeats"] or counts["self-pairs"]):
         logger.info("dropped %(repeats)d repeats and %(self-pairs)d self-pairs", counts)
     elif counts["repeats"] or counts["self-pairs"]:
         logger.info("%(repeats)d repeats add to the weights of their edges; dropped %(self-pairs)d self-pairs", counts)
@@ -105,7 +112,8 @@ def _cycle_message(relations: Relations, graph: Graph) -> str:
     if not graph.is_hierarchy:
         return (
             f"most pairs lie on cycles, such as {cycle}, so this is no hierarchy and "
-            "the pairs are used as given; for a network, pass directed=False (--undirected)"
+            "the pairs are used as given; for a network, pass directed=False (--undirected), and for pairs of "
+            'which some are wrong, method="noisy" (--method noisy)'
         )
     message = f"{graph.on_cycle.sum():,} pairs lie on cycles, such as {cycle}"
     if graph.is_closed:

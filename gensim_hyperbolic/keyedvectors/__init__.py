@@ -7,7 +7,7 @@ similarity indexes on top of it, and `parts` lets it say what some of its pairs 
 and never import it:
 
 - `neighbours` finds the best keys for a query, and `related` scores relatedness.
-- `calibration` turns distances into probabilities.
+- `calibration` turns distances into probabilities, and `evidence` has the score of noisy pairs.
 - `known_links` holds the links that the vectors were trained on.
 - `whitening` gives the similarity of word vectors.
 - `names` finds the key that a name stands for.

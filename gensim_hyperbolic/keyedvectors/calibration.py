@@ -1,7 +1,7 @@
 """The probability of a link, from the distance and the two radii of a pair of points, by logistic regression."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -10,6 +10,7 @@ from scipy.special import expit
 from ..core.aliases import BoolArray, FloatArray
 from ..core.keys import Key
 from ..core.spaces import Space
+from .evidence import Evidence, Nodes
 
 FEATURE_COUNT = 5
 _RIDGE = 1e-3  # keeps the fit finite when the classes separate, and is too weak to matter when they do not
@@ -25,33 +26,60 @@ class Calibration:
         directed: False for a network, where the two points of a pair can be swapped.
         one_way: Whether a pair and its reverse are never both true, as in a hierarchy without cycles.
         too_deep: The keys that lie so deep that the nearest key with a lower norm is not their parent.
+        evidence: For vectors of noisy pairs, what adds to the logit. The coefficients are then only an intercept.
     """
 
     ancestor: FloatArray
     parent: FloatArray
     directed: bool
-    # Formats 1 and 2 have neither of these.
+    # Formats 1 and 2 have none of these.
     one_way: bool = False
     too_deep: frozenset[Key] = frozenset()
+    evidence: Evidence | None = None
 
     def probabilities(
-        self, children: FloatArray, parents: FloatArray, space: Space, direct: bool = False
+        self,
+        children: FloatArray,
+        parents: FloatArray,
+        space: Space,
+        direct: bool = False,
+        nodes: Nodes | None = None,
     ) -> FloatArray:
         """Return the probability that each row of `parents` is an ancestor of the same, or the only, child.
 
-        With `direct`, return the probability that it is a direct parent.
+        With `direct`, return the probability that it is a direct parent. `nodes` has the node in `evidence` of each
+        child and of each parent.
         """
+        added: FloatArray | float = 0.0
+        added_in_reverse: FloatArray | float = 0.0
+        if self.evidence is not None:
+            added, added_in_reverse = self.evidence.logits(children, parents, space, nodes)
         lengths = _lengths(children, parents, space)
         columns = _features(lengths, self.directed)
-        logits = _logits(self.parent if direct else self.ancestor, columns)
+        logits = _logits(self.parent if direct else self.ancestor, columns) + added
         if not self.one_way:
             return expit(logits)
 
         # The regression is smooth, so for two close points it believes both ways. The likelier way prevails.
         reverse = _Lengths(lengths.distance, child_radius=lengths.parent_radius, parent_radius=lengths.child_radius)
-        reverse_logits = _logits(self.ancestor, _features(reverse, self.directed))
-        is_less_likely = _logits(self.ancestor, columns) < reverse_logits
+        reverse_logits = _logits(self.ancestor, _features(reverse, self.directed)) + added_in_reverse
+        is_less_likely = _logits(self.ancestor, columns) + added < reverse_logits
         return expit(np.where(is_less_likely, np.minimum(logits, -reverse_logits), logits))
+
+    def to_fields(self) -> dict[str, Any]:
+        """Return the plain data that a saved file holds."""
+        fields = dict(vars(self))
+        del fields["evidence"]
+        if self.evidence is not None:
+            fields["evidence"] = vars(self.evidence)
+        return fields
+
+    @classmethod
+    def from_fields(cls, **fields: Any) -> "Calibration":
+        """Undo `to_fields`."""
+        if "evidence" in fields:
+            fields["evidence"] = Evidence.from_arrays(fields["evidence"])
+        return cls(**fields)
 
 
 class _Lengths(NamedTuple):

@@ -22,12 +22,14 @@ from ..core.keys import Key
 from ..core.relations import NAME_TABLES
 from ..core.spaces import as_rows, space_named
 from .calibration import FEATURE_COUNT, Calibration
+from .evidence import Evidence
 from .known_links import KnownLinks
 from .whitening import Whitening
 
 VERSION = 2  # version 1 has no checksum
 _FORMAT = "gensim_hyperbolic"
 _MARK_PREFIX = "marks."
+_EVIDENCE_PREFIX = "evidence."
 _LENGTH_BYTES = 8  # a file starts with the length of its header, which is JSON
 
 
@@ -69,6 +71,9 @@ def write_tensors(contents: Contents, path: FilePath) -> None:
     tensors: dict[str, NDArray[np.generic]] = {"points": np.ascontiguousarray(contents.points)}
     if contents.calibration is not None:
         tensors["calibration"] = np.array([contents.calibration.ancestor, contents.calibration.parent])
+        if contents.calibration.evidence is not None:
+            for name, values in vars(contents.calibration.evidence).items():
+                tensors[_EVIDENCE_PREFIX + name] = values
     if contents.sides is not None:
         tensors["sides"] = np.ascontiguousarray(contents.sides)
     if contents.links is not None:
@@ -172,6 +177,7 @@ def _checked_contents(tensors: Mapping[str, NDArray[Any]], description: Mapping[
             directed=bool(description["directed"]),
             one_way=bool(description.get("one_way")),
             too_deep=frozenset(description.get("too_deep", ())),
+            evidence=_checked_evidence(tensors),
         )
 
     scale = None
@@ -195,3 +201,10 @@ def _checked_contents(tensors: Mapping[str, NDArray[Any]], description: Mapping[
     if "whitening" in tensors:
         whitening = Whitening.from_array(tensors["whitening"], points.shape[1])
     return Contents(keys, points, space.name, names, calibration, scale, sides, marks, links, whitening)
+
+
+def _checked_evidence(tensors: Mapping[str, NDArray[Any]]) -> Evidence | None:
+    names = [name for name in tensors if name.startswith(_EVIDENCE_PREFIX)]
+    if not names:
+        return None
+    return Evidence.from_arrays({name.removeprefix(_EVIDENCE_PREFIX): tensors[name] for name in names})

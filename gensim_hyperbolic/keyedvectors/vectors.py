@@ -33,6 +33,7 @@ from ..core.spaces import BALL, COORDINATES, FLAT, SPACES, OutsideError, Space, 
 from ..storage import Saveable, converted, pack, unpack
 from . import exchange, names, neighbours, serving, tensors
 from .calibration import Calibration
+from .evidence import NO_NODE, Nodes
 from .known_links import KnownLinks
 from .names import Resolver, UnknownKeyError
 from .neighbours import Candidates, Neighbours
@@ -51,6 +52,7 @@ Result = TypeVar("Result")
 # As attributes of the keys, these follow them when they are sorted, picked or added to.
 _SIDE = "network_side"
 _COMPONENT = "connected_component"
+_EVIDENCE_NODE = "evidence_node"
 _ITERABLE_KEY_TYPES = (str, bytes, frozenset)
 # These attributes are saved as named fields, or are made again after loading.
 _NOT_SAVED_AS_ATTRIBUTES = (
@@ -264,7 +266,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         subset.expandos = {
             name: np.array(values[rows])
             for name, values in self.expandos.items()
-            if copy_vecattrs or name in (_SIDE, _COMPONENT)  # answers depend on these two
+            if copy_vecattrs or name in (_SIDE, _COMPONENT, _EVIDENCE_NODE)  # answers depend on these
         }
         subset.labels = {key: label for key, label in self.labels.items() if key in subset.key_to_index}
         subset.synonyms = {key: texts for key, texts in self.synonyms.items() if key in subset.key_to_index}
@@ -800,7 +802,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         Raises:
             ValueError: The key lies too deep for the answer to be its parent. That can happen only
                 where a root and a leaf are more than 50 links apart, or more than 25 in float32 or
-                in fewer than ten dimensions.
+                in fewer than ten dimensions. Or the vectors are those of noisy pairs.
         """
         return self._closest(node, INWARD)
 
@@ -835,6 +837,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         return self._chain(node, OUTWARD, max_length=max_depth)
 
     def _closest(self, node: KeyOrVector, side: int) -> Key | None:
+        self._refuse_noisy()
         point, own_row = self._locate(node)
         if side == INWARD:
             self._refuse_too_deep(own_row)
@@ -844,6 +847,13 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         if row == NO_ROW:
             return None
         return self.index_to_key[row]
+
+    def _refuse_noisy(self) -> None:
+        if self.has_evidence():
+            raise ValueError(
+                "the vectors of noisy pairs do not tell a parent from other ancestors, and their norms do not tell "
+                "which key is broader; ask model.hierarchy (hierarchy), or likely_ancestors"
+            )
 
     def _refuse_too_deep(self, row: int) -> None:
         calibration = self.calibration
@@ -874,6 +884,9 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         and, in a hierarchy, the pair reversed. If yours are true less often, as when you try every
         pair, the figures are too high, but their order holds.
 
+        After `method="noisy"` the number is a score, which also draws on how often the two keys were
+        seen together and with others. No pair was known to be true, so it is not calibrated.
+
         Args:
             child: A key or a vector, or a list of those.
             parent: The same. Two lists are paired item by item, and must be equally long.
@@ -899,7 +912,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         if not children.is_single and not parents.is_single and len(children.rows) != len(parents.rows):
             raise ValueError(f"cannot pair {len(children.rows)} children with {len(parents.rows)} parents")
         child_points, parent_points = np.broadcast_arrays(children.points, parents.points)
-        probabilities = self.required_calibration().probabilities(child_points, parent_points, self.space)
+        nodes = self._nodes_in_evidence(children.rows, parents.rows)
+        probabilities = self.required_calibration().probabilities(child_points, parent_points, self.space, nodes=nodes)
         is_same_key = (children.rows == parents.rows) & (children.rows != NO_ROW)
         probabilities[is_same_key] = 0
         if self.sides is not None:
@@ -934,14 +948,15 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             A list of (key, probability), most probable first.
 
         Raises:
-            ValueError: The vectors hold no probabilities, or are those of a network; or the key
-                lies too deep for `closest_parent`.
+            ValueError: The vectors hold no probabilities, or are those of a network or of noisy
+                pairs; or the key lies too deep for `closest_parent`.
         """
         return self._most_probable(node_or_vector, topn, direct=True)
 
     def _most_probable(self, node_or_vector: KeyOrVector, topn: int | None, direct: bool) -> Neighbours:
         point, own_row = self._locate(node_or_vector)
         if direct:
+            self._refuse_noisy()
             self._refuse_too_deep(own_row)
         with self.naming_keys():
             calibration = self.required_calibration()
@@ -951,8 +966,16 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
                     "lists the nearest nodes, and is_a (is-a) gives the probability of an edge. If the pairs are a "
                     "hierarchy with the child first, train with directed=True (--directed)"
                 )
-            probabilities = calibration.probabilities(point[None], self.vectors, self.space, direct)
+            nodes = self._nodes_in_evidence(np.array([own_row]), np.arange(len(self)))
+            probabilities = calibration.probabilities(point[None], self.vectors, self.space, direct, nodes)
         return neighbours.highest_scores(self.index_to_key, probabilities, own_row, topn)
+
+    def _nodes_in_evidence(self, child_rows: IntArray, parent_rows: IntArray) -> Nodes | None:
+        if self.evidence_nodes is None:
+            return None
+        rows = np.array(np.broadcast_arrays(child_rows, parent_rows), np.int64)
+        children, parents = np.where(rows == NO_ROW, NO_NODE, self.evidence_nodes[rows] - 1)
+        return children, parents
 
     def _operand(self, one_or_many: KeyOrVector | Iterable[KeyOrVector]) -> _Operand:
         items: Sequence[KeyOrVector] = self.as_keys(one_or_many)
@@ -1156,6 +1179,8 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
           words' t - t AᵀA.
         - `marks.connected_component`, for path lengths in a graph of several parts, has the part of
           each key.
+        - `evidence.*`, for noisy pairs, have the counted pairs and the terms that add to `is_a`.
+          `marks.evidence_node` has each key's number in those, counting from 1.
 
         The header's metadata has `version`, `geometry` and a `checksum` of the tensors, which
         `load_safetensors` verifies.
@@ -1176,7 +1201,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             sides=self.sides,
             links=self.links,
             whitening=self.whitening,
-            marks={} if self.components is None else {_COMPONENT: self.components},
+            marks={name: self.expandos[name] for name in (_COMPONENT, _EVIDENCE_NODE) if name in self.expandos},
         )
         tensors.write_tensors(contents, path)
 
@@ -1202,6 +1227,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
         kv.links = contents.links
         kv.whitening = contents.whitening
         kv.components = contents.marks.get(_COMPONENT)
+        kv.evidence_nodes = contents.marks.get(_EVIDENCE_NODE)
         return kv
 
     def save_word2vec_format(
@@ -1340,7 +1366,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
 
     def __getstate__(self) -> dict[str, Any]:
         attributes = {name: value for name, value in vars(self).items() if name not in _NOT_SAVED_AS_ATTRIBUTES}
-        calibration = None if self.calibration is None else vars(self.calibration)
+        calibration = None if self.calibration is None else self.calibration.to_fields()
         links = None if self.links is None else self.links.to_array(self.index_to_key)
         whitening = None if self.whitening is None else self.whitening.to_array()
         return pack(
@@ -1358,7 +1384,7 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
             setattr(self, kind, {})
         self.__dict__.update(attributes)
         self._geometry = fields["geometry"]
-        self._calibration = None if fields["calibration"] is None else Calibration(**fields["calibration"])
+        self._calibration = None if fields["calibration"] is None else Calibration.from_fields(**fields["calibration"])
         self._scale = fields.get("scale")
         if fields.get("links") is not None:
             self.links = KnownLinks.from_array(self.index_to_key, fields["links"])
@@ -1630,6 +1656,34 @@ class PoincareKeyedVectors(Saveable, KeyedVectors):
     @components.setter
     def components(self, components: IntArray | None) -> None:
         self._set_attribute(_COMPONENT, components)
+
+    @property
+    def evidence_nodes(self) -> IntArray | None:
+        """For noisy pairs, each row's node in the calibration's evidence: from 1, or 0 for a key that was added since.
+
+        :meta private:
+        """
+        return self.expandos.get(_EVIDENCE_NODE)
+
+    @evidence_nodes.setter
+    def evidence_nodes(self, nodes: IntArray | None) -> None:
+        self._set_attribute(_EVIDENCE_NODE, nodes)
+
+    def has_evidence(self) -> bool:
+        """Return whether the vectors were trained on noisy pairs.
+
+        :meta private:
+        """
+        return self.calibration is not None and self.calibration.evidence is not None
+
+    def is_a_by_row(self, children: IntArray, parents: IntArray) -> FloatArray:
+        """Return what `is_a` gives for pairs of different rows, whatever their sides.
+
+        :meta private:
+        """
+        calibration = self.required_calibration()
+        nodes = self._nodes_in_evidence(children, parents)
+        return calibration.probabilities(self.vectors[children], self.vectors[parents], self.space, nodes=nodes)
 
     def _set_attribute(self, name: str, values: IntArray | None) -> None:
         if values is None:

@@ -8,16 +8,18 @@ from ..core.adjacency import Adjacency
 from ..core.aliases import IntArray
 from ..core.graph import Graph
 from ..core.keys import Key
+from ..core.kinds import Claim
+from ..core.relations import Relations, renumbered
 from ..keyedvectors.names import UnknownKeyError
 
 
 class Hierarchy:
     """Exact answers from the pairs that a model was given, with no vectors involved.
 
-    Get it as `model.hierarchy`. Every method returns a list of keys, and raises `KeyError`, with near
+    Get it as `model.hierarchy`. A question returns a list of keys, and raises `KeyError`, with near
     matches, for a key that is in no pair. With `closure=False`, a node's ancestors are only those
     that it was paired with. An undirected network has no ancestors, so there every method raises
-    `ValueError`.
+    `ValueError`. With `method="noisy"` the answers come from the links that training picked.
 
     Example:
         >>> from gensim_hyperbolic import PoincareModel
@@ -31,10 +33,11 @@ class Hierarchy:
         ['mammal']
     """
 
-    def __init__(self, nodes: list[Key], graph: Graph) -> None:
-        self._nodes = nodes
+    def __init__(self, given: Relations, graph: Graph) -> None:
+        self._given = given
+        self._nodes = given.nodes
         self._graph = graph
-        self._node_of = {key: node for node, key in enumerate(nodes)}
+        self._node_of = {key: node for node, key in enumerate(given.nodes)}
 
     def parents(self, key: Key) -> list[Key]:
         """Return a node's direct parents, deepest first: the ancestors with no other ancestor between.
@@ -119,6 +122,21 @@ class Hierarchy:
         # The members of a cycle are above each other, so none of them rules out another.
         is_on_cycle = ancestors.contains(upper, lower)
         return self._deepest_first(np.setdiff1d(shared, upper[~is_on_cycle]))
+
+    def relations(self) -> Relations:
+        """Return the direct links, which you can save, draw, or train another model on.
+
+        They keep the labels of their keys, and any weights, but no lengths. With `method="noisy"`, the weight of a link
+        is its score from `is_a`. A node that has no link is left out.
+        """
+        self._refuse_network()
+        relations = renumbered(self._nodes, np.column_stack([self._parents.sources, self._parents.targets]))
+        relations.claim = Claim.HIERARCHY
+        if self._graph.weights is not None:
+            relations.weights = self._graph.weights[self._graph.direct]
+        labels = self._given.labels
+        relations.labels = {key: labels[key] for key in relations.nodes if key in labels}
+        return relations
 
     @cached_property
     def _parents(self) -> Adjacency:

@@ -7,16 +7,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..core import search
-from ..core.adjacency import pair_codes
+from ..core.adjacency import Adjacency, pair_codes
 from ..core.aliases import BoolArray, FloatArray, IntArray
 from ..core.graph import Graph
-from ..core.spaces import Space
-from ..keyedvectors.calibration import Calibration
+from ..training.state import State
 
 _NEIGHBOURS = 48  # near nodes tried for each node, beside its ancestors; further ones have next to no vote
 WIDEST_SCAN = 2048  # points to either side; in a star all are about as near, and an exact search would be quadratic
 _BLOCK = 1 << 13  # nodes searched at once, which bounds the memory
 _FEWEST_VOTERS = 20  # with fewer, a vote would suggest the same few parents for every node
+_FEW_CHILDREN = 3  # on corrupted parts of WordNet, this makes about twice as many suggestions right
 _FLAT_STEEPNESS = 8  # in flat space votes must fall steeply, or the many far nodes would outvote the near ones
 
 
@@ -52,14 +52,18 @@ class LinkJudge:
 
     A link's score is its calibrated probability. For a missing link that says little, as training
     pushes a node away from every parent that it lacks. So if enough nodes have several parents,
-    missing links are put to a vote: each such node near the child votes for its own parents.
+    missing links are put to a vote: each such node near the child votes for its own parents. Noisy
+    pairs need no vote, as their score is made for pairs that were never seen.
     """
 
-    def __init__(self, graph: Graph, points: FloatArray, calibration: Calibration, space: Space) -> None:
+    def __init__(self, graph: Graph, seen: Adjacency, state: State) -> None:
+        """`graph` has the links that the model believes, and `seen` the pairs that it was given."""
         self._graph = graph
-        self._points = points
-        self._calibration = calibration
-        self._space = space
+        self._seen = seen
+        self._points = state.kv.vectors[state.rows()]
+        self._calibration = state.kv.required_calibration()
+        self._score = state.link_scorer()
+        self._space = state.kv.space
         self._direct_links = graph.direct_links()
 
     def doubtful(self, node: int | None, count: int) -> ScoredLinks:
@@ -94,14 +98,28 @@ class LinkJudge:
             nodes = np.arange(start, min(node_count, start + _BLOCK))
             neighbours, distances = index.nearest(self._points[nodes], nodes, neighbour_count, workers, WIDEST_SCAN)
             blocks.append(self._suggest(nodes, neighbours, distances, count))
-        return self._top(ScoredLinks.joined(blocks), count, highest=True)
+        if self._calibration.evidence is None:
+            return self._top(ScoredLinks.joined(blocks), count, highest=True)
+
+        # A pair that was seen may score well though its points are far apart.
+        blocks.append(self._best_missing(self._score_by_evidence(self._seen.sources, self._seen.targets), count))
+        links = ScoredLinks.joined(blocks)
+        _, first_of_each = np.unique(pair_codes(links.children, links.parents), return_index=True)
+        return self._top(links.select(first_of_each), count, highest=True)
 
     def _suggest(self, nodes: IntArray, neighbours: IntArray, distances: FloatArray, count: int) -> ScoredLinks:
         """Return the best missing links of some nodes. Each has a row of `neighbours`, at these `distances`."""
-        if self._ballots is None:
-            links = self._score_by_probability(np.repeat(nodes, neighbours.shape[1]), neighbours.ravel())
+        children = np.repeat(nodes, neighbours.shape[1])
+        if self._calibration.evidence is not None:
+            links = self._score_by_evidence(children, neighbours.ravel())
+        elif self._ballots is None:
+            links = self._score_by_probability(children, neighbours.ravel())
         else:
             links = self._score_by_vote(nodes, neighbours, distances)
+        return self._best_missing(links, count)
+
+    def _best_missing(self, links: ScoredLinks, count: int) -> ScoredLinks:
+        """Return the best of these pairs that the graph does not imply, either way round."""
         ancestors = self._graph.ancestors
         is_missing = links.children != links.parents
         is_missing &= ~ancestors.contains(links.children, links.parents)
@@ -109,8 +127,12 @@ class LinkJudge:
         return self._top(links.select(is_missing), count, highest=True)
 
     def _score_by_probability(self, children: IntArray, parents: IntArray) -> ScoredLinks:
-        scores = self._calibration.probabilities(self._points[children], self._points[parents], self._space)
-        return ScoredLinks(children, parents, scores)
+        return ScoredLinks(children, parents, self._score(children, parents))
+
+    def _score_by_evidence(self, children: IntArray, parents: IntArray) -> ScoredLinks:
+        """Lower the scores of parents that have few children, as one wrong pair is enough to make such a parent."""
+        counts = 1 + self._child_counts[parents]
+        return ScoredLinks(children, parents, self._score(children, parents) * counts / (counts + _FEW_CHILDREN))
 
     def _score_by_vote(self, nodes: IntArray, neighbours: IntArray, distances: FloatArray) -> ScoredLinks:
         """Score each parent by the weighted share of a node's neighbours that have it beside another parent."""
@@ -141,6 +163,10 @@ class LinkJudge:
             return -_FLAT_STEEPNESS * np.log1p(distances)
         # This grows with the depth at which the paths from the origin to the two points part.
         return 2 * (self._radii[neighbours] - distances)
+
+    @cached_property
+    def _child_counts(self) -> IntArray:
+        return np.bincount(self._direct_links.targets, minlength=len(self._graph))
 
     @cached_property
     def _radii(self) -> FloatArray:

@@ -38,14 +38,18 @@ class Arguments(Protocol):
     directed: bool | None
 
 
+def method_class(name: str) -> type[GraphMethod[Any]]:
+    return METHODS[one_of("method", name, METHODS)]
+
+
 def method_for(model: Arguments) -> GraphMethod[Any]:
     """Return the model's method, with the settings that the model has now."""
-    method_class = METHODS[one_of("method", model.method, METHODS)]
+    chosen_class = method_class(model.method)
     size = whole_number("size", model.size, 2, MOST_DIMENSIONS)
     dtype = float_type(model.dtype)
     space = space_named(model.geometry)
     directed = flag("directed", model.directed)
-    defaults = method_class.defaults(size, space, directed)
+    defaults = chosen_class.defaults(size, space, directed)
     epsilon = number_between("epsilon", _or_default(model.epsilon, defaults.epsilon), 0, 0.5)
     settings = Settings(
         size=size,
@@ -64,7 +68,7 @@ def method_for(model: Arguments) -> GraphMethod[Any]:
         closure_limit=whole_number("closure_limit", model.closure_limit, 1),
         directed=directed,
     )
-    return method_class(settings)
+    return chosen_class(settings)
 
 
 def check_regularization(coefficient: object) -> None:

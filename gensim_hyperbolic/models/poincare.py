@@ -17,7 +17,7 @@ from ..core import summary
 from ..core.aliases import FloatArray, IntArray
 from ..core.checks import flag, whole_number
 from ..core.decision import as_decided, claim_of, decide, has_parent_first, turned
-from ..core.graph import CLOSURE_LIMIT, Graph, build_graph
+from ..core.graph import CLOSURE_LIMIT, Graph
 from ..core.keys import Key
 from ..core.kinds import Claim
 from ..core.relations import NAME_TABLES, Relations, from_pairs, joined
@@ -36,7 +36,7 @@ from .earlier_files import complete_state
 from .hierarchy import Hierarchy
 from .link_hints import LinkJudge, ScoredLinks
 from .missing_edges import EdgeFinder
-from .model_settings import check_regularization, method_for
+from .model_settings import check_regularization, method_class, method_for
 
 Keys = Key | Iterable[Key]  # one key, or several
 
@@ -68,7 +68,8 @@ class PoincareModel(Model):
         alpha: The learning rate.
         negative: The new negatives that a node meets at each step. The default is 10, or 30 in a network or in flat
             space, and 50 with the published method. With `method="distances"` it is the number of sources that each
-            node is measured against at each step, and the default is 8.
+            node is measured against at each step, and the default is 8. With `method="noisy"` each drawn pair meets
+            this many, and the default is 5.
         workers: The number of threads. With one, a seed always gives the same vectors on the same machine.
         epsilon: Norms stay below 1 - `epsilon`. The default is 1e-12, or 1e-14 in two dimensions and with
             `method="distances"`, and 1e-5 with the published method. In float32 it is at least 1e-5.
@@ -88,7 +89,9 @@ class PoincareModel(Model):
             network. By default the model finds out, and the attribute then holds its choice.
         geometry: "poincare", or "euclidean" for a flat baseline.
         method: "tuned" puts a node's ancestors nearest to it. "distances" makes distances stand for path lengths.
-            "published" is the method of Nickel and Kiela (2017).
+            "published" is the method of Nickel and Kiela (2017). "noisy" takes (narrower, broader) pairs, with any
+            counts, as evidence that may be wrong, and finds a hierarchy in them. It never closes or turns the pairs,
+            and refuses `update`, `move`, `remove` and `infer_vector`.
         init: "layout" starts from a layout of a spanning tree or, in a network, from averages over neighbours.
             "random" starts from `init_range`. The default is the first, or the second with the published method. In
             flat space a hierarchy always starts at random, except with `method="distances"`.
@@ -185,7 +188,7 @@ class PoincareModel(Model):
 
         Args:
             epochs: The number of epochs. By default the method picks it. "tuned" takes 5 to 12, by the graph's size
-                and shape, or 24 in a network or in flat space. "distances" takes 20, and "published" 300.
+                and shape, or 24 in a network or in flat space. "distances" takes 20, "noisy" 30, and "published" 300.
             batch_size: Has no effect.
             print_every: Has no effect.
             check_gradients_every: Has no effect.
@@ -325,6 +328,7 @@ class PoincareModel(Model):
         """
         release = read_either_way(relations)
         with self._lock:
+            self._method().check_updatable()
             links = _own_copy(self.oriented(release))
             if not len(links):
                 raise ValueError("there are no relations in this release")
@@ -357,11 +361,12 @@ class PoincareModel(Model):
             ['coyote.n.01']
         """
         with self._lock:
+            self._method().check_updatable()
             (node,) = self._nodes([key])
             if self._state.frozen[node]:
                 refusals.refuse_to_move(self._state, np.array([node]))
             old_links = self.training_relations()
-            links = edits.moved(old_links, self._closed_graph(), node, self._nodes(parents))
+            links = edits.moved(old_links, self._believed_graph(), node, self._nodes(parents))
             return self._update(links, match_keys(old_links, links), retrain)
 
     def remove(self, keys: Keys = (), *, links: Iterable[tuple[Key, Key]] = (), retrain: bool = False) -> Changes:
@@ -380,6 +385,7 @@ class PoincareModel(Model):
             ValueError: One of the links is not a direct link of the model, or `update` would refuse.
         """
         with self._lock:
+            self._method().check_updatable()
             pairs = from_pairs(links)
             if self.turned:
                 pairs = self.oriented(pairs)
@@ -420,9 +426,12 @@ class PoincareModel(Model):
 
     @property
     def hierarchy(self) -> Hierarchy:
-        """Exact answers from the pairs, such as `parents`, `children` and `subtree`. In a network they raise."""
+        """Exact answers from the pairs, such as `parents`, `children` and `subtree`. In a network they raise.
+
+        With `method="noisy"` it is the cleaned hierarchy, which has no cycle and at most three parents for a node.
+        """
         return self._cached(
-            "hierarchy", self._graph_sources(), lambda: Hierarchy(self._state.nodes, self._closed_graph())
+            "hierarchy", self._belief_sources(), lambda: Hierarchy(self.training_relations(), self._believed_graph())
         )
 
     def missing_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
@@ -430,7 +439,8 @@ class PoincareModel(Model):
 
         Where 20 or more nodes of a hierarchy have several parents, a score is the share of the child's relatives that
         have this parent beside another one. Use it to rank, as it is no probability. In other hierarchies it is the
-        probability of `is_a`.
+        probability of `is_a`. With `method="noisy"` the links are those that `hierarchy` lacks, and the score of
+        `is_a` is lowered for a parent that has few children.
 
         In a network the nearest pairs come first, and a score is their `kv.similarity`. In a two-sided network each
         link joins the two sides, so the links of a user are the items to recommend.
@@ -450,6 +460,8 @@ class PoincareModel(Model):
 
     def doubtful_links(self, key: Key | None = None, topn: int = 10) -> list[tuple[Key, Key, float]]:
         """List the direct links that the vectors believe least. They are hints for a person to check.
+
+        With `method="noisy"` they are links of `hierarchy`.
 
         Args:
             key: The child whose links are judged. By default all links are.
@@ -608,12 +620,13 @@ class PoincareModel(Model):
             raise ValueError("there are no relations to train on: all have the weight 0")
         return graph
 
-    def _closed_graph(self) -> Graph:
-        """Return the graph with its closure, even if the method does without."""
-        graph = self.training_graph()
-        if self.closure and graph.is_hierarchy and not graph.is_closed:
-            return build_graph(self.training_relations(), self.closure, self.closure_limit)
-        return graph
+    def _belief_sources(self) -> object:
+        picked = self.kv.links  # compared by its id, as it holds arrays, and kept so that the id is not used again
+        return self._graph_sources(), self._state.passes, id(picked), picked
+
+    def _believed_graph(self) -> Graph:
+        method = self._method()
+        return method.believed_graph(self._state, self._graph(method))
 
     def _nodes(self, keys: Keys) -> list[int]:
         """Return the node of each key. It is the key's row, unless the user has sorted the vectors or added to them."""
@@ -631,6 +644,8 @@ class PoincareModel(Model):
     def _start(self, relations: Relations) -> None:
         """Find out what the pairs are, choose the arguments that were left open, and start every vector."""
         arguments = self._given_arguments()
+        if arguments.directed is None and not method_class(arguments.method).detects_kind:
+            arguments.directed = relations.claim is not Claim.NETWORK
         open_names = [name for name in _CHOSEN_ARGUMENTS if getattr(arguments, name) is None]
         decision = decide(relations, arguments.directed)
         arguments.directed = decision.directed
@@ -730,8 +745,10 @@ class PoincareModel(Model):
 
     def _link_judge(self) -> LinkJudge:
         graph = self.training_graph()
-        points = self.kv.vectors[self._state.rows()]
-        return LinkJudge(graph, points, self.kv.required_calibration(), self.kv.space)
+        believed = graph
+        if graph.is_noisy:
+            believed = self._cached("believed graph", self._belief_sources(), self._believed_graph)
+        return LinkJudge(believed, graph.given, self._state)
 
     def _edge_finder(self) -> EdgeFinder:
         if not self._method().is_trained(self._state):

@@ -109,7 +109,7 @@ def disk_caption(scene: Scene, colouring: Colouring, centre: int | None, rescale
 
     if centre is not None:
         sentences.append(f"The view is from {middle}.")
-    elif scene.is_hierarchy:
+    elif scene.is_hierarchy and scene.norms_tell_depth:
         sentences.append("Broad items lie near the middle, and specific ones further out.")
 
     if rescale:

@@ -33,6 +33,7 @@ class Scene:
 
     kv: PoincareKeyedVectors
     graph: Graph
+    norms_tell_depth: bool = True  # those of noisy pairs do not
 
     @classmethod
     def from_vectors(cls, kv: object, relations: object, directed: bool | None) -> "Scene":
@@ -54,7 +55,8 @@ class Scene:
         drawn_vectors.check_points()
 
         unweighted = Relations(links.nodes, links.pairs)
-        return cls(drawn_vectors, build_graph(unweighted, closure=False, directed=decision.directed))
+        graph = build_graph(unweighted, closure=False, directed=decision.directed)
+        return cls(drawn_vectors, graph, norms_tell_depth=not all_vectors.has_evidence())
 
     def seen_from(self, centre: int) -> "Scene":
         """Return the scene with a spanning tree in which the centre's subtree holds all its descendants."""

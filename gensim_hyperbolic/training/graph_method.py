@@ -7,7 +7,7 @@ from functools import partial
 from typing import ClassVar, Generic, TypeVar
 
 from ..core.aliases import BoolArray, FloatArray, IntArray
-from ..core.graph import Graph
+from ..core.graph import Graph, build_graph
 from ..core.relations import Relations
 from ..core.search import NO_ROW
 from ..core.spaces import Space
@@ -65,6 +65,7 @@ class GraphMethod(ABC, Generic[MethodsGraph]):
     """
 
     scored_nodes: ClassVar[int]  # the size of a sample for `score_nodes`
+    detects_kind: ClassVar[bool] = True  # or else the pairs are taken to have the child first, whatever their shape
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -129,6 +130,12 @@ class GraphMethod(ABC, Generic[MethodsGraph]):
         """Have the probabilities fitted again when they are next needed."""
         state.kv.calibration = partial(self.calibrate, state, graph)
 
+    def believed_graph(self, state: State, graph: MethodsGraph) -> Graph:
+        """Return the links that the model takes to be true, with their closure even if the method does without."""
+        if self.settings.closure and graph.is_hierarchy and not graph.is_closed:
+            return build_graph(state.required_links(), limit=self.settings.closure_limit)
+        return graph
+
     @abstractmethod
     def score_nodes(self, state: State, graph: MethodsGraph, nodes: IntArray) -> NodeScores:
         """Return how well each of these nodes fits."""
@@ -142,6 +149,9 @@ class GraphMethod(ABC, Generic[MethodsGraph]):
         return None
 
     # Updating
+
+    def check_updatable(self) -> None:
+        """Raise `ValueError` if the method cannot change some nodes and keep the rest."""
 
     @abstractmethod
     def is_trained(self, state: State) -> bool:

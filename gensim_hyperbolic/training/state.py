@@ -1,5 +1,6 @@
 """The one record of what a model was given and has learnt. All else is derived from it and from the arguments."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.adjacency import Adjacency
-from ..core.aliases import BoolArray, IntArray
+from ..core.aliases import BoolArray, FloatArray, IntArray
 from ..core.graph import Graph
 from ..core.keys import Key
 from ..core.relations import Relations
@@ -16,6 +17,7 @@ from ..keyedvectors.known_links import KnownLinks
 
 Number = TypeVar("Number", bound=np.generic)
 _LINK_FIELDS = ("nodes", "pairs", "weights", "lengths", "definitions")  # the names are saved with `kv`
+_SCORED_AT_ONCE = 1 << 15  # pairs; this bounds the memory for the copies of their points
 _FIT_PREFIX = "trained_"  # a saved file has a field for each measure of fit, such as trained_map
 
 
@@ -81,6 +83,26 @@ class State:
         by_row = np.zeros(len(self.kv), np.int32)
         by_row[self.rows()] = 1 + components
         self.kv.components = by_row
+
+    def mark_evidence_nodes(self) -> None:
+        """Tell the vectors which node of their evidence each key is."""
+        by_row = np.zeros(len(self.kv), np.int32)
+        by_row[self.rows()] = 1 + np.arange(len(self.nodes))
+        self.kv.evidence_nodes = by_row
+
+    def link_scorer(self) -> Callable[[IntArray, IntArray], FloatArray]:
+        """Return a function that gives `is_a` for pairs of nodes, or raise if the vectors have no probabilities."""
+        self.kv.required_calibration()
+        rows = self.rows()
+
+        def score(children: IntArray, parents: IntArray) -> FloatArray:
+            scores = np.empty(len(children))
+            for start in range(0, len(children), _SCORED_AT_ONCE):
+                block = slice(start, start + _SCORED_AT_ONCE)
+                scores[block] = self.kv.is_a_by_row(rows[children[block]], rows[parents[block]])
+            return scores
+
+        return score
 
     def reindexed(self, links: Relations | None, old_of: IntArray | None = None) -> "State":
         """Return the state for other links, with the same `kv`. A new node's rows are blank.

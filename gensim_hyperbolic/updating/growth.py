@@ -52,6 +52,7 @@ def keeping_the_fit(state: State, graph: MethodsGraph, method: GraphMethod[Metho
         return
     state.kv.writable_vectors()[state.rows()[free_nodes]] = free_points
     state.kv.scale = kv_before.scale
+    state.kv.links = kv_before.links
     state.kv.calibration = kv_before.calibration
     vars(state).update(vars(state_before))
     raise ValueError(

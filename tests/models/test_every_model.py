@@ -18,6 +18,8 @@ from gensim_hyperbolic.methods import METHODS
 
 from ..text.topics import SENTENCES
 
+FACT_METHODS = [method for method in METHODS if method != "noisy"]  # that one refuses networks and updates
+
 
 @dataclass
 class Case:
@@ -40,7 +42,7 @@ def text_case(kind, **fixed):
 
 GRAPH_CASES = {
     **{f"{method} {space}": hierarchy_case(method=method, geometry=space) for method in METHODS for space in SPACES},
-    **{f"{method} network": hierarchy_case(method=method, directed=False) for method in METHODS},
+    **{f"{method} network": hierarchy_case(method=method, directed=False) for method in FACT_METHODS},
     "float32": hierarchy_case(dtype=np.float32),
 }
 CASES = {
@@ -220,7 +222,7 @@ def test_a_lack_of_memory_says_how_much_is_needed(case, monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")  # two epochs fit poorly
-@pytest.mark.parametrize("name", GRAPH_CASES)
+@pytest.mark.parametrize("name", [name for name in GRAPH_CASES if not name.startswith("noisy")])
 def test_a_saved_model_follows_a_release_and_infers_a_vector(name, tmp_path):
     model = trained(CASES[name])
     old = model.kv.vectors_for_all(model.kv.index_to_key)

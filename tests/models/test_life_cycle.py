@@ -249,7 +249,7 @@ class LifeCycle(RuleBasedStateMachine):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [method for method in METHODS if method != "noisy"])  # it refuses updates
 def test_any_life_of_a_model(method, monkeypatch):
     monkeypatch.setattr(METHODS[method], "default_epochs", lambda *_: 2)  # the fit is not what is tested here
     monkeypatch.setattr("gensim_hyperbolic.methods.distances.scale._MOST_STEPS", 10)
