@@ -1,7 +1,8 @@
 """Ranks OMIM's diseases for real patients, and tells yeast proteins that interact from those that do not.
 
 The measure's constants were chosen on the patients whose disease has an even number in OMIM, and on every fourth pair
-of proteins. The rest are reported apart.
+of proteins. The rest are reported apart. They were looked at once before the factor for near matches was made to
+depend on the size of a set, so they are not quite unseen.
 """
 
 import copy

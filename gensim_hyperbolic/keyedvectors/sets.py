@@ -161,7 +161,7 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
         sizes. Time and memory grow with the number of pairs.
 
         Args:
-            pairs: A list of (name, name).
+            pairs: A list of (name, name), or an array or a DataFrame of two columns.
 
         Returns:
             An array with a score from 0 to 1 for each pair. It is 0 if one of the sets is empty.
@@ -176,6 +176,8 @@ class BestMatchSimilarity(Saveable, SimilarityABC):
             >>> index.score_pairs([("Ann", "Ann"), ("Ann", "Bo"), ("Ann", "Cy")]).round(2).tolist()
             [1.0, 0.18, 0.02]
         """
+        if hasattr(pairs, "itertuples"):  # a DataFrame would yield its headings
+            pairs = pairs.itertuples(index=False)
         firsts = []
         seconds = []
         for pair in pairs:

@@ -5,6 +5,7 @@ import math
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -102,6 +103,7 @@ def test_sets_go_by_name(model):
     index.num_best = 2
     assert [name for name, _ in index[["collie"]]] == ["Bo", "Ann"]
     assert index.explain(["dog", "oak"], "Ann") == [("dog", "pug", 1), ("oak", "oak", 1)]
+    assert index.score_pairs(pd.DataFrame([("Ann", "Bo")])) == index.score_pairs([("Ann", "Bo")])
     assert index.score_pairs([]).shape == (0,)
 
 

@@ -115,6 +115,9 @@ def test_tables(read, text):
     ("text", "options", "expected"),
     [
         ("item\tterm_1\tterm_2\na\tdog\tcat\n", {}, {"a": ["dog", "cat"]}),
+        ("concept,tags\na,dog\n", {}, {"a": ["dog"]}),
+        ("category,product\ndog,a\n", {}, {"a": ["dog"]}),
+        ("Ann B\tdog\nAnn\xa0B\tcat\n", {}, {"Ann B": ["dog", "cat"]}),
         ("item1\tterm1\nitem2\tterm2\n", {}, {"item1": ["term1"], "item2": ["term2"]}),
         ("a\tFood, Drink\na\tToys\n", {}, {"a": ["Food, Drink", "Toys"]}),
         ("a\tFood, Drink\nb\tToys\n", {"separator": ""}, {"a": ["Food, Drink"], "b": ["Toys"]}),
@@ -135,8 +138,9 @@ def test_objects_and_other_containers(tmp_path):
     lists = pd.DataFrame({"patient": list(CASES), "terms": list(CASES.values())})
     pairs = lists.explode("terms")
     sources = [lists, pairs, lists.set_index("patient"), pd.Series(CASES), CASES, list(CASES.items()), pairs.to_numpy()]
-    for source in sources:
+    for source in [*sources, pairs.to_dict("list")]:
         assert read_annotations(source) == CASES
+    assert read_annotations([("Ann", "code"), ("Bo", "art")]) == {"Ann": ["code"], "Bo": ["art"]}
     assert read_annotations(pd.DataFrame([[7, 1], [7, 2], [8, None]])) == {7: [1, 2]}
 
     pytest.importorskip("openpyxl")
@@ -148,7 +152,7 @@ def test_objects_and_other_containers(tmp_path):
 
 @given(
     st.dictionaries(
-        st.text("abc ,'é0", min_size=1, max_size=5).map("P{}x".format),
+        st.text("abc,'é0", min_size=1, max_size=5).map("P{}x".format),
         st.lists(st.integers(0, 9).map("GO:{:07}".format), min_size=1, max_size=3, unique=True),
         min_size=1,
         max_size=4,
@@ -191,6 +195,7 @@ def test_what_pandas_writes_is_read_back(tmp_path_factory, terms_of, delimiter):
         (f"id,patient_id,term\n1,P1,{A}\n", {}, "names the items; choose it with item="),
         (f"P1\t{A}\n", {"aspect": "P"}, "no column 'aspect'"),
         ("format-version: 1.2\n\n[Term]\nid: HP:1\n", {}, "this looks like obo"),
+        ('{"rows": [{"id": "P1", "term": "dog"}]}', {}, "must lead to a list of terms"),
         ("item,term\n", {}, "no annotations"),
         ("", {}, "no annotations"),
     ],

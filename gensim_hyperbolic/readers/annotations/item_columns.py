@@ -59,7 +59,7 @@ def _find_header(rows: list[list[str]], options: Options) -> list[str] | None:
     choices = [options.get("item"), *options.get("terms", ())]
     chosen = [choice for choice in choices if isinstance(choice, str) and not is_position(choice)]
     for position, cells in enumerate(rows[:TITLE_LIMIT]):
-        if len(cells) - cells.count("") < 2 and not _term_columns(list(map(plain_name, cells))):
+        if len(cells) - cells.count("") < 2 and not any(map(is_term_heading, cells)):
             continue  # a title
         if is_gaf_row(cells) or is_gmt_row(cells):
             return None
@@ -83,7 +83,7 @@ def _is_header(cells: list[str], below: list[list[str]]) -> bool:
     cells_below = {cell for other in below for cell in other}
     if not cells_below.isdisjoint(filled) or not numbered_forms(filled).isdisjoint(numbered_forms(cells_below)):
         return False
-    if _term_columns(list(map(plain_name, cells))) or has_usual_headings(cells):
+    if any(map(is_term_heading, cells)) or has_usual_headings(cells):
         return True
     if not below or len(cells) < len(below[0]):
         return False
@@ -93,6 +93,15 @@ def _is_header(cells: list[str], below: list[list[str]]) -> bool:
 def _holds_ids(column: int, rows: Sequence[Sequence[str]]) -> bool:
     cells = [row[column] for row in rows if column < len(row) and row[column]]
     return bool(cells) and all(map(are_ids, cells))
+
+
+def is_item_heading(cell: str) -> bool:
+    name = plain_name(cell)
+    return bool(_ITEM_ID.fullmatch(name) or _ITEM_LABEL.fullmatch(name))
+
+
+def is_term_heading(cell: str) -> bool:
+    return bool(_term_columns([plain_name(cell)]))
 
 
 def _term_columns(names: Sequence[str]) -> list[int]:
@@ -151,16 +160,22 @@ def _headed_terms(table: Table, item: int | None) -> list[int]:
     if table.width == 2:
         if item is not None:
             return [1 - item]
-        is_first = (
-            columns == [0] and not _holds_ids(1, _first_rows(table)) and not re.match(_VAGUE_TERM_WORDS, names[0])
-        )
-        return [0] if is_first or (columns == [0] and _ITEM_ID.fullmatch(names[1])) else [1]
+        return [0] if _has_terms_first(table) else [1]
     if len({names[column].rstrip("0123456789") for column in columns}) == 1:  # one column, or term1, term2 and so on
         return columns
     with_ids = [column for column in columns if _holds_ids(column, _first_rows(table))]
     if len(with_ids) == 1:  # as of hpo_id and hpo_term
         return with_ids
     raise table.origin.error(f"cannot tell which of {table.listed()} hold terms; choose them with terms= (--terms)")
+
+
+def _has_terms_first(table: Table) -> bool:
+    """Return whether a table of two columns has them the other way round than usual."""
+    first, second = table.header
+    if not is_term_heading(first) or is_term_heading(second):
+        return False
+    rows = _first_rows(table)
+    return is_item_heading(second) or (_holds_ids(0, rows) and not _holds_ids(1, rows))
 
 
 def _item_column(table: Table, others: list[int]) -> int:

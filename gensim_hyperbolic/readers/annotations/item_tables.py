@@ -1,5 +1,6 @@
 """Reads annotations from a `Table`, whichever container gave it."""
 
+import functools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -48,7 +49,7 @@ def _records(table: Table, columns: Columns, options: Options) -> Iterator[Recor
         column_of["label"] = columns.label
 
     rows = list(_whole_rows(table, columns, [*used, *column_of.values()]))
-    items = [_item(table, place, cells[columns.item]) for place, cells in rows]
+    items = _spelt_alike([_item(table, place, cells[columns.item]) for place, cells in rows])
     term_cells = [_term_cells(cells, columns) for _, cells in rows]
     texts = list(dict.fromkeys(cell.strip() for cells in term_cells for cell in cells if isinstance(cell, str)))
     separator = options.get("separator")
@@ -57,16 +58,13 @@ def _records(table: Table, columns: Columns, options: Options) -> Iterator[Recor
         is_plural = re.search(r"([^si]s|list)$", heading) is not None
         separator = find_separator(table.origin, texts, len(set(items)) < len(items), is_plural)
     empty_texts = _marks_for_nothing(texts)
-    digits_of = {}
-    if all(isinstance(item, str) for item in items):
-        digits_of = whole_column(set(map(str, items)))
+    split = functools.cache(functools.partial(split_terms, separator=separator))
 
     for (place, cells), item, own_cells in zip(rows, items, term_cells, strict=True):
-        terms = [term for cell in own_cells for term in split_terms(cell, separator) if term not in empty_texts]
+        terms = [term for cell in own_cells for term in split(cell) if term not in empty_texts]
         _refuse_errors(table, place, terms)
         notes = {name: str(tidy(cells[column])) for name, column in column_of.items()}
-        name = digits_of.get(str(item), item)
-        yield Record(place, name, terms, notes.get("label", ""), notes.get("aspect"), _denial(table, place, notes))
+        yield Record(place, item, terms, notes.get("label", ""), notes.get("aspect"), _denial(table, place, notes))
 
 
 def _whole_rows(table: Table, columns: Columns, wanted: list[int]) -> Iterator[Row]:
@@ -85,6 +83,8 @@ def _whole_rows(table: Table, columns: Columns, wanted: list[int]) -> Iterator[R
             raise table.origin.error(message, place)
         elif is_too_long:
             advice = f"put quotes around a cell with a {table.delimiter_name} in it"
+            if not table.header:
+                advice += ", or set format='lists' (--format) if all cells after the first are terms"
             raise table.origin.error(f"expected {width} cells but found {len(cells)}; {advice}", place)
         else:
             yield place, [*cells, *[""] * (width - len(cells))]
@@ -106,6 +106,17 @@ def _item(table: Table, place: int, cell: Cell) -> Key:
         message = f"the name {brief(item)} seems to end in a term; set delimiter= (--delimiter) to what follows a name"
         raise table.origin.error(message, place)
     return item
+
+
+def _spelt_alike(items: list[Key]) -> list[Key]:
+    """Write whole numbers without `.0`, and give names that differ only in their spaces the first spelling."""
+    names = [item for item in dict.fromkeys(items) if isinstance(item, str)]
+    digits_of = whole_column(names)
+    first_spellings: dict[str, str] = {}
+    spelling_of: dict[Key, Key] = {}
+    for name in names:
+        spelling_of[name] = first_spellings.setdefault(" ".join(name.split()), digits_of.get(name, name))
+    return [spelling_of.get(item, item) for item in items]
 
 
 def _refuse_errors(table: Table, place: int, keys: Sequence[Key]) -> None:

@@ -19,12 +19,12 @@ from ..containers.grid import grid_table
 from ..containers.table import Cell, Table, file_cell, own_cell
 from ..containers.workbook import read_sheets
 from ..formats import file_format
-from ..objects import table_of
+from ..objects import holds_mapping, table_of
 from ..options import as_list
 from ..origin import Options, Origin, both_names
 from ..text import NoSuchFile, TextFile, is_content, open_text
 from . import standards
-from .item_columns import with_header
+from .item_columns import is_item_heading, is_term_heading, with_header
 from .item_tables import read_table
 from .records import Annotations, Records, gather, left_out_note
 
@@ -194,14 +194,29 @@ def _table_of_objects(origin: Origin, source: object, options: Options, as_cell:
     if isinstance(source, bytes) or not isinstance(source, Iterable):
         raise ValueError(f"annotations must be a file's path or a table, not {brief(source)}")
     if isinstance(source, Mapping):
-        if any(isinstance(terms, Mapping) for terms in source.values()):
+        if any(map(holds_mapping, source.values())):
             raise origin.error("each name must lead to a list of terms, and not to a mapping")
         rows: list[Any] = list(source.items())
-        options = {"header": False}
+        if _is_by_columns(source):
+            rows = [list(source), *zip(*source.values(), strict=True)]
+        options = {**options, "header": _is_by_columns(source)}
     elif isinstance(source, Set):
         rows = sorted(source, key=repr)
     else:
         rows = source.tolist() if isinstance(source, np.ndarray) else list(source)
     if not rows:
         raise origin.error("there are no annotations in it")
+    if not options.keys() & {"header", "item", "terms"}:  # a program's rows start with no header of unknown words
+        first_cells = [cell for cell in as_list(rows[0]) if isinstance(cell, str)]
+        if not any(map(is_item_heading, first_cells)):
+            options = {**options, "header": False}
     return with_header(lambda layout: table_of(origin, rows, layout, as_cell), options)
+
+
+def _is_by_columns(source: Mapping[Any, Any]) -> bool:
+    """Return whether a mapping is a table, with a list of cells under each heading."""
+    if not all(isinstance(cells, list) for cells in source.values()):
+        return False
+    headings = list(map(str, source))
+    has_headings = any(map(is_item_heading, headings)) and any(map(is_term_heading, headings))
+    return has_headings and len(set(map(len, source.values()))) == 1
