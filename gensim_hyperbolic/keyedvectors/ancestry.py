@@ -33,7 +33,7 @@ def _shows_hierarchy(kv: PoincareKeyedVectors) -> bool:
     if kv.links is not None and not len(kv.links.parents):
         return False
     if kv.calibration is not None:
-        return kv.calibration.directed
+        return kv.calibration.directed and not kv.has_evidence()  # noisy pairs do not train the norms to tell it
     return not kv.space.is_flat
 
 

@@ -98,6 +98,13 @@ def test_a_network_has_no_ancestors():
     assert not any(ancestors(kv).values())
 
 
+def test_the_norms_of_noisy_vectors_give_no_ancestors(monkeypatch):
+    monkeypatch.setattr("gensim_hyperbolic.keyedvectors.ancestry._LEAST_PROBABILITY", -1)  # believe any near point
+    kv = PoincareModel(PETS, size=5, method="noisy").train().kv
+    kv.links = None
+    assert not any(ancestors(kv).values())
+
+
 @pytest.mark.parametrize("array", [[1], [1, 0], [1, 0, 2], [1, 0, -1], [1, -1, 1], [-2, 3, 0]])
 def test_damaged_links_are_refused(array):
     with pytest.raises(ValueError, match="damaged"):
