@@ -162,6 +162,15 @@ LATER_KINDS = {
         lambda: labelled().kv,
         lambda kv: {kv.labels[key]: kv.is_a("pug", key) for key in kv.index_to_key},
     ),
+    "named-sets.index": (
+        lambda: BestMatchSimilarity({"home": ["pug", "cat"], "wild": ["owl", "whale"]}, labelled().kv, num_best=2),
+        lambda index: dict(index[["Poodle", "bird"]]),
+    ),
+    "noisy.model": (
+        lambda: graph([*TREE, *TREE, ("animal", "dog")], method="noisy").train(),
+        lambda model: {key: model.kv.is_a("pug", key) for key in model.kv.index_to_key},
+    ),
+    "whitened.kv": (lambda: words(HyperbolicWord2Vec).wv, lambda kv: dict(kv.most_similar("dog"))),
     "parts.safetensors": (two_parts, path_lengths),
 }
 
