@@ -8,8 +8,6 @@ depend on the size of a set, so they are not quite unseen.
 import copy
 import csv
 import gzip
-import tempfile
-import zipfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -150,8 +148,7 @@ def read_protein_pairs(path: Path, proteins: Sets) -> tuple[Pairs, BoolArray]:
 
 
 def measure_proteins(folder: Path) -> None:
-    with tempfile.TemporaryDirectory() as scratch, zipfile.ZipFile(folder / "go-basic.zip") as archive:
-        relations = read_relations(archive.extract("go-basic.obo", scratch), relations=["is_a", "part_of"])
+    relations = read_relations(folder / "go-basic.zip", relations=["is_a", "part_of"])
     model = PoincareModel(relations, size=10).train()
     proteins = read_annotations(folder / "goa_yeast.gaf.gz")
     pairs, interacts = read_protein_pairs(folder / "PPI_SC1.csv.gz", proteins)
