@@ -57,7 +57,15 @@ def published_step(trainer: SgdTrainer) -> Step:
 
     def step(nodes: IntArray) -> None:
         kernels.active.sgd_steps(
-            trainer.batches[0], trainer.points, nodes, 0, settings.negative, settings.alpha, settings.max_norm, 0
+            trainer.batches[0],
+            trainer.points,
+            nodes,
+            first_free=0,
+            candidates=trainer.all_nodes,
+            draws=settings.negative,
+            rate=settings.alpha,
+            max_norm=settings.max_norm,
+            seed=0,
         )
 
     return step

@@ -1,4 +1,4 @@
-# The published method: Riemannian SGD with uniform negatives, one step for each node and all its ancestors.
+# The published method: Riemannian SGD on a softmax, with one step for each node and all its ancestors.
 
 cdef double MAX_STEP = 0.5  # as a distance; a straight step is near the geodesic only while it is short
 
@@ -71,13 +71,13 @@ cdef inline void prefetch_next_nodes(Batch batch, const int32_t* nodes) noexcept
 
 
 def sgd_steps(
-    Batch batch, double[:, ::1] points, const int32_t[::1] nodes, int32_t first_free, Py_ssize_t draws,
-    double rate, double max_norm, uint64_t seed,
+    Batch batch, double[:, ::1] points, const int32_t[::1] nodes, int32_t first_free,
+    const int32_t[::1] candidates, Py_ssize_t draws, double rate, double max_norm, uint64_t seed,
 ):
     """Take one step for each of `nodes`, with `draws` negatives, and return the loss.
 
-    Only the points from `first_free` on move. Each member moves at once, and the node moves last, against the sum of
-    its gradients.
+    Each negative is a random entry of `candidates`, so a node that is listed often is drawn often. Only the points
+    from `first_free` on move. Each member moves at once, and the node moves last, against the sum of its gradients.
     """
     cdef Py_ssize_t i, j, place
     cdef int32_t node
@@ -99,7 +99,7 @@ def sgd_steps(
             batch.start(node)
             state = random_stream(seed, node)
             for j in range(draws):
-                batch.active[j] = random_below(&state, points.shape[0])
+                batch.active[j] = candidates[random_below(&state, candidates.shape[0])]
             batch.add_negatives(&batch.active[0], draws, points.shape[0])
             batch.measure()
             if batch.squared_euclidean:

@@ -18,6 +18,7 @@ NO_CHILDREN = Adjacency(np.zeros(COUNT + 1, np.int64), np.empty(0, np.int32))
 ROLES = np.array([3, 2, 0, 3, 2], np.uint8)
 NO_RELATIVES = np.empty(0, np.int32)
 NODE = np.zeros(1, np.int32)
+ALL_NODES = np.arange(COUNT, dtype=np.int32)
 NODE_WEIGHT = 1e6  # so that no derivative is small enough to be skipped
 
 
@@ -153,7 +154,7 @@ def test_sgd_steps_against_the_riemannian_gradient(kernels, seed, size, space, f
     points = padded_rows(vectors, space.is_flat)
     batch = make_batch(kernels, points)
     batch.squared_euclidean = space.is_flat
-    loss = kernels.sgd_steps(batch, points, NODE, first_free, 8, rate, 1 - 1e-5, seed)
+    loss = kernels.sgd_steps(batch, points, NODE, first_free, ALL_NODES, 8, rate, 1 - 1e-5, seed)
     members = batch.last_members()
 
     def expected(at):
@@ -168,9 +169,24 @@ def test_sgd_steps_against_the_riemannian_gradient(kernels, seed, size, space, f
     np.testing.assert_allclose(points[:, -1], padded_rows(points[:, :size], space.is_flat)[:, -1])
 
 
+def test_sgd_draws_a_stranger_as_often_as_it_is_listed(kernels):
+    points = padded_rows(reference.ball_points(0, COUNT, 3), is_flat=False)
+    batch = make_batch(kernels, points)
+    candidates = np.int32([0, 1, 7, 9, 9, 9])  # the node itself, an ancestor, and two strangers
+    negatives = []
+    for seed in range(2000):
+        kernels.sgd_steps(batch, points, NODE, 0, candidates, 1, 0, 1 - 1e-5, seed)
+        negatives.extend(batch.last_members()[len(ROW) :])
+    expected = np.zeros(COUNT)
+    expected[7] = 1 / 6
+    expected[9] = 3 / 6
+    assert set(negatives) == {7, 9}
+    np.testing.assert_allclose(np.bincount(negatives, minlength=COUNT) / 2000, expected, atol=0.04)
+
+
 def test_sgd_keeps_points_within_the_rim_at_any_rate(kernels):
     points = padded_rows(reference.ball_points(0, COUNT, 3, widest=2.5), is_flat=False)
     batch = make_batch(kernels, points)
     for seed in range(200):
-        kernels.sgd_steps(batch, points, NODE, 0, 8, 1e9, 0.9, seed)
+        kernels.sgd_steps(batch, points, NODE, 0, ALL_NODES, 8, 1e9, 0.9, seed)
     assert np.linalg.norm(points[:, :3], axis=1).max() == pytest.approx(0.9)

@@ -47,7 +47,13 @@ def test_neighbours_read_from_the_parent_upward(mammal_model):
 def test_the_published_method(mammals):
     model = PoincareModel(mammals, size=5, method="published")
     assert model.kv.norms.max() < 0.01
-    assert precision(model.train()) >= 0.92
+    assert precision(model.train()) >= 0.945
+
+
+def test_the_published_burn_in_keeps_subtrees_from_tangling():
+    animals = list(wordnet.relations("animal.n.01"))
+    model = PoincareModel(animals, size=10, method="published").train(100)
+    assert precision(model) >= 0.9  # uniform negatives in the burn-in give 0.85
 
 
 def test_flat_space_needs_many_more_dimensions(mammals):

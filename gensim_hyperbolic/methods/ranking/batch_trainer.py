@@ -70,9 +70,12 @@ class BatchTrainer(Trainer):
         if self.state.burnt_in:
             return
         for epoch in range(1, self.settings.burn_in + 1):
-            loss = self.epoch(pool, self.settings.burn_in_alpha, start=0, stop=0)
+            loss = self.burn_in_epoch(pool)
             logger.debug("burn-in epoch %d of %d: loss %.4g", epoch, self.settings.burn_in, loss)
         self.state.burnt_in = True
+
+    def burn_in_epoch(self, pool: ThreadPool) -> float:
+        return self.epoch(pool, self.settings.burn_in_alpha, start=0, stop=0)
 
     def write_back(self) -> None:
         kv = self.state.kv
