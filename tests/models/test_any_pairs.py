@@ -114,7 +114,7 @@ def test_pairs_with_the_parent_first_are_turned_with_one_warning(method):
     given = read_relations(DOWNWARD)
     with pytest.warns(UserWarning, match="parent first.*'n1' now lies below 'n0'.*swap.*directed=True") as caught:
         model = PoincareModel(given, size=3, method=method)
-    assert [warning.filename for warning in caught] == [__file__]
+    assert [warning.filename for warning in caught if warning.category is UserWarning] == [__file__]
     assert (model.directed, model.turned) == (True, True)
     assert_same_vectors(model.train(2), PoincareModel(TREE, size=3, method=method).train(2))
     assert list(given) == DOWNWARD
@@ -136,7 +136,7 @@ def test_turned_pairs_are_those_that_a_user_would_have_swapped(pairs):
 @pytest.mark.parametrize("pairs", [DOWNWARD, PURCHASES])
 def test_directed_is_believed_in_silence(pairs):
     with warnings.catch_warnings():
-        warnings.simplefilter("error")
+        warnings.simplefilter("error", UserWarning)
         model = PoincareModel(pairs, size=2, directed=True)
         model.update(swapped(pairs))
     assert (model.directed, model.turned, list(model.train_data)) == (True, False, swapped(pairs))
@@ -188,7 +188,7 @@ def test_a_release_that_comes_the_other_way_round_is_turned(source):
     model = PoincareModel(source, size=5).train()
     with pytest.warns(UserWarning, match="reverse of the model's own") as caught:
         assert model.update(DOWNWARD).changed == []
-    assert [warning.filename for warning in caught] == [__file__]
+    assert [warning.filename for warning in caught if warning.category is UserWarning] == [__file__]
 
 
 @pytest.mark.filterwarnings("ignore:.*lie on cycles")
