@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from .containers.table import Table
-from .headers import CHILDREN_WORDS, is_heading, is_number, plain_name, subject_of
+from .headers import CHILDREN_WORDS, is_heading, is_number, numbered_forms, plain_name, subject_of
 from .origin import Options, Origin
 from .shapes.codes import are_codes
 from .shapes.columns import counts_rows, look
@@ -40,6 +40,11 @@ class _Columns:
 
     def is_numeric(self, column: int) -> bool:
         return all(map(is_number, self.filled[column][1:]))  # the first may be an unknown heading
+
+    def is_numbered_level(self, column: int) -> bool:
+        """Return whether three or more headings, this one among them, differ only in a number."""
+        form = numbered_forms([self.headings[column]])
+        return bool(form) and sum(numbered_forms([heading]) == form for heading in self.headings) > 2
 
     def ids_beside(self, taken: list[int]) -> Options:
         """Return the option for a column that gives each row an id."""
@@ -97,12 +102,13 @@ def _children(columns: _Columns) -> Iterator[Options]:
 def _links(columns: _Columns) -> Iterator[Options]:
     """One column holds the keys to which another refers. There is a root, which a column of quantities would lack."""
     keys_in = {column: _keys_in(columns.distinct[column]) for column in columns.used}
+    numbered_levels = {at for at in columns.used if columns.is_numbered_level(at)}
     held_by = {}
     for child, parent in itertools.permutations(columns.used, 2):
         children = columns.distinct[child]
-        is_quantity = is_heading(columns.headings[parent], "number", "label")
+        is_other = is_heading(columns.headings[parent], "number", "label") or {child, parent} <= numbered_levels
         are_ids = len(children) >= _MOSTLY * len(columns.rows) or not columns.is_numeric(child)
-        if is_quantity or not are_ids or len(keys_in[parent]) > len(children) + 1 or not keys_in[parent] & children:
+        if is_other or not are_ids or len(keys_in[parent]) > len(children) + 1 or not keys_in[parent] & children:
             continue
         above = [cell for own, cell in zip(columns.cells[child], columns.cells[parent], strict=True) if cell != own]
         parents = _keys_in(set(above))
@@ -161,6 +167,7 @@ def _own_cells(columns: _Columns) -> Iterator[Options]:
 
 def _headed_levels(columns: _Columns) -> Iterator[Options]:
     levels = [at for at in columns.used if is_heading(subject_of(columns.headings[at]), "level")]
+    levels = levels or [at for at in columns.used if columns.is_numbered_level(at) and not columns.is_numeric(at)]
     levels = [at for at in levels if columns.headings[at].lower() != "level" or not columns.is_numeric(at)]  # a depth
     best_first = sorted(levels, key=lambda at: _rank_as_key(columns.headings[at]))
     by_subject = {subject_of(columns.headings[at]).casefold(): at for at in reversed(best_first)}
@@ -219,7 +226,8 @@ def _narrowing(columns: _Columns, levels: list[int], candidates: list[int]) -> l
         divides = len(paths) > len(_distinct_paths(columns, levels + found))
         if not divides and is_heading(columns.headings[column], "label"):
             break
-        if sum(path[-1] != "" for path in paths) > 2 * len(columns.distinct[column]):
+        may_be_a_fact = columns.table.header or not found  # a run without headings is seldom followed by other text
+        if may_be_a_fact and sum(path[-1] != "" for path in paths) > 2 * len(columns.distinct[column]):
             break
         found.append(column)
     return found

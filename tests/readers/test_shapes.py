@@ -214,6 +214,7 @@ def test_refusals(refusal, content, options, message):
         ("Sector,Sector id,Class,Class id\nA,1,b,11\nA,1,c,12\n", {"levels": ["Sector id", "Class id"]}),
         ("K,crafts,K1,weaving\nK,crafts,K2,carving\nL,art,L1,oil\n", {"levels": [0, 2]}),
         ("id,children\na,b|c\nb,d\nc,\nd,\n", {"children": "children", "separator": "|"}),
+        ("Stufe 1,Stufe 2,Stufe 3\nA,b,x\nA,x,y\nB,b,x\nB,y,x\n", {"levels": ["Stufe 1", "Stufe 2", "Stufe 3"]}),
         ("A,b,c\nb,d,e,f\nc,g\n", {"format": "adjacency"}),
     ],
 )
