@@ -36,7 +36,7 @@ def measure_pair(name: str, old: Relations, new: Relations) -> None:
         f"{changes.kept:,}",
         f"{reconstruction(new, afresh.kv)[1]:.4f}",
         f"{reconstruction(new, model.kv)[1]:.4f}",
-        f"{reconstruction(of_moved, model.kv, closure=False)[1]:.4f}",
+        f"{reconstruction(of_moved, model.kv, closure=False, directed=True)[1]:.4f}",
         f"{is_believed.mean():.1%}",
         f"{update_seconds:.2f} / {fresh_seconds:.2f} = {update_seconds / fresh_seconds:.2f}",
     )
