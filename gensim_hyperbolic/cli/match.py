@@ -17,9 +17,10 @@ from ..keyedvectors.names import Resolver
 from ..keyedvectors.sets import BestSets
 from ..placing import sheets
 from ..readers.annotations import Annotations, read_annotations
-from ..readers.annotations.opening import ANNOTATION_FORMATS, checked_options, open_annotations
+from ..readers.annotations.opening import ANNOTATION_FORMATS, checked_options
 from ..readers.annotations.queries import read_queries, typed_terms
 from ..readers.annotations.records import left_out_note
+from ..readers.text import open_text
 from . import inputs
 from .console import print_facts, printable, say
 from .outputs import check_output
@@ -150,7 +151,7 @@ def _queries(arguments: argparse.Namespace, is_term: Callable[[Key], bool]) -> M
     options = _reader_options(arguments, "queries_")
     encoding = options.pop("encoding", "utf-8")
     try:
-        with open_annotations(arguments.queries, encoding) as text:
+        with open_text(arguments.queries, encoding) as text:
             queries = read_queries(text, checked_options(**options), is_term)
     except ValueError as error:  # the reader's advice names the flags for the annotations
         raise ValueError(str(error).replace("(--", "(--queries-")) from None

@@ -1,16 +1,14 @@
 """`read_annotations`, which picks the container for a source."""
 
-import contextlib
 import functools
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
 
-from ...core.aliases import FilePath
 from ...core.checks import brief, flag, one_of
 from ..containers.delimited import delimited_table
 from ..containers.documents import load_json
@@ -22,7 +20,7 @@ from ..formats import file_format
 from ..objects import holds_mapping, table_of
 from ..options import as_list
 from ..origin import Options, Origin, both_names
-from ..text import NoSuchFile, TextFile, is_content, open_text
+from ..text import TextFile, is_content, open_text
 from . import standards
 from .item_columns import is_item_heading, is_term_heading, with_header
 from .item_tables import read_table
@@ -95,20 +93,10 @@ def read_annotations(
     aspects = None if aspect is None else list(map(str, as_list(aspect)))
     if not isinstance(source, str | os.PathLike):
         return gather(_object_records(source, options), aspects)
-    with open_annotations(source, encoding) as text:
+    with open_text(source, encoding) as text:
         annotations = gather(file_records(text, options), aspects)
     logger.info("%s: read the terms of %d items%s", text.name, len(annotations), left_out_note(annotations))
     return annotations
-
-
-@contextlib.contextmanager
-def open_annotations(path: FilePath, encoding: str) -> Iterator[TextFile]:
-    """Do `open_text`, without its advice on relations."""
-    try:
-        with open_text(path, encoding) as text:
-            yield text
-    except NoSuchFile as error:
-        raise NoSuchFile(str(error).partition("; relations are")[0]) from None
 
 
 def checked_options(**arguments: object) -> Options:

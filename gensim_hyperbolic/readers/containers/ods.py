@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from .sheet_cells import UNCOMPUTED, Budget, Merged, Row, fill_merged, number_text, put
+from .table import check_width
 
-COLUMN_LIMIT = 20_000
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
 _STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -67,8 +67,7 @@ class OdsBook:
             text = _text(cell).strip()
             if not text:
                 continue
-            if end > COLUMN_LIMIT:
-                raise self._budget.origin.error(f"a table may have at most {COLUMN_LIMIT:,} columns")
+            check_width(self._budget.origin, end)
             for column in range(start, end):
                 put(cells, column, text)
             height = _count(cell, _TABLE + "number-rows-spanned")

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from ..origin import Origin
 from ..text import SIZE_LIMIT
+from .table import EXACT_FLOATS
 
 # A few bytes of a workbook can place a cell far away, or repeat it, so the size of the file bounds nothing.
 CELL_LIMIT = 50_000_000
 ROW_LIMIT = 5_000_000
 UNCOMPUTED = "#UNCOMPUTED!"  # stands for a formula whose result the file does not hold
 
-_EXACT_BELOW = 2**53
 _CODE = re.compile(r"[A-Za-z:_-]*\d+(?:[-./ ]\d+)*")
 _AMOUNT = re.compile(r"(?:0|[1-9]\d*)\.0+|[1-9]\d{0,2}(?:[. ]\d{3})+")  # 12.00 or 12 000
 
@@ -29,7 +29,7 @@ class Merged(NamedTuple):
 
 def number_text(number: float, shown: str) -> str:
     """Return a number as the sheet shows it if that is a code, such as 011 or 1.10, and otherwise in full."""
-    if not 0 <= number < _EXACT_BELOW or not _CODE.fullmatch(shown):
+    if not 0 <= number < EXACT_FLOATS or not _CODE.fullmatch(shown):
         return _in_full(number)
     is_rounded = _significant_digits(shown) != _significant_digits(_in_full(number))
     is_amount = number.is_integer() and _AMOUNT.fullmatch(shown)
@@ -39,7 +39,7 @@ def number_text(number: float, shown: str) -> str:
 
 
 def _in_full(number: float) -> str:
-    if number.is_integer() and abs(number) < _EXACT_BELOW:
+    if number.is_integer() and abs(number) < EXACT_FLOATS:
         return str(int(number))
     return repr(number)
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from ...core.checks import brief
+from ..headers import plain_name
 from ..origin import Origin
 from ..text import SIZE_LIMIT, TextFile
 from .ods import OdsBook
@@ -80,12 +80,8 @@ def _position(file: TextFile, names: list[str], choice: str | int) -> int:
         return names.index(str(choice))
     if isinstance(choice, str):
         for position, name in enumerate(names):
-            if _letters(name) == _letters(choice) != "":
+            if plain_name(name) == plain_name(choice) != "":
                 return position
     if str(choice) in map(str, range(len(names))):
         return int(choice)
     raise file.error(f"sheet= (--sheet) is {brief(choice)}, but the sheets are {', '.join(map(brief, names[:20]))}")
-
-
-def _letters(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
