@@ -13,20 +13,6 @@ cdef enum:  # a row of `moments` holds Adam's mean of the gradient row, and afte
     GATHERED_WEIGHT  # the weight in those two means so far, 1 - beta2^steps
 
 
-cdef inline void collect_gradients(double[:, :, ::1] gradients, Py_ssize_t owner, int32_t node) noexcept nogil:
-    """Move every worker's gradient of a node into the row of the worker `owner`."""
-    cdef Py_ssize_t worker, k
-    cdef double* row
-    cdef Py_ssize_t stride = gradients.shape[2]
-    for worker in range(gradients.shape[0]):
-        row = &gradients[worker, node, 0]
-        # Most rows of other workers are empty, and writing them would take them out of those workers' caches.
-        if worker != owner and (row[stride - 1] != 0 or dot(row, row, stride) != 0):
-            for k in range(stride):
-                gradients[owner, node, k] += row[k]
-                row[k] = 0
-
-
 cdef inline double update_moments(
     const double* adam, float* moment, double* gradient, Py_ssize_t stride
 ) noexcept nogil:
@@ -64,13 +50,13 @@ cdef inline double to_polar(double* point, double* gradient, Py_ssize_t stride) 
 
 
 def descend(
-    double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] moments, int32_t first, int32_t stop,
-    double angular_rate, const double[::1] adam, Py_ssize_t owner, const int32_t[::1] parents,
+    double[:, ::1] points, double[:, ::1] gradients, float[:, ::1] moments, int32_t first, int32_t stop,
+    double angular_rate, const double[::1] adam, const int32_t[::1] parents,
     double radial_rate, double offset_weight, const double[::1] min_apertures, const float[::1] step_scales,
 ):
-    """Move the nodes from `first` to `stop` against the sum of all workers' gradients, and zero those.
+    """Move the nodes from `first` to `stop` against their gradients, and zero those.
 
-    `owner` is the worker that calls. Among the nodes, parents must come before their children.
+    Among the nodes, parents must come before their children.
 
     A node takes two steps. Its radius follows its own gradient. Its direction turns against the gradient of its whole
     subtree, and the subtree turns with it. The unit of that turn is, up to a limit of 1,
@@ -94,9 +80,8 @@ def descend(
         # this call holds the parent's aperture in its own place of `apertures` for now, and a root holds 1.
         for node in range(first, stop):
             point = &points[node, 0]
-            gradient = &gradients[owner, node, 0]
+            gradient = &gradients[node, 0]
             parent = parents[node]
-            collect_gradients(gradients, owner, node)
             aperture = to_polar(point, gradient, stride)
             squared_unit = aperture * aperture
             apertures[node - first] = 1
@@ -111,12 +96,12 @@ def descend(
         # Sum the gradients by direction over each subtree.
         for node in range(stop - 1, first - 1, -1):
             if parents[node] >= first:
-                blend(&gradients[owner, parents[node], 0], 1, &gradients[owner, node, 0], 1, stride)
+                blend(&gradients[parents[node], 0], 1, &gradients[node, 0], 1, stride)
 
         # Step each node after its parent.
         for node in range(first, stop):
             point = &points[node, 0]
-            gradient = &gradients[owner, node, 0]
+            gradient = &gradients[node, 0]
             parent = parents[node]
             moment = &moments[node, 0]
             unit = turn_units[node - first]
@@ -137,15 +122,15 @@ def descend(
             divisor = sqrt(moment[stride + TURN_SQUARE] * correction) + adam[EPSILON]
             scale(gradient, -angular_rate * unit / divisor, stride)
             if parent >= first:
-                blend(gradient, 1, &gradients[owner, parent, 0], 1, stride)
+                blend(gradient, 1, &gradients[parent, 0], 1, stride)
             blend(point, 1, gradient, 1, stride)
             to_point(point, apertures[node - first], stride)
-        memset(&gradients[owner, first, 0], 0, (stop - first) * stride * sizeof(double))
+        memset(&gradients[first, 0], 0, (stop - first) * stride * sizeof(double))
 
 
 def descend_flat(
-    double[:, ::1] points, double[:, :, ::1] gradients, float[:, ::1] moments, int32_t first, int32_t stop,
-    double rate, const double[::1] adam, Py_ssize_t owner,
+    double[:, ::1] points, double[:, ::1] gradients, float[:, ::1] moments, int32_t first, int32_t stop,
+    double rate, const double[::1] adam,
 ):
     """Do the work of `descend` in flat space, by Adam with one mean square for each node.
 
@@ -156,11 +141,10 @@ def descend_flat(
     cdef Py_ssize_t stride = points.shape[1]
     with nogil:
         for node in range(first, stop):
-            collect_gradients(gradients, owner, node)
-            correction = update_moments(&adam[0], &moments[node, 0], &gradients[owner, node, 0], stride)
+            correction = update_moments(&adam[0], &moments[node, 0], &gradients[node, 0], stride)
             step = rate / (sqrt(moments[node, stride + TURN_SQUARE] * correction) + adam[EPSILON])
-            blend(&points[node, 0], 1, &gradients[owner, node, 0], -step, stride)
-        memset(&gradients[owner, first, 0], 0, (stop - first) * stride * sizeof(double))
+            blend(&points[node, 0], 1, &gradients[node, 0], -step, stride)
+        memset(&gradients[first, 0], 0, (stop - first) * stride * sizeof(double))
 
 
 def follow_ancestors(

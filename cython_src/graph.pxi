@@ -15,34 +15,88 @@ def index_pairs(rows, dict index, list keys, int32_t[:, ::1] out, as_pair):
     A new key is added to `index` and `keys`. `as_pair(row, position)` gets every row that is not a plain pair of
     hashable keys, and either returns a pair or raises an error that explains.
     """
-    cdef Py_ssize_t side
     cdef Py_ssize_t count = 0
     previous_child = None
     for row in rows:
         if (type(row) is not tuple and type(row) is not list) or len(row) != 2:
             row = as_pair(row, count)
-        for side in range(2):
-            key = row[side]
-            if side == 0:
-                # A closure lists a child's pairs together, so this saves nearly half of the look-ups.
-                if count > 0 and key is previous_child:
-                    out[count, 0] = out[count - 1, 0]
-                    continue
-                previous_child = key
-            try:
-                number = index.get(key)
-            except TypeError:
-                as_pair(row, count)
-                raise
-            if number is None:
-                number = len(keys)
-                index[key] = number
-                keys.append(key)
-            out[count, side] = number
+        child, parent = row
+        try:
+            # A closure lists a child's pairs together, so this saves nearly half of the look-ups.
+            if count > 0 and child is previous_child:
+                out[count, 0] = out[count - 1, 0]
+            else:
+                out[count, 0] = number_of(child, index, keys)
+            out[count, 1] = number_of(parent, index, keys)
+        except TypeError:
+            as_pair(row, count)
+            raise
+        previous_child = child
         count += 1
         if count == out.shape[0]:
             break
     return count
+
+
+cdef inline int32_t number_of(key, dict index, list keys) except -1:
+    number = index.get(key)
+    if number is None:
+        number = len(keys)
+        index[key] = number
+        keys.append(key)
+    return number
+
+
+def group_values(const int32_t[:] groups, const int32_t[:] values, Py_ssize_t group_count):
+    """Return (starts, targets) of the rows that hold each group's values, in their order. This is a counting sort."""
+    cdef Py_ssize_t i
+    start_array = np.zeros(group_count + 2, np.int64)
+    target_array = np.empty(groups.shape[0], np.int32)
+    cdef int64_t[::1] starts = start_array
+    cdef int32_t[::1] targets = target_array
+    with nogil:
+        # A row is counted two places on. The place between then runs from the row's start to its end.
+        for i in range(groups.shape[0]):
+            starts[groups[i] + 2] += 1
+        for i in range(group_count):
+            starts[i + 2] += starts[i + 1]
+        for i in range(groups.shape[0]):
+            targets[starts[groups[i] + 1]] = values[i]
+            starts[groups[i] + 1] += 1
+    return start_array[:group_count + 1], target_array
+
+
+def transpose_rows(
+    const int64_t[::1] starts, const int32_t[::1] targets, const int32_t[::1] order, Py_ssize_t target_count
+):
+    """Return (starts, targets) of the reversed pairs, without repeats. Each new row is sorted as `order` is."""
+    cdef Py_ssize_t i, entry
+    cdef int32_t node, target
+    start_array = np.zeros(target_count + 2, np.int64)
+    cdef int64_t[::1] new_starts = start_array
+    cdef int32_t[::1] seen_by = np.full(target_count, -1, np.int32)
+    with nogil:
+        for node in range(order.shape[0]):
+            for entry in range(starts[node], starts[node + 1]):
+                target = targets[entry]
+                new_starts[target + 2] += seen_by[target] != node  # two places on, as in `group_values`
+                seen_by[target] = node
+        for i in range(target_count):
+            new_starts[i + 2] += new_starts[i + 1]
+            seen_by[i] = -1
+
+    target_array = np.empty(new_starts[target_count + 1], np.int32)
+    cdef int32_t[::1] new_targets = target_array
+    with nogil:
+        for i in range(order.shape[0]):
+            node = order[i]
+            for entry in range(starts[node], starts[node + 1]):
+                target = targets[entry]
+                if seen_by[target] != node:
+                    seen_by[target] = node
+                    new_targets[new_starts[target + 1]] = node
+                    new_starts[target + 1] += 1
+    return start_array[:target_count + 1], target_array
 
 
 def longest_paths(const int64_t[::1] starts, const int32_t[::1] targets):

@@ -24,13 +24,16 @@ include "paths.pxi"
 # Training on graphs
 include "layout.pxi"
 include "members.pxi"
+include "gradient_sums.pxi"
 include "loss.pxi"
-include "gradients.pxi"
 include "network_loss.pxi"
+include "negatives.pxi"
+include "gradients.pxi"
 include "descent.pxi"
 include "sgd.pxi"
 include "distances.pxi"
 include "noisy.pxi"
+include "logistic.pxi"
 
 # Queries
 include "search.pxi"

@@ -10,11 +10,13 @@ cdef inline void random_tangent(
 ) noexcept nogil:
     """Fill `out` with a random unit vector at right angles to `direction`."""
     cdef Py_ssize_t k
+    cdef int32_t bits
     cdef double length = 0
     while length < 1e-3:
         for k in range(size):
-            # The sum of two uniform draws is a cheap stand-in for a normal one.
-            out[k] = (random_below(state, 1 << 20) + random_below(state, 1 << 20)) / <double>(1 << 20) - 1
+            # The sum of two uniform draws, of 15 bits each, is a cheap stand-in for a normal one.
+            bits = random_below(state, 1 << 30)
+            out[k] = ((bits >> 15) + (bits & 0x7FFF) + 1) / <double>(1 << 15) - 1
         blend(out, 1, direction, -dot(out, direction, stride), stride)
         length = sqrt(dot(out, out, stride))
     scale(out, 1 / length, stride)
@@ -46,6 +48,7 @@ def spread_children(
     cdef uint64_t state
     cdef Py_ssize_t stride = directions.shape[1]
     cdef Py_ssize_t first_sibling = 0
+    cdef Py_ssize_t checked = SIBLINGS_CHECKED if tries > 1 else 0
     cdef double[::1] trial = np.zeros(stride)
     with nogil:
         for i in range(nodes.shape[0]):
@@ -74,7 +77,7 @@ def spread_children(
                 blend(&trial[0], sin(angle), axis, cos(angle), stride)
                 # From a clearance of 1 on, the cone overlaps none of the siblings' cones.
                 clearance = INFINITY
-                for j in range(max(first_sibling, i - SIBLINGS_CHECKED), i):
+                for j in range(max(first_sibling, i - checked), i):
                     sibling = nodes[j]
                     needed_gap = half_angles[node] + half_angles[sibling] + TINY
                     squared_gap = squared_difference(&trial[0], &directions[sibling, 0], stride)

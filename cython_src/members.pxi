@@ -46,11 +46,12 @@ cdef class Members:
     cdef Py_ssize_t stride
 
     cdef public Py_ssize_t inverse_temperature  # a power of two up to 16, so that e(v) needs no call of exp
-    cdef double min_derivative  # a member with a smaller derivative is not moved
+    cdef double min_derivative  # a member whose derivative is less than this times `node_weight` is not moved
     cdef public bint sums_loss  # if False, the loss is given as 0, which saves its logarithms
 
     # The node in hand. Its members are positives up to `positives`, and then negatives up to `count`.
     cdef int32_t node
+    cdef double node_weight  # a factor on its whole loss
     cdef Py_ssize_t positives, count
     cdef int32_t[::1] members
     cdef int32_t[::1] active  # see `list_active`; until then it is scratch space for drawn negatives
@@ -63,8 +64,6 @@ cdef class Members:
     cdef double[::1] slopes  # the derivative of d(u, v) by log |u - v|^2
     cdef double[::1] derivatives  # the derivative of loss / inverse_temperature by d(u, v)
 
-    cdef double[::1] unused_rows  # two rows, which take the gradients of points that do not move
-
     def __init__(self, points, Py_ssize_t capacity, double min_derivative):
         """Make room for `capacity` members."""
         self.points = points
@@ -76,7 +75,6 @@ cdef class Members:
         self.members, self.active = np.zeros((2, capacity + 32), np.int32)
         self.squares, self.scores, self.slopes, self.derivatives = np.ones((4, capacity + 32))
         self.stamps = np.zeros(points.shape[0], np.uint32)
-        self.unused_rows = np.zeros(2 * self.stride + 16)
 
     def last_members(self):
         """Return the positives and then the negatives of the node that was handled last."""
@@ -90,6 +88,7 @@ cdef class Members:
             self.stamps[:] = 0
             self.stamp = 1
         self.node = node
+        self.node_weight = 1
         self.stamps[node] = self.stamp
         self.count = 0
 
@@ -164,17 +163,22 @@ cdef class Members:
         """Fill `active` with the places of the members whose derivative matters, and return their number."""
         cdef Py_ssize_t j
         cdef Py_ssize_t count = 0
+        cdef int32_t* active = &self.active[0]
+        cdef const double* derivatives = &self.derivatives[0]
+        cdef double limit = self.min_derivative * self.node_weight
         for j in range(self.count):
-            self.active[count] = j
-            count += fabs(self.derivatives[j]) > self.min_derivative  # a branch would mispredict
+            active[count] = j
+            count += fabs(derivatives[j]) > limit  # a branch would mispredict
         return count
 
 
 cdef inline void add_pair_gradient(
-    double* gradient, double* other_gradient, const double* point, const double* other_point,
-    double derivative, double square, Py_ssize_t stride,
+    double* gradient, const double* point, const double* other_point, double derivative, double factor,
+    Py_ssize_t stride,
 ) noexcept nogil:
-    """Add to the gradient rows of two points u and v, given |u - v|^2 and the loss's derivative by its logarithm.
+    """Add to the gradient row of a point u what comes from its distance to another point v.
+
+    `derivative` is that of the loss by log |u - v|^2, and `factor` is 2 derivative / |u - v|^2.
 
     The gradient row G of a point x stands for the Euclidean gradient G[:size] + 2 G[-1] a(x) x. The second, radial
     part is huge near the rim, and is kept apart so that it does not swamp the first.
@@ -182,70 +186,8 @@ cdef inline void add_pair_gradient(
     cdef Py_ssize_t k
     cdef lanes part
     cdef Py_ssize_t last_block = stride - 4
-    cdef double factor = 2 * derivative / square
-    cdef lanes radial = lanes_of(0, 0, 0, derivative)
     for k in range(0, last_block, 4):
         part = times(minus(load(point + k), load(other_point + k)), splat(factor))
         store(gradient + k, plus(load(gradient + k), part))
-        store(other_gradient + k, minus(load(other_gradient + k), part))
     part = times(minus(load(point + last_block), load(other_point + last_block)), lanes_of(factor, factor, factor, 0))
-    store(gradient + last_block, plus(load(gradient + last_block), plus(radial, part)))
-    store(other_gradient + last_block, plus(load(other_gradient + last_block), minus(radial, part)))
-
-
-cdef inline Py_ssize_t argmin(const double* values, Py_ssize_t count) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef Py_ssize_t place = 0
-    cdef double minimum = values[0]
-    for i in range(1, count):
-        place = i if values[i] < minimum else place
-        minimum = min(minimum, values[i])
-    return place
-
-
-cdef inline void keep_hard_negatives(
-    Members batch, Py_ssize_t stop, int32_t* hard_negatives, Py_ssize_t slots
-) noexcept nogil:
-    """Write the nearest negatives before the place `stop` to `hard_negatives`, and the node to any slot left over.
-
-    This overwrites the scores of the negatives.
-    """
-    cdef Py_ssize_t j, farthest
-    cdef Py_ssize_t count = stop - batch.positives
-    cdef Py_ssize_t filled = min(slots, count)
-    cdef double* scores = &batch.scores[batch.positives]
-    cdef const int32_t* negatives = &batch.members[batch.positives]
-    memcpy(hard_negatives, negatives, filled * sizeof(int32_t))
-    for j in range(filled, slots):
-        hard_negatives[j] = batch.node
-    farthest = argmin(scores, filled)
-    for j in range(filled, count):
-        if scores[j] > scores[farthest]:
-            hard_negatives[farthest] = negatives[j]
-            scores[farthest] = scores[j]
-            farthest = argmin(scores, filled)
-
-
-cdef inline void add_active_gradients(Members batch, double* gradients, int32_t first_moved) noexcept nogil:
-    """Add the gradient of each pair of the node and an active member, to the rows from `first_moved` on."""
-    cdef Py_ssize_t place, j
-    cdef int32_t member
-    cdef double* member_gradient
-    cdef Py_ssize_t stride = batch.stride
-    cdef Py_ssize_t active_count = batch.list_active()
-    cdef double* unused_rows = &batch.unused_rows[0]
-    cdef const double* points = &batch.points[0, 0]
-    cdef const double* point = points + batch.node * stride
-    cdef const int32_t* active = &batch.active[0]
-    cdef const int32_t* members = &batch.members[0]
-    cdef const double* derivatives = &batch.derivatives[0]
-    cdef const double* slopes = &batch.slopes[0]
-    cdef const double* squares = &batch.squares[0]
-    cdef double* gradient = gradients + batch.node * stride if batch.node >= first_moved else unused_rows + stride
-    for place in range(active_count):
-        j = active[place]
-        member = members[j]
-        member_gradient = gradients + member * stride if member >= first_moved else unused_rows
-        add_pair_gradient(
-            gradient, member_gradient, point, points + member * stride, derivatives[j] * slopes[j], squares[j], stride
-        )
+    store(gradient + last_block, plus(load(gradient + last_block), plus(part, lanes_of(0, 0, 0, derivative))))

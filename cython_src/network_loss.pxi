@@ -1,4 +1,4 @@
-# One node's term of a network's loss, and the pass over the nodes that adds up its gradient.
+# One node's term of a network's loss, and its derivative by the distance to each member.
 
 cdef enum:
     SOFT_INVERSE_TEMPERATURE = 2  # sharper ones learn the given edges by heart, and predict fewer new ones
@@ -178,56 +178,3 @@ cdef class NetworkBatch(Members):
         for j in range(self.positives, self.repeats_start):
             derivatives[j] -= by_score * scores[j]
         return loss
-
-
-def add_network_gradients(
-    NetworkBatch batch, const int32_t[::1] nodes, double[:, ::1] gradients, int32_t[:, ::1] hard_negatives,
-    const int64_t[::1] pool_starts, const int32_t[::1] pools, const int32_t[::1] pool_of,
-    int32_t first_moved, Py_ssize_t near_draws, Py_ssize_t uniform_draws, uint64_t seed,
-):
-    """Add the gradient of each node's loss to the rows of `gradients` from `first_moved` on, and return the loss.
-
-    Each of `nodes` must have a neighbour. Its uniform draws come from the row of `pools` that `pool_of` names: there
-    is one for each side of the network. A near draw is a neighbour or a hard negative of one of its members. With two
-    sides that leads to the node's own side, so the draw takes a further step. The nearest negatives become the node's
-    new hard negatives.
-    """
-    cdef Py_ssize_t i, j
-    cdef int32_t node, negative
-    cdef uint64_t state
-    cdef Py_ssize_t slots = hard_negatives.shape[1]
-    cdef int32_t node_count = gradients.shape[0]
-    cdef bint is_two_sided = pool_starts.shape[0] > 2
-    cdef double loss = 0
-    cdef int32_t* drawn = &batch.active[0]
-    cdef const int64_t* starts = &batch.starts[0]
-    cdef const int32_t* targets = &batch.targets[0]
-    with nogil:
-        for i in range(nodes.shape[0]):
-            node = nodes[i]
-            state = random_stream(seed, node)
-            batch.start(node, &state)
-            batch.add_negatives(&hard_negatives[node, 0], slots, node_count)
-
-            for j in range(near_draws):
-                negative = batch.members[random_below(&state, batch.count)]
-                if is_two_sided:
-                    negative = random_target(starts, targets, negative, &state)
-                if j % 2:
-                    negative = hard_negatives[negative, random_below(&state, slots)]
-                else:
-                    negative = random_target(starts, targets, negative, &state)
-                if is_two_sided and pool_of[negative] == pool_of[node]:  # a step had nowhere to go
-                    negative = node
-                drawn[j] = negative
-            batch.add_negatives(drawn, near_draws, node_count)
-
-            for j in range(uniform_draws):
-                drawn[j] = random_target(&pool_starts[0], &pools[0], pool_of[node], &state)
-            batch.add_uniform_draws(drawn, uniform_draws)
-
-            batch.measure()
-            loss += batch.differentiate()
-            add_active_gradients(batch, &gradients[0, 0], first_moved)
-            keep_hard_negatives(batch, batch.repeats_start, &hard_negatives[node, 0], slots)
-    return loss

@@ -3,18 +3,17 @@
 
 def find_relatives(
     const int64_t[::1] starts, const int32_t[::1] ancestors,
-    const int64_t[::1] link_starts, const int32_t[::1] links,
-    const int32_t[::1] nodes, const int32_t[::1] budgets, Py_ssize_t max_links,
-    int32_t[::1] seen_by, int32_t[:, ::1] relatives,
+    const int64_t[::1] parent_starts, const int32_t[::1] parents,
+    const int64_t[::1] child_starts, const int32_t[::1] children,
+    const int32_t[::1] nodes, const int32_t[::1] budgets, Py_ssize_t max_links, int32_t[:, ::1] relatives,
 ):
     """Fill the column of `relatives` for each of `nodes`, best first. Places left over stay as they are.
 
     Candidates rank by the Jaccard index of the two sets of ancestors, each with its own node. They come from a
-    breadth-first search over `links`, which run both ways, and it ends once it has met the node's budget of them.
-    It follows at most `max_links` links of any node, from a place that differs between searches. `seen_by` is
-    scratch space for each node of the graph, and starts as -1.
+    breadth-first search over parents and children, which ends once it has met the node's budget of them. It follows
+    at most `max_links` links of any node, from a place that differs between searches.
     """
-    cdef Py_ssize_t i, j, entry, done, queued, candidate_count, degree, offset, shared, sizes
+    cdef Py_ssize_t i, j, entry, done, queued, candidate_count, parent_count, degree, offset, shared, sizes
     cdef int32_t node, current, candidate
     cdef double key
     cdef Py_ssize_t count = relatives.shape[0]
@@ -23,7 +22,8 @@ def find_relatives(
         node = nodes[i]
         longest_search = max(longest_search, starts[node + 1] - starts[node] + budgets[i])
     cdef int32_t[::1] queue = np.empty(longest_search + max_links + 1, np.int32)
-    cdef int32_t[::1] ancestor_of = np.full(seen_by.shape[0], -1, np.int32)
+    cdef int32_t[::1] seen_by = np.full(starts.shape[0] - 1, -1, np.int32)
+    cdef int32_t[::1] ancestor_of = np.full(starts.shape[0] - 1, -1, np.int32)
     cdef double[::1] heap_keys = np.empty(count)
     cdef int64_t[::1] heap_rows = np.empty(count, np.int64)
     with nogil:
@@ -42,10 +42,14 @@ def find_relatives(
             while done < queued and candidate_count < budgets[i]:
                 current = queue[done]
                 done += 1
-                degree = link_starts[current + 1] - link_starts[current]
+                parent_count = parent_starts[current + 1] - parent_starts[current]
+                degree = parent_count + child_starts[current + 1] - child_starts[current]
                 for j in range(min(degree, max_links)):
                     offset = j if degree <= max_links else (j + node) % degree
-                    candidate = links[link_starts[current] + offset]
+                    if offset < parent_count:
+                        candidate = parents[parent_starts[current] + offset]
+                    else:
+                        candidate = children[child_starts[current] + offset - parent_count]
                     if seen_by[candidate] == node:
                         continue
                     seen_by[candidate] = node

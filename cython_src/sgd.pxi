@@ -64,7 +64,6 @@ cdef inline void prefetch_next_nodes(Batch batch, const int32_t* nodes) noexcept
     """
     prefetch(&batch.starts[nodes[3]])
     prefetch(&batch.targets[batch.starts[nodes[2]]])
-    prefetch(&batch.roles[batch.starts[nodes[2]]])
     prefetch_row(&batch.points[nodes[1], 0], batch.stride)
     cdef int32_t first_ancestor = batch.targets[batch.starts[nodes[1]]]
     prefetch_row(&batch.points[first_ancestor, 0], batch.stride)
@@ -87,9 +86,8 @@ def sgd_steps(
     cdef double* member
     cdef Py_ssize_t stride = batch.stride
     cdef double loss = 0
-    cdef double[::1] scratch = np.zeros(2 * stride)
+    cdef double[::1] scratch = np.zeros(stride)
     cdef double* gradient = &scratch[0]
-    cdef double* unused_row = gradient + stride  # takes the gradients of members that do not move
     with nogil:
         for i in range(nodes.shape[0]):
             if i + 3 < nodes.shape[0]:
@@ -104,7 +102,7 @@ def sgd_steps(
             batch.measure()
             if batch.squared_euclidean:
                 batch.use_squared_distances()
-            loss += batch.differentiate(1)
+            loss += batch.differentiate()
 
             for place in range(batch.list_active()):
                 j = batch.active[place]
@@ -112,7 +110,7 @@ def sgd_steps(
                 derivative = batch.derivatives[j] * batch.slopes[j]
                 factor = 2 * derivative / batch.squares[j]
                 if batch.members[j] < first_free:
-                    add_pair_gradient(gradient, unused_row, point, member, derivative, batch.squares[j], stride)
+                    add_pair_gradient(gradient, point, member, derivative, factor, stride)
                 elif batch.squared_euclidean:
                     step = min(rate, MAX_STEP / (fabs(factor) * sqrt(batch.squares[j])))
                     move_member(member, 0, step * factor, point, gradient, derivative, factor, stride)

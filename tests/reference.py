@@ -60,19 +60,26 @@ def scores(vectors, targets, known=None, flat=False):
 
 
 def node_loss(
-    away, roles, weights, inverse_temperature=1, rank_weight=0, parent_weight=0, chain_weight=0, relative_weight=0
+    away,
+    is_direct,
+    weights,
+    inverse_temperature=1,
+    rank_weight=0,
+    parent_weight=0,
+    chain_weight=0,
+    relative_weight=0,
+    below_next=(),
 ):
     """One node's loss, from the distances to its row's entries and then to its negatives. The first is a relative."""
-    scores, row = np.exp(-inverse_temperature * away), len(roles)
+    scores, row = np.exp(-inverse_temperature * away), len(is_direct)
     loss = relative_weight * np.log1p(scores[row + 1 :].sum() / scores[row])
     for entry in range(row):
         rivals = scores[row:]
         nearer = np.sum(rivals > scores[entry])
         stress = 1 + rank_weight * nearer if rank_weight > 0 else 1 / (1 - rank_weight * nearer)
         loss += weights[entry] * stress * np.log1p(rivals.sum() / scores[entry])
-        if roles[entry] & 2 and entry + 1 < row:
-            loss += chain_weight * np.log1p(scores[entry + 1] / scores[entry])
-    is_direct = (roles & 1) > 0
+    for entry in below_next:
+        loss += chain_weight * np.log1p(scores[entry + 1] / scores[entry])
     if is_direct.any():
         rivalry = np.maximum(1, 2 * scores[:row][~is_direct] / scores[:row][is_direct].max())
         loss += parent_weight * np.sum(np.log(rivalry) + 1 / rivalry - 1)

@@ -136,7 +136,7 @@ def add_workers_and_seed(parser: argparse.ArgumentParser) -> None:
         "--workers",
         type=int,
         metavar="N",
-        help="the number of threads; with one, a seed always gives the same vectors (default: 1)",
+        help="the number of threads (default: all processors, or 1 where more would make a seed's vectors vary)",
     )
     parser.add_argument("--seed", type=int, metavar="N", help="the seed of the random numbers (default: 0)")
 

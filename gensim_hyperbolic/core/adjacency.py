@@ -29,19 +29,20 @@ class Adjacency:
     @classmethod
     def from_pairs(cls, count: int, sources: IntArray, targets: IntArray) -> "Adjacency":
         """Return the rows of `count` nodes, each in ascending order and without repeats."""
-        codes = pair_codes(sources, targets)
-        codes.sort()
-        repeats = np.flatnonzero(codes[1:] == codes[:-1])
-        if len(repeats):
-            codes = np.delete(codes, repeats)
-        starts = starts_of(np.bincount(codes >> 32, minlength=count))
-        return cls(starts, codes.astype(np.int32))  # the cast keeps the lower half of each code
+        return cls.grouped(int(targets.max(initial=0)) + 1, targets, sources).transposed(count)
+
+    @classmethod
+    def grouped(cls, count: int, sources: IntArray, targets: IntArray) -> "Adjacency":
+        """Return the rows of `count` nodes, each in the order of the pairs and with any repeats."""
+        sources = sources.astype(np.int32, copy=False)
+        _check_below(count, sources)
+        return cls(*kernels.active.group_values(sources, targets.astype(np.int32, copy=False), count))
 
     @classmethod
     def children_in_tree(cls, parent: IntArray) -> "Adjacency":
         """Return the children of each node of a forest, in which each node has this parent, or -1."""
         non_roots = np.flatnonzero(parent >= 0)
-        return cls.from_pairs(len(parent), parent[non_roots], non_roots)
+        return cls.grouped(len(parent), parent[non_roots], non_roots)
 
     @classmethod
     def empty(cls, count: int) -> "Adjacency":
@@ -99,14 +100,28 @@ class Adjacency:
         """Return the node, and all nodes that have a path to it."""
         return breadth_first_order(self.transposed().matrix(), node, return_predecessors=False)
 
-    def transposed(self) -> "Adjacency":
-        """Return the same pairs, reversed."""
-        return Adjacency.from_pairs(len(self), self.targets, self.sources)
+    def transposed(self, count: int | None = None, order: IntArray | None = None) -> "Adjacency":
+        """Return the same pairs, reversed and without repeats.
+
+        Args:
+            count: The number of new rows, if it is not that of the present ones.
+            order: The present rows, in the order in which each new row lists them. By default it ascends.
+        """
+        if count is None:
+            count = len(self)
+        if order is None:
+            order = np.arange(len(self), dtype=np.int32)
+        _check_below(count, self.targets)
+        return Adjacency(*kernels.active.transpose_rows(self.starts, self.targets, order, count))
+
+    def renumbered(self, order: IntArray) -> "Adjacency":
+        """Return the same pairs, with each node numbered by its place in `order`."""
+        return Adjacency(starts_of(self.lengths[order]), self.take(order, inverse(order)[self.targets]))
 
     def where(self, kept: BoolArray) -> "Adjacency":
         """Return the rows with only the entries that are flagged in `kept`."""
-        starts = np.searchsorted(np.flatnonzero(kept), self.starts)
-        return Adjacency(starts, self.targets[kept])
+        entries = np.flatnonzero(kept)
+        return Adjacency(np.searchsorted(entries, self.starts), self.targets[entries])
 
     def take(self, nodes: IntArray, values: NDArray[Scalar]) -> NDArray[Scalar]:
         """Return the values of these nodes' entries, row after row. `values` is indexed by entry."""
@@ -114,6 +129,17 @@ class Adjacency:
 
     def _lengths_of(self, nodes: IntArray) -> IntArray:
         return self.starts[nodes + 1] - self.starts[nodes]
+
+
+def _check_below(count: int, nodes: IntArray) -> None:
+    if len(nodes) and nodes.view(np.uint32).max() >= count:  # a negative number reads as a huge one
+        raise ValueError("the pairs point outside their nodes")
+
+
+def ascending_order(values: IntArray) -> IntArray:
+    """Return a stable `argsort` of small whole numbers, none of them negative, in linear time."""
+    items = np.arange(len(values), dtype=np.int32)
+    return Adjacency.grouped(int(values.max(initial=0)) + 1, values, items).targets
 
 
 def pair_codes(sources: IntArray, targets: IntArray) -> IntArray:

@@ -10,8 +10,8 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from . import kernels
-from .adjacency import Adjacency, gather, starts_of
-from .aliases import BoolArray, IntArray
+from .adjacency import Adjacency, ascending_order, gather, starts_of
+from .aliases import IntArray
 from .kinds import Claim, Kind
 from .relations import Relations
 
@@ -79,28 +79,24 @@ def detect(relations: Relations) -> Kind:
         firsts = firsts[is_link]
         seconds = seconds[is_link]
 
+    given = Adjacency.from_pairs(count, firsts, seconds)
     # Only the roots never come first, and only the leaves never come second.
-    comes_first = _flags(firsts, count)
-    comes_second = _flags(seconds, count)
+    comes_first = given.lengths > 0
+    comes_second = np.zeros(count, bool)
+    comes_second[given.targets] = True
     roots = np.count_nonzero(comes_second & ~comes_first)
     leaves = np.count_nonzero(comes_first & ~comes_second)
     if roots > leaves:
-        turned = Adjacency.from_pairs(count, seconds, firsts)
+        turned = given.transposed()
         is_one_tree = leaves == 1 and turned.lengths.max() == 1
         is_plain = is_one_tree or roots - leaves >= _FEWEST_EXTRA_ROOTS_TO_TURN
         if is_plain and len(turned.targets) >= _FEWEST_PAIRS_TO_TURN:
             if not _is_hierarchy(turned, excused=0):
                 return Kind.NETWORK
             return Kind.HIERARCHY if relations.claim is Claim.CHILD_FIRST else Kind.PARENT_FIRST
-    if _is_hierarchy(Adjacency.from_pairs(count, firsts, seconds), excused=_FEW_FURTHER):
+    if _is_hierarchy(given, excused=_FEW_FURTHER):
         return Kind.HIERARCHY
     return Kind.NETWORK
-
-
-def _flags(nodes: IntArray, count: int) -> BoolArray:
-    flags = np.zeros(count, bool)
-    flags[nodes] = True
-    return flags
 
 
 def _is_hierarchy(parents: Adjacency, excused: int) -> bool:
@@ -151,7 +147,7 @@ def _measure(parents: Adjacency, depth: IntArray) -> _Shape:
     degrees = parent_counts + child_counts
     degrees = degrees[degrees > 0]
 
-    parents_first = np.argsort(depth, kind="stable").astype(np.int32)  # the kernel then reads memory in order
+    parents_first = ascending_order(depth)  # the kernel then reads memory in order
     budgets = _SEARCHED_LINKS + _SEARCHED_LINKS_PER_PAIR * parent_counts
     firsts, direct_counts, runs, ancestor_counts, sibling_counts = kernels.active.reduce_rows(
         parents.starts, parents.targets, parents_first, budgets

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import kernels
-from .adjacency import Adjacency, gather, inverse, starts_of
+from .adjacency import Adjacency, ascending_order, gather, starts_of
 from .aliases import BoolArray, FloatArray, IntArray
 from .checks import flag, whole_number
 from .cycles import Cycles
@@ -70,14 +70,15 @@ class Graph:
         """Whether `ancestors` is the transitive closure, and not the given pairs."""
         return self.ancestors is not self.given
 
+    @cached_property
     def direct_links(self) -> Adjacency:
-        """Return each node's direct parents or, in a network, its neighbours."""
+        """Each node's direct parents or, in a network, its neighbours."""
         return self.ancestors.where(self.direct)
 
     @cached_property
     def tree(self) -> TreeMeasures:
         """The shape of the spanning tree."""
-        return measure_tree(self.parent, _sorted_nodes(self.depth))
+        return measure_tree(self.parent, ascending_order(self.depth))
 
 
 def build_graph(relations: Relations, closure: bool = True, limit: int = CLOSURE_LIMIT, directed: bool = True) -> Graph:
@@ -119,6 +120,8 @@ def checked_links(relations: Relations) -> tuple[IntArray, IntArray, FloatArray 
     if len(pairs) and (pairs.min() < 0 or pairs.max() >= len(relations.nodes)):
         raise ValueError("the relations' pairs point outside their nodes")
     is_link = pairs[:, 0] != pairs[:, 1]
+    if is_link.all():
+        return pairs[:, 0], pairs[:, 1], relations.weights
     weights = None if relations.weights is None else relations.weights[is_link]
     return pairs[:, 0][is_link], pairs[:, 1][is_link], weights
 
@@ -212,16 +215,9 @@ def _depths(parents: Adjacency) -> IntArray | None:
     return kernels.active.longest_paths(parents.starts, parents.targets)
 
 
-def _sorted_nodes(values: IntArray) -> IntArray:
-    """Return the nodes in ascending order of their values. By depth, parents come before children."""
-    return np.argsort(values, kind="stable").astype(np.int32)
-
-
 def _deepest_first(rows: Adjacency, depth: IntArray) -> Adjacency:
     """Return the same pairs, with each row in descending order of depth."""
-    order = _sorted_nodes(-depth)
-    ranks = Adjacency.from_pairs(len(rows), rows.sources, inverse(order)[rows.targets])
-    return Adjacency(ranks.starts, order[ranks.targets])
+    return rows.transposed().transposed(order=ascending_order(depth.max(initial=0) - depth))
 
 
 def _first_of_each_row(rows: Adjacency) -> IntArray:
@@ -238,7 +234,7 @@ def _close(parents: Adjacency, depth: IntArray, limit: int, reserved: int = 0) -
     runs = None
     # A node has at least as many ancestors as its depth, so a long chain is refused without any work.
     if depth.sum(dtype=np.int64) <= allowed:
-        runs = kernels.active.close_rows(parents.starts, parents.targets, _sorted_nodes(depth), allowed)
+        runs = kernels.active.close_rows(parents.starts, parents.targets, ascending_order(depth), allowed)
     if runs is None:
         raise ValueError(
             f"the closure of these relations has more than {limit:,} pairs; use the pairs as given with "
@@ -266,7 +262,7 @@ def _weights_of_closure(graph: Graph, given_weights: FloatArray) -> FloatArray:
     """
     given = graph.given
     closed = graph.ancestors
-    parents_first = _sorted_nodes(graph.depth)
+    parents_first = ascending_order(graph.depth)
     widths = np.zeros(len(closed.targets))
     while True:
         has_widened = kernels.active.widen_paths(

@@ -51,9 +51,14 @@ def measure_code(measure: str) -> int:
 def padded_rows(vectors: np.ndarray, is_flat: bool) -> np.ndarray:
     """Return a copy of the points for the training kernels, which keep the conformal factor in the last column."""
     rows = aligned_zeros(len(vectors), padded_width(vectors.shape[1]))
+    fill_padded_rows(rows, vectors, is_flat)
+    return rows
+
+
+def fill_padded_rows(rows: np.ndarray, vectors: np.ndarray, is_flat: bool) -> None:
+    """Make rows of zeros into the `padded_rows` of these points."""
     rows[:, : vectors.shape[1]] = vectors
     if is_flat:
         rows[:, -1] = 1
     else:
         rows[:, -1] = 1 / np.maximum(1 - np.einsum("ij,ij->i", rows, rows), 1e-16)
-    return rows

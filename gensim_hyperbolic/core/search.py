@@ -1,6 +1,5 @@
 """Exact searches among the rows of an array: the best rows for a point, and the ranks of given rows."""
 
-from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -9,7 +8,7 @@ from . import kernels
 from .adjacency import Adjacency, inverse
 from .aliases import FloatArray, IntArray
 from .spaces import OutsideError, Space, as_rows
-from .threads import LARGEST_CHUNK, ThreadPool, split
+from .threads import LARGEST_CHUNK, ThreadPool, in_blocks, split
 
 NO_ROW = -1
 
@@ -20,7 +19,6 @@ OUTWARD = 1
 
 _SCANS_PER_SORT = 48  # sorting the points costs about as much as this many plain scans
 _THREAD_WORK = 1e6  # reading fewer numbers than this is not worth a thread
-_TRANSPOSED_ROWS = 4096  # a block of this many rows stays in the cache
 
 
 class SearchResult(NamedTuple):
@@ -89,6 +87,7 @@ class Index:
         self.vectors = as_rows(vectors)
         self.space = space
         self._factors = space.conformal_factors(self.vectors)
+        self._sorted: _SortedPoints | None = None
 
     def __reduce__(self) -> tuple[type["Index"], tuple[FloatArray, Space]]:
         """Pickle only the vectors. Another process sorts them again."""
@@ -120,7 +119,7 @@ class Index:
         values = np.empty((len(points), count))
         sorted_points = None
         if count > 0 and len(points) > _SCANS_PER_SORT:
-            sorted_points = self._sorted_points
+            sorted_points = self._sorted_points(workers)
 
         def search_chunk(_worker: int, chunk: slice) -> None:
             if sorted_points is None:
@@ -142,7 +141,7 @@ class Index:
         The node itself, its targets and its `known` nodes are not counted. The counts come node by
         node, and for each node the nearest target comes first.
         """
-        sorted_points = self._sorted_points
+        sorted_points = self._sorted_points(workers)
         nodes = nodes.astype(np.int32)
         counts = np.empty(len(targets.targets), np.int32)
 
@@ -155,9 +154,13 @@ class Index:
             pool.run(count_chunk, self._split_queries(len(nodes), workers))
         return targets.take(nodes, counts)
 
-    @cached_property
-    def _sorted_points(self) -> _SortedPoints:
-        """The points in bands of like radius, and within each band in the order of their first coordinate."""
+    def _sorted_points(self, workers: int) -> _SortedPoints:
+        if self._sorted is None:
+            self._sorted = self._sort_points(workers)
+        return self._sorted
+
+    def _sort_points(self, workers: int) -> _SortedPoints:
+        """Return the points in bands of like radius, and within each band in the order of their first coordinate."""
         bands = (np.log2(self._factors) / 2).astype(np.int8)
         rows = np.argsort(self.vectors[:, 0])
         rows = rows[np.argsort(bands[rows], kind="stable")]
@@ -165,10 +168,11 @@ class Index:
         band_starts = np.flatnonzero(np.diff(bands[rows], prepend=-1, append=127))
 
         columns = np.empty(self.vectors.shape[::-1])
-        for start in range(0, len(rows), _TRANSPOSED_ROWS):
-            block = slice(start, start + _TRANSPOSED_ROWS)
+
+        def transpose(block: slice) -> None:
             columns[:, block] = self.vectors.take(rows[block], axis=0).T
 
+        in_blocks(transpose, *self.vectors.shape, workers)
         factors = self._factors[rows]
         least_factors = np.minimum.reduceat(factors, band_starts[:-1])
         return kernels.active.SortedPoints(columns, factors, rows, inverse(rows), band_starts, least_factors)

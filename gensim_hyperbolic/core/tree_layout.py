@@ -9,26 +9,31 @@ limits how narrow a cone can get, so the margins on the way to a leaf share a li
 `size` is always the number of dimensions, and `sizes` are those of subtrees.
 """
 
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from . import kernels
+from .adjacency import ascending_order, starts_of
 from .aliases import FloatArray, IntArray
 from .ball import aperture_of, centroid, exp0, mobius_add, norm_of, radius, random_perpendiculars, unit
 from .graph import Graph, TreeMeasures
+from .threads import ThreadPool, in_blocks, split
 
 # A node's margin is this over one more than its height. Leaves need the widest gaps, as they have
 # no depth to part them.
-LEAF_MARGIN = 1.8
-INWARD = 0.75  # this part of a margin draws a child toward its parent; the rest parts it from its siblings
+LEAF_MARGIN = 1.6
+INWARD = 0.7  # this part of a margin draws a child toward its parent; the rest parts it from its siblings
 DISK_INWARD = 0.6  # on a circle, more puts siblings in one another's cones
 TOP_HALF_ANGLE = 2.0  # shared by the roots; short of pi, where directions at one angle from the axis all meet
 HEAVY_SHARE = 0.8  # of the parent's subtree; the cone of a child with less is narrow enough to nest
 LONG_PATH = 8  # links; training sorts out shorter heavy paths
 PATH_MARGIN = 0.2  # at least, on a long path; with less, no parent can be nearer than the other ancestors
-TRIES = 8  # random directions for each child, as the first often overlaps a sibling
+TRIED_COORDINATES = 60  # of random directions for each child; in few dimensions, the first often overlaps a sibling
 _ROOT_NORM = 0.005  # as good as the centre, but with a direction
+_SMALLEST_SHARE = 1000  # nodes; fewer are not worth a thread
 
 
 class HeavyPaths(NamedTuple):
@@ -60,24 +65,33 @@ class _Margins(NamedTuple):
     down_to_leaf: FloatArray  # the sum of the margins from the node to its deepest leaf
 
 
-def lay_out(graph: Graph, size: int, max_norm: float, seed: int) -> FloatArray:
+def lay_out(graph: Graph, size: int, max_norm: float, seed: int, workers: int = 1) -> FloatArray:
     """Return a point in the ball for each node of the graph."""
-    tree = graph.tree
-    directions, half_angles = _nest_cones(graph, tree, size, max_norm, seed)
+    directions, half_angles = _nest_cones(graph, size, max_norm, seed, workers)
     apertures = half_angles / np.hypot(2, half_angles)  # half the angle if that is small, and always below 1
     norms = np.minimum(max_norm, norm_of(apertures))
-    norms[tree.sizes == len(graph)] = _ROOT_NORM
-    return directions * (norms / np.linalg.norm(directions, axis=1))[:, None]
+    norms[graph.tree.sizes == len(graph)] = _ROOT_NORM
+    points = np.empty(directions.shape)
+
+    def scale(nodes: slice) -> None:
+        lengths = np.sqrt(np.einsum("ij,ij->i", directions[nodes], directions[nodes]))
+        np.multiply(directions[nodes], (norms[nodes] / lengths)[:, None], out=points[nodes])
+
+    in_blocks(scale, *points.shape, workers)
+    return points
 
 
-def _nest_cones(graph: Graph, tree: TreeMeasures, size: int, max_norm: float, seed: int) -> _Cones:
+def _nest_cones(graph: Graph, size: int, max_norm: float, seed: int, workers: int) -> _Cones:
     """Give each node a cone inside its parent's."""
+    tree = graph.tree
     count = len(graph)
     virtual_root = count  # one more node, from which the real roots hang
     parent = np.where(graph.parent < 0, virtual_root, graph.parent).astype(np.int32)
 
     # Parents come before their children, and siblings come together, smallest first.
-    nodes: IntArray = np.lexsort((tree.sizes, parent, graph.depth)).astype(np.int32)
+    nodes = ascending_order(tree.sizes)
+    nodes = nodes[ascending_order(parent[nodes])]
+    nodes = nodes[ascending_order(graph.depth[nodes])]
     if size == 2:
         nodes = _largest_outermost(nodes, parent)
     shares = _divide_cones(nodes, parent, tree.sizes, size)
@@ -87,23 +101,45 @@ def _nest_cones(graph: Graph, tree: TreeMeasures, size: int, max_norm: float, se
     directions[virtual_root, 0] = 1
     half_angles = np.full(count + 1, _top_half_angle(size))
     room_left = np.full(count + 1, room_for_margins(count, size, max_norm))
-    kernels.active.spread_children(
-        directions,
-        half_angles,
-        room_left,
-        size,
-        nodes,
-        parent[nodes],
-        margins.axes[nodes],
-        shares.offsets,
-        shares.widths,
-        margins.own[nodes],
-        margins.down_to_leaf[nodes],
-        DISK_INWARD if size == 2 else INWARD,
-        TRIES,
-        seed,
-    )
+
+    def spread(_worker: int, chunk: slice) -> None:
+        children = nodes[chunk]
+        kernels.active.spread_children(
+            directions,
+            half_angles,
+            room_left,
+            size,
+            children,
+            parent[children],
+            margins.axes[children],
+            shares.offsets[chunk],
+            shares.widths[chunk],
+            margins.own[children],
+            margins.down_to_leaf[children],
+            DISK_INWARD if size == 2 else INWARD,
+            math.ceil(TRIED_COORDINATES / size),
+            seed,
+        )
+
+    with ThreadPool(workers) as pool:
+        for level_shares in _share_levels(graph.depth, parent[nodes], workers):
+            pool.run(spread, level_shares)
     return _Cones(directions[:count, :size], half_angles[:count])
+
+
+def _share_levels(depth: IntArray, parents: IntArray, workers: int) -> Iterator[list[list[slice]]]:
+    """Yield the workers' shares of a list of all nodes, level by level. Narrow levels go to one worker, together."""
+    level_starts = starts_of(np.bincount(depth))
+    family_starts = np.append(_first_siblings(parents), len(parents))
+    done = 0
+    for level in np.flatnonzero(np.diff(level_starts) >= 2 * _SMALLEST_SHARE):
+        start, stop = level_starts[level : level + 2]
+        yield [[slice(done, start)]]
+        cuts = family_starts[start:]  # siblings keep clear of each other, so a family stays whole
+        shares = split(np.ones(stop - start), workers, _SMALLEST_SHARE, largest=np.inf)
+        yield [[slice(cuts[chunk.start], cuts[chunk.stop]) for chunk in share] for share in shares]
+        done = stop
+    yield [[slice(done, len(parents))]]
 
 
 def _top_half_angle(size: int) -> float:

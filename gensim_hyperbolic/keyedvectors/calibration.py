@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
+from ..core import kernels
 from ..core.aliases import BoolArray, FloatArray
 from ..core.keys import Key
 from ..core.spaces import Space
@@ -14,6 +14,7 @@ from .evidence import Evidence, Nodes
 
 FEATURE_COUNT = 5
 _RIDGE = 1e-3  # keeps the fit finite when the classes separate, and is too weak to matter when they do not
+_SETTLED = 1e-3  # a change of a coefficient that is well within the sample's noise
 
 
 @dataclass(frozen=True)
@@ -115,29 +116,28 @@ def _features(lengths: _Lengths, directed: bool) -> FloatArray:
 
 def fit(columns: FloatArray, is_true: BoolArray, weights: FloatArray) -> FloatArray:
     """Return the coefficients of a weighted logistic regression on `columns`, which come from `features`."""
-    signed = columns * np.where(is_true, 1.0, -1.0)
+    signed_rows = np.ascontiguousarray((columns * np.where(is_true, 1.0, -1.0)).T)
+    ridge = _RIDGE * np.eye(len(columns))
 
-    def odds_against(coefficients: FloatArray) -> FloatArray:
-        """Return the odds against the right answer for each pair, clipped so that they stay finite."""
-        return np.exp(-np.clip(_logits(coefficients, signed), -300, 40))
+    def loss_and_step(coefficients: FloatArray) -> tuple[float, FloatArray]:
+        loss, gradient, hessian = kernels.active.logistic_loss(signed_rows, weights, coefficients)
+        pull = ridge @ coefficients
+        return loss + pull @ coefficients / 2, np.linalg.solve(hessian + ridge, -gradient - pull)
 
-    def loss_and_gradient(coefficients: FloatArray) -> tuple[float, FloatArray]:
-        odds = odds_against(coefficients)
-        loss = np.sum(weights * np.log1p(odds)) + _RIDGE / 2 * np.sum(coefficients**2)
-        errors = weights * odds / (1 + odds)
-        gradient = _RIDGE * coefficients - np.einsum("in,n->i", signed, errors)
-        return float(loss), gradient
-
-    def hessian(coefficients: FloatArray) -> FloatArray:
-        odds = odds_against(coefficients)
-        variances = weights * odds / (1 + odds) ** 2
-        return np.einsum("in,jn->ij", signed * variances, signed) + _RIDGE * np.eye(len(coefficients))
-
-    start = np.zeros(len(columns))
-    options = {"initial_trust_radius": 100, "gtol": 1e-2}  # full Newton steps, to well within the sample's noise
-    return minimize(loss_and_gradient, start, method="trust-exact", jac=True, hess=hessian, options=options).x
+    # Newton's method. With five coefficients, scipy's solvers would spend three times as long on themselves.
+    coefficients: FloatArray = np.zeros(len(columns))
+    loss, step = loss_and_step(coefficients)
+    while np.abs(step).max() > _SETTLED:
+        new_loss, next_step = loss_and_step(coefficients + step)
+        if new_loss < loss:
+            coefficients = coefficients + step
+            loss = new_loss
+            step = next_step
+        else:
+            step = step / 2
+    return coefficients
 
 
 def _logits(coefficients: FloatArray, columns: FloatArray) -> FloatArray:
-    # This module uses einsum in place of `@`, which would wake BLAS's threads.
+    # `@` would wake BLAS's threads.
     return np.einsum("i,in->n", coefficients, columns)

@@ -24,7 +24,7 @@ def too_deep_keys(state: State, graph: Graph, settings: Settings) -> frozenset[K
     if graph.depth.max() <= longest_way:
         return frozenset()
     nodes = np.flatnonzero((graph.depth + graph.tree.heights > longest_way) & (graph.parent >= 0))
-    points = state.kv.vectors[state.rows()]
+    points = state.points()
     radii = settings.space.radii(points)
 
     block_count = 1 + int(graph.ancestors.lengths[nodes].sum()) * settings.size // _BLOCK

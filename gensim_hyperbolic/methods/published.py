@@ -6,12 +6,12 @@ from ..core import kernels
 from ..core.aliases import IntArray
 from ..core.graph import Graph
 from ..core.spaces import Space
-from ..core.threads import ThreadPool
+from ..core.threads import LARGEST_CHUNK, ThreadPool, split
 from ..training.arguments import Defaults, Settings
 from ..training.loop import Trainer
 from ..training.state import State
 from .ranking import RankingMethod
-from .ranking.batch_trainer import BatchTrainer
+from .ranking.batch_trainer import SMALLEST_SHARE, BatchTrainer
 from .ranking.ordering import order_nodes
 
 
@@ -35,7 +35,8 @@ class SgdTrainer(BatchTrainer):
         ordering = order_nodes(graph, state.frozen)
         super().__init__(state, settings, ordering, ordering.ancestors.lengths + settings.negative)
         self.batches = self.ranking_batches()
-        self._shares = self.shares(self.ordering.queries, self.workers)
+        costs = self.member_counts[ordering.queries] * self.points.shape[1]
+        self._shares = split(costs, self.workers, SMALLEST_SHARE, LARGEST_CHUNK)
         self.all_nodes = np.arange(len(ordering), dtype=np.int32)
         for batch in self.batches:
             batch.squared_euclidean = settings.space.is_flat

@@ -17,7 +17,7 @@ from ..training.words.word_trainer import WordSettings
 
 Value = TypeVar("Value")
 _NOT_SAVED_AS_ATTRIBUTES = ("_state", "_cache", "_lock")
-_BYTES_FOR_A_NUMBER = 32  # the vectors, their working copy, Adam's moments and the copies on the way back
+_BYTES_FOR_A_NUMBER = 32  # the vectors, their working copy, its gradient, Adam's moments and the copies on the way back
 
 
 class Model(Saveable):
@@ -114,13 +114,13 @@ class Model(Saveable):
 
 
 @contextlib.contextmanager
-def explaining_memory(points: int, size: int, workers: int) -> Iterator[None]:
+def explaining_memory(points: int, size: int) -> Iterator[None]:
     """If memory runs out, say how much the training needs."""
     try:
         yield
     except MemoryError as error:
-        gigabytes = points * size * (_BYTES_FOR_A_NUMBER + 8 * workers) / 1e9  # each worker sums its own gradients
+        gigabytes = points * size * _BYTES_FOR_A_NUMBER / 1e9
         raise MemoryError(
             f"out of memory: training {points:,} points of size {size:,} needs about {gigabytes:.1f} GB, beside their "
-            "pairs; use a smaller size (10 to 50 is enough for most), or fewer workers"
+            "pairs; use a smaller size (10 to 50 is enough for most)"
         ) from error

@@ -140,7 +140,7 @@ class Hierarchy:
 
     @cached_property
     def _parents(self) -> Adjacency:
-        return self._graph.direct_links()
+        return self._graph.direct_links
 
     @cached_property
     def _children(self) -> Adjacency:

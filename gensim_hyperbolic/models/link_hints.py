@@ -64,7 +64,7 @@ class LinkJudge:
         self._calibration = state.kv.required_calibration()
         self._score = state.link_scorer()
         self._space = state.kv.space
-        self._direct_links = graph.direct_links()
+        self._direct_links = graph.direct_links
 
     def doubtful(self, node: int | None, count: int) -> ScoredLinks:
         """Return the `count` least probable direct links, of one child or of all."""

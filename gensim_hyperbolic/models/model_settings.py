@@ -24,7 +24,6 @@ class Arguments(Protocol):
     size: int
     dtype: DTypeLike
     geometry: str
-    workers: int
     seed: int
     alpha: float
     negative: int | None
@@ -37,9 +36,19 @@ class Arguments(Protocol):
     closure_limit: int
     directed: bool | None
 
+    @property
+    def workers(self) -> int | None: ...
+
 
 def method_class(name: str) -> type[GraphMethod[Any]]:
     return METHODS[one_of("method", name, METHODS)]
+
+
+def workers_for(method: str, workers: int | None) -> int:
+    """Return the number given or, for None, as many as the method can use without changing its result."""
+    if workers is None and method_class(method).depends_on_timing:
+        return 1
+    return worker_count(workers)
 
 
 def method_for(model: Arguments) -> GraphMethod[Any]:
@@ -55,7 +64,7 @@ def method_for(model: Arguments) -> GraphMethod[Any]:
         size=size,
         dtype=dtype,
         space=space,
-        workers=worker_count(model.workers),
+        workers=workers_for(model.method, model.workers),
         seed=whole_number("seed", model.seed, 0),
         alpha=number_between("alpha", model.alpha, 0, 100),
         negative=whole_number("negative", _or_default(model.negative, defaults.negative), 1, _MOST_NEGATIVES),

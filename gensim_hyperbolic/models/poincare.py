@@ -36,7 +36,7 @@ from .earlier_files import complete_state
 from .hierarchy import Hierarchy
 from .link_hints import LinkJudge, ScoredLinks
 from .missing_edges import EdgeFinder
-from .model_settings import check_regularization, method_class, method_for
+from .model_settings import check_regularization, method_class, method_for, workers_for
 
 Keys = Key | Iterable[Key]  # one key, or several
 
@@ -70,7 +70,9 @@ class PoincareModel(Model):
             space, and 50 with the published method. With `method="distances"` it is the number of sources that each
             node is measured against at each step, and the default is 8. With `method="noisy"` each drawn pair meets
             this many, and the default is 5.
-        workers: The number of threads. With one, a seed always gives the same vectors on the same machine.
+        workers: The number of threads. By default it is one for each processor that the process may use, and a seed
+            gives the same vectors with any number of them, on the same machine. The other methods do so only with one,
+            which is their default. The attribute gives the number in use.
         epsilon: Norms stay below 1 - `epsilon`. The default is 1e-12, or 1e-14 in two dimensions and with
             `method="distances"`, and 1e-5 with the published method. In float32 it is at least 1e-5.
         regularization_coeff: No method has gensim's penalty on the norms of parents. gensim's default and 0 are
@@ -124,7 +126,7 @@ class PoincareModel(Model):
         size: int = _DEFAULT_SIZE,
         alpha: float = 0.1,
         negative: int | None = None,
-        workers: int = 1,
+        workers: int | None = None,
         epsilon: float | None = None,
         regularization_coeff: float = 1.0,
         burn_in: int | None = None,
@@ -163,6 +165,15 @@ class PoincareModel(Model):
         check_regularization(regularization_coeff)
         super().__init__(seed, callbacks)
         self._start(read_either_way(train_data))
+
+    @property
+    def workers(self) -> int:
+        """The most threads that a call uses. Set it to None for the default, which each machine works out anew."""
+        return workers_for(self.method, vars(self)["workers"])
+
+    @workers.setter
+    def workers(self, workers: int | None) -> None:
+        vars(self)["workers"] = workers
 
     # Training
 
@@ -661,7 +672,7 @@ class PoincareModel(Model):
             warnings.warn(summary.turning_message(decision.relations), stacklevel=3)
         graph = self._graph(method, links)
         summary.report(links, graph)
-        with explaining_memory(len(graph), self.size, settings.workers):
+        with explaining_memory(len(graph), self.size):
             points = method.first_points(graph).astype(settings.dtype, copy=False)
         kv = from_arrays(links.nodes, points, self.geometry)
         self._state = State(kv, links, frozen=np.zeros(len(graph), bool))
@@ -716,7 +727,7 @@ class PoincareModel(Model):
         state = self._state
         graph = self._graph(method)
         with contextlib.ExitStack() as surroundings:
-            surroundings.enter_context(explaining_memory(len(self.kv), self.size, method.settings.workers))
+            surroundings.enter_context(explaining_memory(len(self.kv), self.size))
             if is_checked and state.frozen.any():
                 surroundings.enter_context(growth.keeping_the_fit(state, graph, method))
             read_alpha = self._alpha_reader(lambda: self._method().settings)
@@ -736,7 +747,7 @@ class PoincareModel(Model):
         with self._lock:
             method = self._checked_method()
             update = Update(self._state, links, match, method, functools.partial(self._graph, method))
-            with explaining_memory(len(links.nodes), self.size, method.settings.workers):
+            with explaining_memory(len(links.nodes), self.size):
                 outcome = update.run(flag("retrain", retrain))
             # Whoever holds `kv` sees the update, as with `train`. It is one statement, which Ctrl-C cannot divide.
             state = outcome.state
@@ -753,7 +764,7 @@ class PoincareModel(Model):
     def _edge_finder(self) -> EdgeFinder:
         if not self._method().is_trained(self._state):
             raise ValueError("the model is not trained, so it cannot suggest links; call train first")
-        return EdgeFinder(self.training_graph(), self.kv.vectors[self._state.rows()], self.kv.space)
+        return EdgeFinder(self.training_graph(), self._state.points(), self.kv.space)
 
     def _with_keys(self, links: ScoredLinks) -> list[tuple[Key, Key, float]]:
         keys = self._state.nodes

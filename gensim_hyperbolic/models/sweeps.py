@@ -31,7 +31,8 @@ def sweep(
         sizes: The numbers of dimensions to try.
         seeds: The seeds to try with each size.
         epochs: The epochs of each run. By default each model picks its own.
-        executor: A `concurrent.futures.Executor` that makes the runs. By default they are made here, in turn.
+        executor: A `concurrent.futures.Executor` that makes the runs. Each then has one worker, unless `workers`
+            is given. By default the runs are made here, in turn.
         **options: Other arguments for `PoincareModel`.
 
     Returns:
@@ -47,6 +48,8 @@ def sweep(
     links = decision.relations
     if decision.turned:
         warnings.warn(turning_message(links), stacklevel=2)
+    if executor is not None:
+        options.setdefault("workers", 1)  # the executor keeps the processors busy
     runs = [(size, seed, epochs, options) for size, seed in product(sizes, seeds)]
     if executor is None:
         return [_train_and_score(links, *run) for run in runs]

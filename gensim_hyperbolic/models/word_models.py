@@ -160,7 +160,7 @@ class WordModel(Model, ABC, Generic[SettingsType]):
     def _build_vocab(self, corpus: Corpus) -> None:
         settings = self._checked_settings()
         vocabulary, token_count = count_words(corpus, settings.min_count)
-        with explaining_memory(len(vocabulary), settings.size, workers=0):
+        with explaining_memory(len(vocabulary), settings.size):
             points = self._TRAINER.initial_points(len(vocabulary), settings)
         self._state = State(from_arrays(vocabulary.words, points))
         self.kv.expandos["count"] = vocabulary.counts
@@ -182,7 +182,7 @@ class WordModel(Model, ABC, Generic[SettingsType]):
         self.kv.check_points()
         logger.info("training %d words in %d dimensions for %d epochs", word_count, settings.size, epochs)
         read_alpha = self._alpha_reader(self._checked_settings)
-        with explaining_memory(word_count, settings.size, workers=0), self._reporting(callbacks) as progress:
+        with explaining_memory(word_count, settings.size), self._reporting(callbacks) as progress:
             run_epochs(partial(self._make_trainer, settings, corpus, token_count), epochs, read_alpha, progress)
 
 

@@ -77,7 +77,7 @@ def catalogue_of(model: PoincareModel, definitions: Mapping[Key, str] | None) ->
     if not graph.is_hierarchy:
         raise ValueError("the model is of a network, which has no parents to place a name under")
     relations = model.training_relations()
-    parents = graph.direct_links()
+    parents = graph.direct_links
     catalogue = Catalogue(
         keys=list(relations.nodes),
         names=_names(relations),

@@ -66,6 +66,7 @@ class GraphMethod(ABC, Generic[MethodsGraph]):
 
     scored_nodes: ClassVar[int]  # the size of a sample for `score_nodes`
     detects_kind: ClassVar[bool] = True  # or else the pairs are taken to have the child first, whatever their shape
+    depends_on_timing: ClassVar[bool] = True  # whether several workers give other vectors in each run
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings

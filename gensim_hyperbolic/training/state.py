@@ -56,6 +56,12 @@ class State:
             return np.arange(len(self.nodes))
         return self.kv.rows_of(self.nodes)
 
+    def points(self) -> FloatArray:
+        """Return the point of each node, for reading. The array may be `kv.vectors` itself."""
+        if self.kv.index_to_key == self.nodes:
+            return self.kv.vectors
+        return self.kv.vectors[self.rows()]
+
     def mark_links(self, graph: Graph) -> None:
         """Tell the vectors each node's parents."""
         if not graph.is_hierarchy:
@@ -63,7 +69,7 @@ class State:
         elif graph.on_cycle.any():  # on a cycle, every link may be implied by the others
             parents = graph.given
         else:
-            parents = graph.direct_links()
+            parents = graph.direct_links
         self.kv.links = KnownLinks(self.nodes, parents.sources, parents.targets)
 
     def mark_sides(self, is_second: BoolArray | None) -> None:

@@ -14,7 +14,7 @@ _FEW_DISPLACED = 0.05  # of the nodes below a new level; more need their neighbo
 def compare_ancestors(before: Graph, after: Graph, old_of: IntArray) -> Comparison:
     """A node keeps its vector if its ancestors are the same, or if levels only came or went above it."""
     is_old = old_of >= 0
-    is_moved, _ = _differences(before.direct_links(), after.direct_links(), old_of)
+    is_moved, _ = _differences(before.direct_links, after.direct_links, old_of)
     has_other_ancestors, is_displaced = _differences(before.ancestors, after.ancestors, old_of)
     if not after.is_hierarchy:
         is_changed = has_other_ancestors | _has_other_weights(before, after, old_of)
@@ -74,7 +74,7 @@ def _is_below_a_new_group(graph: Graph, is_old: BoolArray, is_displaced: BoolArr
     A new level has room between a parent and one of its children, or all of them. It has none if it groups only some
     of the children, if it has several parents, or if it takes in many displaced nodes.
     """
-    links = graph.direct_links()
+    links = graph.direct_links
     old_descendants = _count_descendants(graph, is_old)
     leads_to_old = is_old | (old_descendants > 0)
     old_branches = np.bincount(links.targets[leads_to_old[links.sources]], minlength=len(graph))

@@ -14,8 +14,8 @@ sizes = st.sampled_from([2, 3, 4, 9])
 
 
 def random_gradients(seed, points, size):
-    gradients = np.random.default_rng(seed).normal(size=(2, *points.shape))
-    gradients[:, :, size:-1] = 0
+    gradients = np.random.default_rng(seed).normal(size=points.shape)
+    gradients[:, size:-1] = 0
     return gradients
 
 
@@ -61,14 +61,13 @@ def test_descend(kernels, seed, size, first):
     moments = np.zeros((len(points), points.shape[1] + 3), np.float32)
     for step in range(3):
         gradients = random_gradients(seed + step, points, size)
-        pooled = gradients.sum(0)
-        euclidean = pooled[:, :size] + 2 * pooled[:, -1:] * points[:, -1:] * points[:, :size]
+        euclidean = gradients[:, :size] + 2 * gradients[:, -1:] * points[:, -1:] * points[:, :size]
         expected = descended(points[:, :size], euclidean, *adams, first, 0.5, 0.3, 0.4, min_aperture)
         subtrees = PARENT, 0.3, 0.4, np.full(7, min_aperture), PACES
-        kernels.descend(points, gradients, moments, first, len(PARENT), 0.5, ADAM, step % 2, *subtrees)
+        kernels.descend(points, gradients, moments, first, len(PARENT), 0.5, ADAM, *subtrees)
         np.testing.assert_allclose(points[:, :size], expected, atol=1e-5)
         np.testing.assert_allclose(points[:, -1], padded_rows(points[:, :size], is_flat=False)[:, -1])
-        assert not gradients[:, first:].any()
+        assert not gradients[first:].any()
     assert np.array_equal(points[:first, :size], vectors[:first])
 
 
@@ -79,10 +78,10 @@ def test_descend_flat(kernels, seed, size):
     moments = np.zeros((7, points.shape[1] + 3), np.float32)
     for step in range(3):
         gradients = random_gradients(seed + step, points, size)
-        expected[1:6] -= 0.2 * adam.step(gradients.sum(0)[1:6, :size])
-        kernels.descend_flat(points, gradients, moments, 1, 6, 0.2, ADAM, step % 2)
+        expected[1:6] -= 0.2 * adam.step(gradients[1:6, :size])
+        kernels.descend_flat(points, gradients, moments, 1, 6, 0.2, ADAM)
         np.testing.assert_allclose(points, padded_rows(expected, is_flat=True), atol=1e-5)
-        assert not gradients[:, 1:6].any()
+        assert not gradients[1:6].any()
 
 
 @given(seed=reference.seeds, size=sizes)

@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gensim_hyperbolic.core.adjacency import Adjacency, gather
+from gensim_hyperbolic.core.adjacency import Adjacency, ascending_order, gather
 from gensim_hyperbolic.core.graph import build_graph
 from gensim_hyperbolic.core.relations import Relations, from_pairs
 from gensim_hyperbolic.core.tree_layout import HEAVY_SHARE, LONG_PATH, heavy_paths
 from gensim_hyperbolic.methods.ranking.ordering import order_nodes
-from gensim_hyperbolic.methods.tuned.relatives import find_relatives
+from gensim_hyperbolic.methods.tuned.relatives import RELATIVES, find_relatives
 
 from .. import reference
 
@@ -119,16 +119,36 @@ def test_keys_are_numbered_as_they_come(kernels, pairs):
 
 
 @given(pairs=reference.edge_lists)
-def test_kin_share_the_most_ancestors(kernels, pairs):
+def test_relatives_share_the_most_ancestors(kernels, pairs):
     pairs = [(max(pair), min(pair)) for pair in pairs]
     graph = build_graph(Relations(list(range(10)), np.array(pairs)))
     ordering = order_nodes(graph, np.zeros(10, bool))
     above = (reference.closure(10, pairs) | np.eye(10, dtype=bool))[ordering.order][:, ordering.order]
-    for node, relatives in enumerate(
-        find_relatives(ordering, ordering.ancestors.where(ordering.roles & 1 > 0), 3, 1).T
-    ):
+    parents = graph.direct_links.renumbered(ordering.order)
+    for node, relatives in enumerate(find_relatives(ordering, parents, parents.transposed(), stop=10, workers=1).T):
         indexes = (above & above[node]).sum(1) / (above | above[node]).sum(1) * ~above[node] * (above[node].sum() > 1)
-        assert indexes[relatives].tolist() == sorted(indexes, reverse=True)[:3]
+        assert indexes[relatives].tolist() == sorted(indexes, reverse=True)[:RELATIVES]
+
+
+@given(pairs=reference.edge_lists, order=st.permutations(range(10)))
+def test_rows_are_grouped_transposed_and_renumbered(kernels, pairs, order):
+    sources, targets = np.array(pairs).T
+    grouped = Adjacency.grouped(10, sources, targets)
+    rows = Adjacency.from_pairs(10, sources, targets)
+    transposed = grouped.transposed(order=np.int32(order))
+    renumbered = rows.renumbered(np.int32(order))
+    for node in range(10):
+        assert grouped[node].tolist() == targets[sources == node].tolist()
+        assert rows[node].tolist() == sorted(set(targets[sources == node]))
+        assert transposed[node].tolist() == [source for source in order if (source, node) in pairs]
+        assert [order[place] for place in renumbered[node]] == rows[order[node]].tolist()
+    assert np.array_equal(ascending_order(targets), np.argsort(targets, kind="stable"))
+
+
+@pytest.mark.parametrize(("source", "target"), [(3, 0), (-1, 0), (0, -1)])
+def test_pairs_outside_the_nodes_are_refused(source, target):
+    with pytest.raises(ValueError, match="outside"):
+        Adjacency.from_pairs(3, np.array([source]), np.array([target]))
 
 
 @given(steps=st.lists(st.sampled_from([1, 1, 1, 1, 2, 5]), min_size=1, max_size=60))

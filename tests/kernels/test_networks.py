@@ -46,11 +46,14 @@ def make_batch(kernels, points, edges=EDGES, most_neighbours=10, likely=LIKELY, 
     return batch
 
 
-def add_gradients(kernels, batch, gradient, hard_negatives, pools=ONE_POOL, near=4, uniform=8, seed=0):
-    rows, pool_of = pools
-    return kernels.add_network_gradients(
-        batch, NODE, gradient, hard_negatives, rows.starts, rows.targets, pool_of, 0, near, uniform, seed
-    )
+def add_gradients(kernels, batch, points, gradient, hard_negatives, pools=ONE_POOL, near=4, uniform=8, seed=0):
+    negatives = kernels.NetworkNegatives(hard_negatives, *pools, near, uniform)
+    negatives.begin_pass(seed)
+    sums = kernels.GradientSums(points, gradient, 0, 300)
+    losses = np.zeros(1)
+    stop = kernels.add_network_gradients(batch, negatives, sums, 0, NODE, losses)
+    sums.add_to_members(np.array([[0, stop]]), 0, COUNT)
+    return losses[0]
 
 
 def node_loss(away, stops, power, rank_weight):
@@ -82,7 +85,7 @@ def test_loss_and_gradient(kernels, seed, size, power, rank_weight, space):
     points = padded_rows(vectors, space.is_flat)
     batch = make_batch(kernels, points, power=power, rank_weight=rank_weight)
     gradient = np.zeros_like(points)
-    loss = add_gradients(kernels, batch, gradient, np.tile(np.int32([11, 12]), (COUNT, 1)), seed=seed)
+    loss = add_gradients(kernels, batch, points, gradient, np.tile(np.int32([11, 12]), (COUNT, 1)), seed=seed)
     members = batch.last_members()
     assert members[:9].tolist() == [*NEIGHBOURS, *LIKELY, 11, 12]
 
@@ -102,7 +105,7 @@ def test_negatives_are_distinct_strangers_and_the_nearest_are_kept(kernels, seed
     points = padded_rows(vectors, is_flat=False)
     batch = make_batch(kernels, points, most_neighbours=most_neighbours)
     hard_negatives = np.random.default_rng(seed).integers(COUNT, size=(COUNT, slots)).astype(np.int32)
-    add_gradients(kernels, batch, np.zeros_like(points), hard_negatives, uniform=30, seed=seed)
+    add_gradients(kernels, batch, points, np.zeros_like(points), hard_negatives, uniform=30, seed=seed)
     _, likely_stop, _, repeats_start = batch.last_stops()
     members = batch.last_members()
     negatives = members[likely_stop:repeats_start]
@@ -119,7 +122,7 @@ def test_a_hub_meets_each_of_its_neighbours_equally_often(kernels):
     batch = make_batch(kernels, points, star, most_neighbours=4, likely=[])
     counts = np.zeros(COUNT)
     for seed in range(2000):
-        add_gradients(kernels, batch, np.zeros_like(points), np.zeros((COUNT, 1), np.int32), seed=seed)
+        add_gradients(kernels, batch, points, np.zeros_like(points), np.zeros((COUNT, 1), np.int32), seed=seed)
         met = batch.last_members()[:4]
         assert len(set(met)) == 4
         counts[met] += 1
@@ -132,7 +135,7 @@ def test_with_two_sides_every_member_is_of_the_other_side(kernels):
     points = padded_rows(reference.ball_points(0, COUNT, 3), is_flat=False)
     batch = make_batch(kernels, points, graph.given, likely=[])
     hard_negatives = np.arange(COUNT, dtype=np.int32)[:, None].copy()
-    add_gradients(kernels, batch, np.zeros_like(points), hard_negatives, pools, near=100, uniform=100)
+    add_gradients(kernels, batch, points, np.zeros_like(points), hard_negatives, pools, near=100, uniform=100)
     _, likely_stop, uniform_start, _ = batch.last_stops()
     assert likely_stop < uniform_start
     assert set(batch.last_members()) == set(range(8, COUNT))
@@ -146,7 +149,7 @@ def test_coinciding_and_very_distant_points_give_finite_results(kernels, space):
     points = padded_rows(vectors, space.is_flat)
     gradient = np.zeros_like(points)
     batch = make_batch(kernels, points, power=8)
-    assert np.isfinite(add_gradients(kernels, batch, gradient, np.full((COUNT, 2), 9, np.int32)))
+    assert np.isfinite(add_gradients(kernels, batch, points, gradient, np.full((COUNT, 2), 9, np.int32)))
     assert np.isfinite(gradient).all()
 
 
@@ -159,7 +162,7 @@ def test_likely_edges_have_the_most_votes(kernels, pairs, is_two_sided, peers):
     degrees = np.maximum(1, linked.sum(axis=1))
     recipe = replace(NetworkRecipe(), likely_edges=3, peers=peers)
     nodes = np.flatnonzero(edges.lengths).astype(np.int32)
-    likely, scores, supports = find_likely_edges(edges, nodes, is_two_sided, recipe)
+    likely, scores, supports = find_likely_edges(edges, nodes, is_two_sided, recipe, workers=1)
 
     for node in nodes:
         first_votes = sum(linked[voter] * (1 / degrees[voter] ** recipe.vote_power) for voter in edges[node])

@@ -29,7 +29,7 @@ class SpringTrainer(Trainer):
     def __init__(self, state, graph, settings):
         self.state = state
         self.settings = settings
-        self.links = graph.direct_links()
+        self.links = graph.direct_links
         self.points = state.kv.vectors[state.rows()].astype(np.float64)
 
     def epoch(self, pool, alpha, start, stop):

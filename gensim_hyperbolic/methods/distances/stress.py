@@ -64,7 +64,7 @@ class StressTrainer(Trainer):
         self._scale_mean_square = 0.0
 
         points: FloatArray = np.zeros((len(skeleton), settings.size))
-        points[skeleton.positions] = state.kv.vectors[state.rows()]
+        points[skeleton.positions] = state.points()
         free = np.flatnonzero(~state.frozen[skeleton.nodes]).astype(np.int32) + 1
         branches = skeleton.branches[free]
         parent = skeleton.parent.copy()

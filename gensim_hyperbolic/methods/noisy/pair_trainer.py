@@ -27,7 +27,7 @@ class PairTrainer(Trainer):
         self.state = state
         self._settings = settings
         self._sampler = PairSampler(graph)
-        self._points = kernels.padded_rows(state.kv.vectors[state.rows()], settings.space.is_flat)
+        self._points = kernels.padded_rows(state.points(), settings.space.is_flat)
         self._biases = biases_of(state)
 
         draw_count = max(_FEWEST_DRAWS, len(graph.given.targets))

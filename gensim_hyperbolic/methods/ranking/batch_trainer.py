@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core import kernels
 from ...core.aliases import FloatArray, IntArray
-from ...core.threads import LARGEST_CHUNK, ThreadPool, split
+from ...core.threads import ThreadPool, in_blocks
 from ...training.arguments import Settings
 from ...training.loop import Trainer
 from ...training.state import State
@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 # gradient of a well-placed node is not scaled up to a full step.
 ADAM = np.array([0.8, 0.9, 0.1])
 MIN_DERIVATIVE = 1e-3  # most negatives are far and weigh less than this, and skipping them saves their writes
-_SMALLEST_SHARE = 1.5e5  # numbers read; less is not worth a thread
+SMALLEST_SHARE = 4e5  # numbers read; less is not worth waking a thread
 
 
 def moments_for(count: int, size: int) -> FloatArray:
@@ -34,12 +34,23 @@ class BatchTrainer(Trainer):
         self.state = state
         self.settings = settings
         self.ordering = ordering
-        self._member_counts = member_counts
+        self.member_counts = member_counts
         self._first_pass = state.passes
-        rows = state.rows()[ordering.order]
-        self.points = kernels.padded_rows(state.kv.vectors.take(rows, axis=0), settings.space.is_flat)
-        self.workers = len(self.shares(ordering.queries, settings.workers))
+        reads = int(member_counts[ordering.queries].sum()) * kernels.padded_width(settings.size)
+        self.workers = max(1, min(settings.workers, int(reads / SMALLEST_SHARE)))
+        self.points = self._copy_points()
         self.pair_count = max(1, int(ordering.ancestors.lengths[ordering.queries].sum()))
+
+    def _copy_points(self) -> FloatArray:
+        vectors = self.state.kv.vectors
+        rows = self.state.rows()[self.ordering.order]
+        points = kernels.aligned_zeros(len(rows), kernels.padded_width(self.settings.size))
+
+        def copy(block: slice) -> None:
+            kernels.fill_padded_rows(points[block], vectors.take(rows[block], axis=0), self.settings.space.is_flat)
+
+        in_blocks(copy, *points.shape, self.workers)
+        return points
 
     def ranking_batches(self) -> list[Any]:
         """Return a `Batch` of cython_src/loss.pxi for each worker."""
@@ -49,17 +60,13 @@ class BatchTrainer(Trainer):
                 self.points,
                 ordering.ancestors.starts,
                 ordering.ancestors.targets,
-                ordering.roles,
+                ordering.direct,
                 ordering.weights,
-                int(self._member_counts.max()),
+                int(self.member_counts.max()),
                 MIN_DERIVATIVE,
             )
             for _ in range(self.workers)
         ]
-
-    def shares(self, nodes: IntArray, workers: int) -> list[list[slice]]:
-        """Divide the steps of these nodes among the workers."""
-        return split(self._member_counts[nodes] * self.points.shape[1], workers, _SMALLEST_SHARE, LARGEST_CHUNK)
 
     def begin_pass(self) -> int:
         """Count a pass over the nodes, and return its seed."""
@@ -81,6 +88,12 @@ class BatchTrainer(Trainer):
         kv = self.state.kv
         free = slice(self.ordering.first_free, None)
         rows = self.state.rows()[self.ordering.order[free]]
-        kv.writable_vectors()[rows] = self.points[free, : self.settings.size]
+        vectors = kv.writable_vectors()
+        points = self.points[free, : self.settings.size]
+
+        def copy(block: slice) -> None:
+            vectors[rows[block]] = points[block]
+
+        in_blocks(copy, *points.shape, self.workers)
         if self.state.passes > self._first_pass:
             kv.scale = None  # if another method left path lengths, they are gone

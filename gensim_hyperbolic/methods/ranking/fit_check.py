@@ -35,8 +35,8 @@ def describe_poor_fit(state: State, graph: Graph, settings: Settings) -> str | N
 
 def _count_nearer(state: State, graph: Graph, settings: Settings, nodes: IntArray) -> IntArray:
     """Count, for each ancestor of these nodes, the other nodes that are at least as near."""
-    index = Index(state.kv.vectors.take(state.rows(), axis=0), settings.space)
-    return index.count_nearer(nodes, graph.ancestors, Adjacency.empty(len(graph)), workers=1)
+    index = Index(state.points(), settings.space)
+    return index.count_nearer(nodes, graph.ancestors, Adjacency.empty(len(graph)), settings.workers)
 
 
 def _sample(is_eligible: BoolArray, count: int, settings: Settings) -> IntArray:

@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 
 from ...core import kernels, search
+from ...core.adjacency import Adjacency
 from ...core.aliases import BoolArray, FloatArray, IntArray
 from ...core.graph import Graph
 from ...training.arguments import Settings
 from ...training.graph_method import Leaf
 from ...training.state import State
 from .batch_trainer import ADAM, MIN_DERIVATIVE, moments_for
-from .ordering import IS_DIRECT
 from .placement import leaf_start
 from .several_parents import shifted_between_parents
 from .snug_leaves import has_room_for_snug_leaves, snug_points
@@ -99,43 +99,28 @@ def _descend(
     leaf = count - 1
     nodes = np.arange(count, dtype=np.int32)
     points = kernels.padded_rows(rows, settings.space.is_flat)
-    gradients = np.zeros((1, *points.shape))
+    gradients = np.zeros(points.shape)
     all_moments = np.tile(moments, (count, 1))
 
     # Only the leaf has ancestors. All its negatives are given as hard ones, so none is drawn.
     ancestor_starts = np.zeros(count + 1, np.int64)
     ancestor_starts[-1] = len(is_direct)
     no_weights = np.empty(0, np.float32)
-    batch = kernels.active.Batch(
-        points, ancestor_starts, nodes, is_direct * IS_DIRECT, no_weights, leaf, MIN_DERIVATIVE
-    )
+    batch = kernels.active.Batch(points, ancestor_starts, nodes, is_direct, no_weights, leaf, MIN_DERIVATIVE)
     batch.inverse_temperature = _INVERSE_TEMPERATURE
     batch.parent_weight = _PARENT_WEIGHT
-    add_gradient = partial(
-        kernels.active.add_gradients,
-        batch,
-        nodes=nodes[leaf:],
-        node_weights=np.ones(1),
-        gradients=gradients[0],
-        child_starts=ancestor_starts,
-        children=nodes[:0],
-        inner_starts=ancestor_starts,
-        inner_children=nodes[:0],
-        hard_negatives=np.tile(nodes[len(is_direct) :], (count, 1)),
-        relatives=nodes[:0],
-        first_moved=leaf,
-        candidates=leaf,
-        draws=np.empty((0, 2), np.uint8),
-        seed=0,
-    )
+    hard_negatives = np.tile(nodes[len(is_direct) :], (count, 1))
+    no_children = Adjacency.empty(count)
+    negatives = kernels.active.TreeNegatives(hard_negatives, 0, no_children, no_children, candidates=leaf)
+    sums = kernels.active.GradientSums(points, gradients, first_moved=leaf, capacity=count)
+    add_gradient = partial(kernels.active.add_gradients, batch, negatives, sums, 0, nodes[leaf:], np.empty(1))
 
     if settings.space.is_flat:
-        step = partial(kernels.active.descend_flat, adam=ADAM, owner=0)
+        step = partial(kernels.active.descend_flat, adam=ADAM)
     else:
         step = partial(
             kernels.active.descend,
             adam=ADAM,
-            owner=0,
             parents=np.zeros(count, np.int32),  # its deepest
             radial_rate=0,  # the loss is blind to a leaf's own radius
             offset_weight=_OFFSET_WEIGHT,

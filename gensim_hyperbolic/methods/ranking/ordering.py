@@ -9,14 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ...core import kernels
-from ...core.adjacency import Adjacency, inverse, starts_of
+from ...core.adjacency import Adjacency, ascending_order, inverse
 from ...core.aliases import BoolArray, FloatArray, IntArray
 from ...core.graph import Graph
-
-# The roles of an ancestor in the loss; see cython_src/loss.pxi.
-IS_DIRECT = np.uint8(kernels.active.Role.IS_DIRECT)
-PRECEDES_NEXT = np.uint8(kernels.active.Role.PRECEDES_NEXT)
 
 SMALL_GRAPH = 5_000  # up to here it is cheap to train every node often
 _MANY_CHILDREN = 5  # more draw a node inward, until it crowds its siblings. Heeding fewer costs more time
@@ -25,13 +20,14 @@ _ROOT_CHILDREN = 32  # enough to hold a root apart from the others, and few besi
 
 @dataclass(frozen=True)
 class Ordering:
-    """All arrays but `order` are indexed by position, and hold positions."""
+    """After the first two, all arrays are indexed by position, and hold positions."""
 
     order: IntArray  # the node at each position
+    positions: IntArray  # the position of each node
     first_free: int
     first_low: int
     ancestors: Adjacency
-    roles: IntArray  # for each entry of `ancestors`
+    direct: BoolArray  # for each entry of `ancestors`
     weights: FloatArray  # for each entry of `ancestors`, with the mean 1; empty if there are none
     parent: IntArray  # in the spanning tree, or -1
     sizes: IntArray  # of the subtrees in the spanning tree
@@ -58,18 +54,18 @@ def order_nodes(graph: Graph, frozen: BoolArray, low_height: int = -1) -> Orderi
     is_low = _low_nodes(graph, is_free, low_height)
     groups = is_free.view(np.int8) + is_low  # 0 if frozen, 1 if upper and 2 if low
     depth_first = inverse(tree.positions)
-    order = depth_first[np.argsort(groups[depth_first], kind="stable")]
+    order = depth_first[ascending_order(groups[depth_first])]
     positions = inverse(order)
     positions_or_none = np.append(positions, np.int32(-1))
 
     ancestors = graph.ancestors
-    precedes_parent = graph.parent[ancestors.targets] == np.roll(ancestors.targets, -1)
     return Ordering(
         order=order,
+        positions=positions,
         first_free=int(frozen.sum()),
         first_low=len(graph) - int(is_low.sum()),
-        ancestors=Adjacency(starts_of(ancestors.lengths[order]), positions[ancestors.take(order, ancestors.targets)]),
-        roles=ancestors.take(order, graph.direct * IS_DIRECT | precedes_parent * PRECEDES_NEXT),
+        ancestors=ancestors.renumbered(order),
+        direct=ancestors.take(order, graph.direct),
         weights=_ordered_weights(graph, order),
         parent=positions_or_none[graph.parent[order]],
         sizes=tree.sizes[order],
@@ -88,6 +84,8 @@ def _low_nodes(graph: Graph, is_free: BoolArray, low_height: int) -> BoolArray:
     if is_free.sum() <= SMALL_GRAPH:
         return np.zeros(len(graph), bool)
     tree = graph.tree
+    while low_height > 0 and np.count_nonzero(is_free & (tree.heights >= low_height)) <= SMALL_GRAPH:
+        low_height -= 1  # the nodes of that height can afford to be upper nodes
     is_low = is_free & (tree.heights <= low_height) & (graph.parent >= 0)
 
     # A root has no loss of its own to stand in for its low nodes', so its first children stay upper nodes.
@@ -95,7 +93,7 @@ def _low_nodes(graph: Graph, is_free: BoolArray, low_height: int) -> BoolArray:
     is_low &= ~((graph.depth == 1) & is_early_child)
 
     # A low node has one parent, and is no node's second parent.
-    parents = graph.direct_links()
+    parents = graph.direct_links
     ancestor_counts = graph.ancestors.lengths
     is_low &= (parents.lengths == 1) & (ancestor_counts == ancestor_counts[graph.parent] + 1)
     is_second_parent = parents.targets != graph.parent[parents.sources]

@@ -19,7 +19,7 @@ _ROOT_NORM = 1e-3  # as good as the centre, but with a direction
 def first_points(graph: Graph, settings: Settings) -> FloatArray:
     """Lay out the spanning tree, or else start at random. Flat space has no room for a tree."""
     if settings.init == "layout" and graph.is_hierarchy and not settings.space.is_flat:
-        return tree_layout.lay_out(graph, settings.size, settings.max_norm, settings.seed_for(0))
+        return tree_layout.lay_out(graph, settings.size, settings.max_norm, settings.seed_for(0), settings.workers)
     return random_points(len(graph), settings, np.random.default_rng(settings.seed))
 
 

@@ -34,7 +34,7 @@ def has_room_for_snug_leaves(graph: Graph, settings: Settings) -> bool:
 
 def place_snug_subtrees(state: State, graph: Graph, is_held: BoolArray, settings: Settings) -> IntArray:
     """Write points for the small free trees that hang from held nodes. Return the nodes that need no training."""
-    is_plain = ~is_held & (graph.direct_links().lengths == 1) & (graph.parent >= 0)
+    is_plain = ~is_held & (graph.direct_links.lengths == 1) & (graph.parent >= 0)
     is_plain &= graph.tree.heights <= _GREATEST_HEIGHT
     is_plain[graph.ancestors.targets[~is_plain[graph.ancestors.sources]]] = False  # all below it must be plain too
 

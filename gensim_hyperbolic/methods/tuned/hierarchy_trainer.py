@@ -1,84 +1,81 @@
 """The default method's epochs on a hierarchy."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ...core import kernels
 from ...core.adjacency import Adjacency
-from ...core.aliases import FloatArray, IntArray
+from ...core.aliases import FloatArray
 from ...core.graph import Graph
 from ...core.threads import ThreadPool
 from ...training.arguments import Settings
 from ...training.state import State
-from ..ranking.ordering import IS_DIRECT, SMALL_GRAPH, Ordering, order_nodes
-from .adam_trainer import AdamTrainer
+from ..ranking.ordering import Ordering, order_nodes
+from .adam_trainer import AdamTrainer, Pass
 from .recipe import Recipe, parent_scales
 from .relatives import RELATIVES, find_relatives
 
-_LOW_RADIAL_RATE = 4.0  # times alpha; low nodes take few steps, and so long ones
-_NO_RELATIVES = np.empty(0, np.int32)
+_LOW_WORK = 1.5  # times that of the upper passes, at most; more passes would only shake big families
 
 
 @dataclass(frozen=True)
-class Pass:
-    """Whose loss is summed, and which nodes move."""
+class Stage:
+    """The passes that move the upper nodes, or those that move the low nodes."""
 
-    queries: IntArray
-    weights: FloatArray  # for each of `queries`
-    query_shares: list[list[slice]]
-    children: Adjacency  # where negatives are looked for
-    inner_children: Adjacency  # those of them that are no leaves
-    moved: range  # no node after these is a query or a negative
-    moved_shares: list[list[slice]]
-    gradient_arrays: int  # how many the workers sum in
+    plan: Pass
+    negatives: Any  # the `TreeNegatives` of cython_src/negatives.pxi
+    node_weights: FloatArray  # empty if all are 1
 
 
 class HierarchyTrainer(AdamTrainer):
-    """An epoch makes many passes over the upper nodes, and then few over the low ones."""
+    """An epoch makes many passes over the upper nodes, and then few over all nodes, in which the low ones move."""
 
     def __init__(self, state: State, graph: Graph, settings: Settings, recipe: Recipe) -> None:
-        ordering = _weighted_ordering(graph, state, recipe)
-        member_counts = ordering.ancestors.lengths + settings.negative + recipe.hard_negatives + 1
+        ordering = order_nodes(graph, state.frozen, recipe.low_height)
+        self._draws = settings.negative * recipe.draw_factor
+        member_counts = ordering.ancestors.lengths + (self._draws + recipe.hard_negatives + 1)  # and one relative
         super().__init__(state, settings, ordering, member_counts, recipe.hard_negatives, recipe.offset_weight)
         self.recipe = recipe
         self.batches = self.ranking_batches()
         scales = parent_scales(graph)[ordering.order]
         for batch in self.batches:
             batch.parent_scales = scales
-        self._sources = _source_codes(recipe.negative_sources, settings.negative)
+            batch.tree_parents = ordering.parent
+            batch.rank_weight = recipe.rank_weight
+            batch.direct_weight = recipe.direct_weight
+            batch.parent_weight = recipe.parent_weight
+            batch.chain_weight = recipe.chain_weight
+            batch.relative_weight = recipe.relative_weight
 
-        parents = ordering.ancestors.where(ordering.roles & IS_DIRECT > 0)
-        self._children = Adjacency.children_in_tree(ordering.parent)
-        self._inner_children = _inner_children(parents)
-        relative_count = RELATIVES if recipe.relative_weight else 0
-        self.relatives = find_relatives(ordering, parents, relative_count, self.workers)
+        self._sources = np.array([kernels.active.Source[name] for name in recipe.negative_sources], np.uint8)
 
+        parents = graph.direct_links.renumbered(ordering.order)
+        children = parents.transposed()
+        branches = children.where(children.lengths[children.targets] > 0)
         upper_nodes = range(ordering.first_free, ordering.first_low)
-        self._upper_pass = self._plan_pass(upper_nodes, self._upper_weights(graph), self.workers)
-        self.low_pass = None
         low_nodes = range(ordering.first_low, len(ordering))
-        if low_nodes:
-            # Threads seldom meet on a low node's row, so they share one array, and a lost sum does no harm.
-            self.low_pass = self._plan_pass(low_nodes, np.ones(len(ordering)), gradient_arrays=1)
+        self.upper_stage = self._plan_stage(upper_nodes, children, branches, _upper_weights(ordering, recipe))
+        self._low_stage = self._plan_stage(low_nodes, children, branches, np.empty(0)) if low_nodes else None
+        affordable_passes = _LOW_WORK * recipe.upper_passes * len(upper_nodes) / len(ordering)
+        self._low_passes = min(recipe.low_passes, max(1, affordable_passes))
 
-    def _upper_weights(self, graph: Graph) -> FloatArray:
-        low_counts = np.bincount(self.ordering.upper_ancestors, minlength=len(graph))
-        ancestor_counts = np.maximum(1, graph.ancestors.lengths[self.ordering.order])
-        return (1 + low_counts) ** float(self.recipe.low_power) / ancestor_counts**self.recipe.degree_power
+        self._relatives = np.empty((0, 0), np.int32)
+        if recipe.relative_weight:
+            low_nodes_meet_all = recipe.epochs * self._low_passes >= RELATIVES
+            stop = len(ordering) if low_nodes_meet_all else ordering.first_low
+            self._relatives = find_relatives(ordering, parents, children, stop, self.workers)
 
-    def _plan_pass(self, moved: range, weights: FloatArray, gradient_arrays: int) -> Pass:
-        queries = self.ordering.queries[self.ordering.queries < moved.stop]
-        return Pass(
-            queries=queries,
-            weights=weights[queries],
-            query_shares=self.shares(queries, self.workers),
-            children=_targets_before(self._children, moved.stop),
-            inner_children=_targets_before(self._inner_children, moved.stop),
-            moved=moved,
-            moved_shares=self.adam.shares(moved.start, moved.stop, self.workers),
-            gradient_arrays=gradient_arrays,
+    def _plan_stage(self, moved: range, children: Adjacency, branches: Adjacency, node_weights: FloatArray) -> Stage:
+        negatives = kernels.active.TreeNegatives(
+            self.hard_negatives,
+            shared_rows=self.ordering.first_low,
+            children=_targets_before(children, moved.stop),
+            branches=_targets_before(branches, moved.stop),
+            candidates=moved.stop,
         )
+        return Stage(self.plan_pass(moved), negatives, node_weights)
 
     def burn_in(self, pool: ThreadPool) -> None:
         """Run short epochs on a soft loss, as a burn-in only spreads the points out."""
@@ -88,42 +85,38 @@ class HierarchyTrainer(AdamTrainer):
         self.recipe = recipe
 
     def epoch(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
-        if self.low_pass is None:
-            return self._train_upper_nodes(pool, alpha, start, stop) / self.pair_count
+        """Return the mean loss of a pair. That of the upper nodes stands in for that of the low ones."""
+        slowing = self._slowing(start, stop)
+        alpha *= slowing
+        upper_passes = self.recipe.upper_passes
+        if self._low_stage is None:
+            return self._train(pool, self.upper_stage, upper_passes, alpha, start, stop)
+
         upper_before = self.points[self.ordering.first_free : self.ordering.first_low].copy()
         try:
-            self._train_upper_nodes(pool, alpha, start, stop)
+            loss = self._train(pool, self.upper_stage, upper_passes, alpha, start, stop)
         finally:  # after Ctrl-C too, or the low nodes would be left behind
             self.adam.follow_upper_nodes(upper_before, self.workers)
-        return self._train_low_nodes(pool, self.low_pass, alpha, start, stop) / self.pair_count
 
-    def _train_upper_nodes(self, pool: ThreadPool, alpha: float, start: float, stop: float) -> float:
-        recipe = self.recipe
-        slowing = self._slowing(start, stop)
-        angular_rate = recipe.angular_rate * slowing**0.5  # turns gain by a longer run, as they untangle second parents
-        radial_rate = recipe.radial_rate * slowing
-        times = np.linspace(start, stop, recipe.upper_passes, endpoint=False).tolist()
-        for time in times:
-            # Summing the loss takes logarithms, so only the last pass of an epoch does.
-            self.set_loss(time, sums_loss=self.low_pass is None and time == times[-1])
-            rate = alpha * (1 - time)
-            loss = self._run_pass(pool, self._upper_pass, rate * angular_rate, rate * radial_rate)
+        # Fractions of a pass add up over the epochs, and a run ends with a whole one.
+        epochs = self.state.epochs
+        low_passes = int((epochs + 1) * self._low_passes) - int(epochs * self._low_passes)
+        if stop == 1:
+            low_passes = max(1, low_passes)
+        low_alpha = alpha * slowing  # low nodes seldom meet, and would drift into one another
+        self._train(pool, self._low_stage, low_passes, low_alpha, start, stop)
         return loss
 
-    def _train_low_nodes(self, pool: ThreadPool, plan: Pass, alpha: float, start: float, stop: float) -> float:
-        recipe = self.recipe
-        # A graph that is hardly big affords more passes. Their fractions add up over the epochs.
-        mean_passes = max(recipe.low_passes, recipe.upper_passes * SMALL_GRAPH / len(self.ordering))
-        passes = int((self.state.epochs + 1) * mean_passes) - int(self.state.epochs * mean_passes)
-        slowing = self._slowing(start, stop)
-        angular_rate = recipe.angular_rate * slowing**1.5  # low nodes seldom meet, and would crowd a big family
-        radial_rate = _LOW_RADIAL_RATE * slowing
-        # The soft loss of the start also keeps off the negatives that a low node has no time to meet.
-        self.set_loss(time=0, sums_loss=True)
-        for time in np.linspace(start, stop, passes, endpoint=False).tolist():
+    def _train(self, pool: ThreadPool, stage: Stage, passes: int, alpha: float, start: float, stop: float) -> float:
+        """Make some passes at a falling rate, and return the mean loss of a pair if the stage sums it."""
+        loss = 0.0
+        times = np.linspace(start, stop, passes, endpoint=False).tolist()
+        for count, time in enumerate(times, start=1):
+            # Summing the loss takes logarithms, so only the last upper pass of an epoch does.
+            loss = self.sum_stage(pool, stage, time, sums_loss=stage is self.upper_stage and count == passes)
             rate = alpha * (1 - time)
-            loss = self._run_pass(pool, plan, rate * angular_rate, rate * radial_rate)
-        return loss
+            self.step(pool, stage.plan, rate * self.recipe.angular_rate, rate * self.recipe.radial_rate)
+        return loss / self.pair_count
 
     def _slowing(self, start: float, stop: float) -> float:
         """Return the factor on an epoch's steps that lets a long run go only as far as the usual one.
@@ -135,80 +128,28 @@ class HierarchyTrainer(AdamTrainer):
             return 1
         return min(1, self.recipe.epochs * (stop - start))
 
-    def set_loss(self, time: float, sums_loss: bool) -> None:
-        """Give the batches the loss for this time on the schedule."""
-        recipe = self.recipe
-        stage = int(time * len(recipe.inverse_temperatures))
+    def sum_stage(self, pool: ThreadPool, stage: Stage, time: float, sums_loss: bool) -> float:
+        """Sum the gradient of the loss for this time on the schedule, and return the loss if it is summed."""
+        schedule = self.recipe.inverse_temperatures
+        inverse_temperature = schedule[int(time * len(schedule))]
         for batch in self.batches:
-            batch.inverse_temperature = recipe.inverse_temperatures[stage]
-            batch.rank_weight = np.interp(time, (0, 1), recipe.rank_weight)
-            batch.parent_weight = recipe.parent_weight
-            batch.chain_weight = recipe.chain_weight
-            batch.relative_weight = recipe.relative_weight
+            batch.inverse_temperature = inverse_temperature
+            batch.node_weights = stage.node_weights
             batch.sums_loss = sums_loss
 
-    def draws(self) -> IntArray:
-        """Return the source of each new negative in this pass. The sources take turns."""
-        count = self.settings.negative
-        first = self.state.passes * count % len(self.recipe.negative_sources)
-        return self._sources[first : first + count]
-
-    def _run_pass(self, pool: ThreadPool, plan: Pass, angular_rate: float, radial_rate: float) -> float:
-        seed = self.begin_pass()
-        draws = self.draws()
-        gradients = self.gradients[: plan.gradient_arrays]
-        relatives = _NO_RELATIVES
-        if len(self.relatives):
-            relatives = self.relatives[self.state.passes % len(self.relatives)]
-
-        def add_gradients(worker: int, chunk: slice) -> float:
-            return kernels.active.add_gradients(
-                self.batches[worker],
-                plan.queries[chunk],
-                plan.weights[chunk],
-                gradients[worker % len(gradients)],
-                plan.children.starts,
-                plan.children.targets,
-                plan.inner_children.starts,
-                plan.inner_children.targets,
-                self.hard_negatives,
-                relatives,
-                plan.moved.start,
-                plan.moved.stop,
-                draws,
-                seed,
-            )
-
-        def step(worker: int, nodes: slice) -> None:
-            self.adam.step(nodes, gradients, worker % len(gradients), angular_rate, radial_rate)
-
-        loss = sum(pool.run(add_gradients, plan.query_shares))
-        pool.run(step, plan.moved_shares)
-        return loss
+        # The sources take turns, and so do the relatives.
+        draws = self.state.passes * self._draws + np.arange(self._draws)
+        stage.negatives.sources = self._sources[draws % len(self._sources)]
+        if len(self._relatives):
+            stage.negatives.relatives = self._relatives[self.state.passes % len(self._relatives)]
+        loss = self.sum_gradients(pool, stage.plan, stage.negatives, kernels.active.add_gradients)
+        return loss / inverse_temperature  # in units of distance, so that a sharper loss is no higher
 
 
-def _weighted_ordering(graph: Graph, state: State, recipe: Recipe) -> Ordering:
-    ordering = order_nodes(graph, state.frozen, recipe.low_height)
-    if recipe.direct_weight == 1:
-        return ordering
-    weights = np.where(ordering.roles & IS_DIRECT, np.float32(recipe.direct_weight), np.float32(1))
-    if len(ordering.weights):
-        weights *= ordering.weights
-    return replace(ordering, weights=weights)
-
-
-def _source_codes(sources: tuple[str, ...], negatives: int) -> IntArray:
-    """Return the kernels' codes for the sources, repeated so that a pass may start at any of them."""
-    codes = []
-    for source in sources:
-        origin, step = source.split()
-        codes.append((kernels.active.Origin[origin], kernels.active.Step[step]))
-    return np.resize(np.array(codes, np.uint8), (len(sources) + negatives, 2))
-
-
-def _inner_children(parents: Adjacency) -> Adjacency:
-    is_inner = np.bincount(parents.targets, minlength=len(parents)) > 0
-    return parents.where(is_inner[parents.sources]).transposed()
+def _upper_weights(ordering: Ordering, recipe: Recipe) -> FloatArray:
+    low_counts = np.bincount(ordering.upper_ancestors, minlength=ordering.first_low)
+    ancestor_counts = np.maximum(1, ordering.ancestors.lengths[: ordering.first_low])
+    return (1 + low_counts) ** float(recipe.low_power) / ancestor_counts**recipe.degree_power
 
 
 def _targets_before(rows: Adjacency, stop: int) -> Adjacency:

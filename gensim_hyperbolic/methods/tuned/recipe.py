@@ -4,47 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...core import kernels
 from ...core.aliases import BoolArray, FloatArray
 from ...core.graph import Graph
 from ...core.tree_layout import LEAF_MARGIN, room_for_margins
 from ...training.arguments import Settings
 from ..ranking.ordering import SMALL_GRAPH
 
-# A source of negatives is an Origin and a Step of cython_src/gradients.pxi: where a draw starts, and where it goes.
-# After a layout, a negative that is too near is most often a child of the node, or lies next to a point near it.
-_NEAR_SOURCES = (
-    "PARENT HARD_NEGATIVE",
-    "NODE CHILD",
-    "ANCESTOR HARD_NEGATIVE",
-    "PARENT INNER_CHILD",
-    "NEGATIVE HARD_NEGATIVE",
-    "ANCESTOR INNER_CHILD",
-    "NEGATIVE INNER_CHILD",
-    "ANY_NODE ABOVE",
-    "PARENT HARD_NEGATIVE",
-    "NODE INNER_CHILD",
-    "ANCESTOR HARD_NEGATIVE",
-    "PARENT CHILD",
-    "NEGATIVE HARD_NEGATIVE",
-    "ANCESTOR INNER_CHILD",
-    "ANCESTOR CHILD",
-    "ANY_NODE ITSELF",
-)
-# After a random start it can be anywhere.
-_WIDE_SOURCES = (
-    "ANY_NODE ITSELF",
-    "NEGATIVE HARD_NEGATIVE",
-    "ANCESTOR HARD_NEGATIVE",
-    "NEGATIVE ABOVE",
-    "ANCESTOR ABOVE",
-)
 EASY_LINKS = 10_000  # to second parents, that ten dimensions hold with ease: twice those of HPO
 _FAR_NOVELTY = 0.6  # real ontologies stay below, and second parents drawn at random lie above
 _FAR_CROWDING = 0.2  # so far apart, second parents crowd the space five times as soon
+_NEAR_TREE_SHARE = 0.06  # second parents for each node; only these make the layout wrong
+_LARGE_TREE_NODES = 50_000  # from here the usual recipe would take a second or more
+_ROOMY_SIZE = 20  # dimensions in which a large tree has room for every term of the loss
 _USUAL_WAY = 12  # links from a root to a leaf; few of WordNet's nouns, on which the weights were tuned, have more
 _LONGEST_ORDERED_WAY = 64  # links; the ball then has under half a unit of radius for each, which is too little
-_FEWEST_EPOCHS = 5  # low nodes take one step in each, and need about five
-_EPOCHS_FOR_SECOND_PARENTS = 60  # times their number for each node, as only these make the layout wrong
 
 
 @dataclass(frozen=True)
@@ -52,52 +26,83 @@ class Recipe:
     """The numbers of one run. cython_src/loss.pxi defines the loss, and `ordering` the upper and the low nodes."""
 
     # The schedule
-    epochs: int = 12  # more gain little
+    epochs: int = 10  # more gain little
     upper_passes: int = 16  # in each epoch, as Adam needs a hundred steps or two
-    low_passes: int = 1  # in each epoch; a low node is nearly placed by its parent
+    low_passes: float = 4  # in each epoch at most; a low node is nearly placed by its parent
     low_height: int = 2  # higher nodes have too much below them to move so seldom; -1 makes no node low
 
     # The steps
-    angular_rate: float = 3.0  # times alpha; untangling takes long turns, and longer ones shake big families
-    radial_rate: float = 1.0  # times alpha; the layout's radii are nearly right, and say what is general
+    angular_rate: float = 2.0  # times alpha; untangling takes long turns, and longer ones shake big families
+    radial_rate: float = 2.0  # times alpha; a small graph needs so much to spread its levels
     offset_weight: float = 2.0  # a node far from its parent's direction takes longer steps, to reach a second parent
     slows_long_runs: bool = True  # more epochs then take shorter steps, as the start is nearly right
 
     # The loss. Where there are several values, they run from the start of the schedule to its end.
-    inverse_temperatures: tuple[int, ...] = (4, 8)  # a sharp softmax heeds only the negatives that spoil a rank
-    rank_weight: tuple[float, float] = (0.3, 0)  # above 0 it brings far ancestors in, and below 0 gives them up
-    low_power: float = 0.7  # an upper node's loss stands in for its low nodes', so counts (1 + those) ** this times
-    degree_power: float = 0.6  # and is divided by ancestors ** this, or deep nodes and hubs would outweigh the rest
+    inverse_temperatures: tuple[int, ...] = (4, 8, 8, 16)  # a sharp softmax heeds only the negatives that spoil a rank
+    rank_weight: float = 0.2  # above 0 it brings far ancestors in, and below 0 gives them up
+    low_power: float = 0.6  # an upper node's loss stands in for its low nodes', so counts (1 + those) ** this times
+    degree_power: float = 0.7  # and is divided by ancestors ** this, or deep nodes and hubs would outweigh the rest
     parent_weight: float = 0.8  # so that `closest_parent` is a direct parent
+    chain_weight: float = 0.1  # so that `most_similar` reads from the parent upward
     direct_weight: float = 1.0  # of a direct link, beside the other ancestors
-    chain_weight: float = 0.1  # so that neighbours read from the parent upward
-    relative_weight: float = 0.22  # for `most_related`; more costs MAP
+    relative_weight: float = 0.3  # for `most_related`; more costs MAP
 
     # The negatives
-    hard_negatives: int = 12  # kept by each node, as uniform negatives soon teach nothing
-    negative_sources: tuple[str, ...] = _NEAR_SOURCES
+    hard_negatives: int = 10  # kept by each node, as uniform negatives soon teach nothing
+    draw_factor: int = 2  # times the model's `negative`; more draws find a near negative sooner than more passes do
+    negative_sources: tuple[str, ...] = tuple(source.name for source in kernels.active.Source)
 
 
-# Many second parents, in enough dimensions: every ancestor can be brought near, and a sharper loss finishes the ranks.
-_ROOMY = Recipe(epochs=9, inverse_temperatures=(4, 8, 16), rank_weight=(0.3, 0.3), chain_weight=0, relative_weight=0.1)
-# In too few dimensions, no room is left for relatives or for the order among ancestors.
-# Direct links count more there, or the other ancestors would crowd them out.
-_CROWDED = Recipe(
-    radial_rate=1.5, parent_weight=0.25, direct_weight=1.5, chain_weight=0, relative_weight=0, hard_negatives=24
+# A large near-tree starts almost right, so a few long steps do.
+_LARGE_TREE = Recipe(
+    epochs=5,
+    low_passes=0.4,
+    angular_rate=3,
+    radial_rate=1,
+    inverse_temperatures=(4, 8),
+    relative_weight=0,
+    draw_factor=1,
 )
-# Where second parents lie in unrelated branches, some cannot be reached, and trying would spoil the rest.
-_SCATTERED = replace(_CROWDED, rank_weight=(0, -0.5), low_power=1, degree_power=1, parent_weight=0, direct_weight=1)
+# With less room, a softer loss keeps the layout's graded distances, and ordering all ancestors would displace parents.
+_LARGE_TIGHT_TREE = replace(
+    _LARGE_TREE,
+    angular_rate=6,
+    inverse_temperatures=(2, 4, 4, 8),
+    rank_weight=0.1,
+    low_power=0.9,
+    chain_weight=0,
+    hard_negatives=13,
+)
+# Too many second parents for the dimensions leave no room for relatives, or for the order among ancestors.
+_CROWDED = Recipe(
+    epochs=14,
+    low_passes=3,
+    angular_rate=1.5,
+    radial_rate=1.4,
+    inverse_temperatures=(4, 8),
+    low_power=0.9,
+    parent_weight=0.15,
+    chain_weight=0,
+    relative_weight=0,
+    hard_negatives=24,
+    draw_factor=4,
+)
+# Where they lie in unrelated branches, some cannot be reached, and trying would spoil the rest.
+_SCATTERED = replace(_CROWDED, epochs=12, low_passes=1, rank_weight=-0.25, parent_weight=0, draw_factor=1)
 # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
 _DISK = Recipe(
-    low_passes=3,
+    epochs=12,
     low_height=1,
-    slows_long_runs=False,
-    low_power=1,
+    radial_rate=1,
     offset_weight=0.01,
-    rank_weight=(-1, -3),
+    slows_long_runs=False,
+    inverse_temperatures=(4, 8),
+    rank_weight=-2,
+    low_power=0.9,
     parent_weight=0.2,
     chain_weight=0,
     relative_weight=0,
+    draw_factor=1,
 )
 # Flat space cannot keep every ancestor near. Its random start takes longer, and only the parent's rank is kept.
 _FLAT = Recipe(
@@ -106,12 +111,12 @@ _FLAT = Recipe(
     angular_rate=1,
     slows_long_runs=False,
     inverse_temperatures=(8, 16),
-    rank_weight=(0, -0.3),
+    rank_weight=-0.1,
     parent_weight=0.3,
     chain_weight=0,
     relative_weight=0,
     hard_negatives=32,
-    negative_sources=_WIDE_SOURCES,
+    draw_factor=1,
 )
 
 
@@ -138,38 +143,37 @@ def parent_scales(graph: Graph) -> FloatArray:
 
 
 def _for_ball(graph: Graph, settings: Settings) -> Recipe:
-    second_links = int(graph.direct.sum() - np.sum(graph.parent >= 0))
+    second_links = len(graph.direct_links.targets) - np.count_nonzero(graph.parent >= 0)
     crowding = second_links / (EASY_LINKS * (settings.size / 10) ** 4)
+    # Without its margins, the layout leaves small families entangled.
+    has_margins = room_for_margins(len(graph), settings.size, settings.max_norm) >= 2 * LEAF_MARGIN
     if crowding > _FAR_CROWDING and _novelty(graph, second_links) > _FAR_NOVELTY:
         recipe = _SCATTERED
     elif crowding > 1:
         recipe = _CROWDED
-    elif second_links > EASY_LINKS:
-        recipe = _ROOMY
+    elif has_margins and settings.init == "layout" and second_links < _NEAR_TREE_SHARE * len(graph):
+        recipe = _for_near_tree(len(graph), settings.size)
     else:
-        recipe = Recipe(epochs=_epochs_for_near_tree(len(graph), second_links))
-
-    if room_for_margins(len(graph), settings.size, settings.max_norm) < 2 * LEAF_MARGIN:
-        # Without its margins, the layout leaves small families entangled.
-        return replace(recipe, low_height=0, epochs=Recipe.epochs)
-    return recipe
+        recipe = Recipe()
+    return recipe if has_margins else replace(recipe, low_height=0)
 
 
-def _epochs_for_near_tree(node_count: int, second_links: int) -> int:
+def _for_near_tree(node_count: int, size: int) -> Recipe:
     """A near-tree starts almost right, and the larger it is, the fewer epochs it can afford."""
-    affordable = Recipe.epochs * (SMALL_GRAPH / node_count) ** (1 / 3)
-    needed = max(_EPOCHS_FOR_SECOND_PARENTS * second_links / node_count, _FEWEST_EPOCHS)
-    return min(Recipe.epochs, round(max(affordable, needed)))
+    if node_count >= _LARGE_TREE_NODES:
+        return _LARGE_TREE if size >= _ROOMY_SIZE else _LARGE_TIGHT_TREE
+    smallness = min(1, SMALL_GRAPH / node_count)
+    return Recipe(epochs=round(Recipe.epochs * smallness**0.3))
 
 
 def _among_frozen(recipe: Recipe, graph: Graph, settings: Settings, frozen: BoolArray) -> Recipe:
-    recipe = replace(recipe, relative_weight=0, slows_long_runs=False)
+    recipe = replace(recipe, angular_rate=3, radial_rate=1, slows_long_runs=False, relative_weight=0)
     if frozen[graph.given.targets].all():
         return replace(recipe, upper_passes=3)  # new leaves need only settle beside their parents
     if settings.size == 2:
         return recipe
     # Parents that cannot come nearer each other must be reached: by a soft loss first, and before other ancestors.
-    return replace(recipe, inverse_temperatures=(2, 4, 8), rank_weight=(0, 0), direct_weight=4, parent_weight=3)
+    return replace(recipe, inverse_temperatures=(2, 4, 8), rank_weight=0, direct_weight=4, parent_weight=3)
 
 
 def _novelty(graph: Graph, second_links: int) -> float:

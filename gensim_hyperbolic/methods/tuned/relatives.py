@@ -19,45 +19,37 @@ _SMALLEST_SHARE = 1e5  # ancestors read; fewer are not worth a thread
 _LARGEST_CHUNK = 2e7  # ancestors read between two chances for Ctrl-C
 
 
-def find_relatives(ordering: Ordering, parents: Adjacency, count: int, workers: int) -> IntArray:
-    """Return a column of `count` relatives for each position, best first. The node itself fills any gaps."""
-    relatives = np.tile(np.arange(len(ordering), dtype=np.int32), (count, 1))
-    if not count:
-        return relatives
+def find_relatives(ordering: Ordering, parents: Adjacency, children: Adjacency, stop: int, workers: int) -> IntArray:
+    """Return a column of relatives for each position before `stop`, best first. The node itself fills any gaps."""
+    relatives = np.tile(np.arange(stop, dtype=np.int32), (RELATIVES, 1))
     ancestors = ordering.ancestors
-    links = _both_ways(parents)
-    nodes = ordering.queries
-    has_one_chain = ancestors.lengths[nodes] == ancestors.lengths[ordering.parent[nodes]] + 1  # from its parent on
+    ancestor_counts = ancestors.lengths
+    nodes = ordering.queries[ordering.queries < stop]
+    first_parents = ordering.parent[nodes]
+    has_one_chain = ancestor_counts[nodes] == ancestor_counts[first_parents] + 1  # from its parent on
     candidate_counts = np.where(has_one_chain, _TREE_CANDIDATES, _CANDIDATES).astype(np.int32)
     if ordering.first_low < len(ordering):
         # An upper node with one chain would gain nothing. The low nodes of a big family would be pulled into a clump.
-        has_small_family = links.lengths[ordering.parent[nodes]] <= _MOST_LINKS
+        has_small_family = children.lengths[first_parents] < _MOST_LINKS
         is_wanted = np.where(nodes < ordering.first_low, ~has_one_chain, has_small_family)
         nodes = nodes[is_wanted]
         candidate_counts = candidate_counts[is_wanted]
 
     def search(_: int, chunk: slice) -> None:
-        marks = np.full(len(ordering), -1, np.int32)
         kernels.active.find_relatives(
             ancestors.starts,
             ancestors.targets,
-            links.starts,
-            links.targets,
+            parents.starts,
+            parents.targets,
+            children.starts,
+            children.targets,
             nodes[chunk],
             candidate_counts[chunk],
             _MOST_LINKS,
-            marks,
             relatives,
         )
 
-    costs = candidate_counts * ancestors.lengths[nodes]
+    costs = candidate_counts * ancestor_counts[nodes]
     with ThreadPool(workers) as pool:
         pool.run(search, split(costs, workers, _SMALLEST_SHARE, _LARGEST_CHUNK))
     return relatives
-
-
-def _both_ways(parents: Adjacency) -> Adjacency:
-    children = parents.sources
-    sources = np.concatenate([children, parents.targets])
-    targets = np.concatenate([parents.targets, children])
-    return Adjacency.from_pairs(len(parents), sources, targets)

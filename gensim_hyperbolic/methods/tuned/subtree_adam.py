@@ -17,7 +17,7 @@ from ..ranking.ordering import Ordering
 _DESCENDANT_VOLUME = 30.0  # kept between a node and the rim for each descendant; binds only in a small ball
 _ROOT_APERTURE = 0.999  # as good as the centre, but with a direction
 _SMALLEST_STEP_SHARE = 2e4  # numbers in the rows that step; fewer are not worth a thread
-_LARGEST_STEP_CHUNK = 5e6  # and so many lie between two chances for Ctrl-C
+_LARGEST_STEP_CHUNK = 5e4  # a step reads its rows three times, and so many stay in the cache
 _SMALLEST_FOLLOWING_SHARE = 1e5  # likewise for the rows that only follow, which is less work
 
 
@@ -55,19 +55,19 @@ class SubtreeAdam:
         apertures[is_sole_root] = _ROOT_APERTURE  # `is_a` and the plots take a radius for the distance from it
         return apertures
 
-    def shares(self, first: int, stop: int, workers: int) -> list[list[slice]]:
-        """Divide the nodes from `first` to `stop` among the workers, in whole subtrees."""
-        tops = first + np.flatnonzero(self._followed_parent[first:stop] < first)
-        cuts = np.append(tops, stop)
+    def shares(self, nodes: range, workers: int) -> list[list[slice]]:
+        """Divide these nodes among the workers, in whole subtrees."""
+        tops = nodes.start + np.flatnonzero(self._followed_parent[nodes.start : nodes.stop] < nodes.start)
+        cuts = np.append(tops, nodes.stop)
         costs = np.diff(cuts) * self._points.shape[1]
         shares = split(costs, workers, _SMALLEST_STEP_SHARE, _LARGEST_STEP_CHUNK)
         return [[slice(cuts[chunk.start], cuts[chunk.stop]) for chunk in share] for share in shares]
 
-    def step(self, nodes: slice, gradients: FloatArray, owner: int, angular_rate: float, radial_rate: float) -> None:
-        """Move some nodes against the sum of all workers' gradients, and clear those. `owner` is the caller's."""
+    def step(self, nodes: slice, gradients: FloatArray, angular_rate: float, radial_rate: float) -> None:
+        """Move some nodes against their gradients, and clear those."""
         if self._settings.space.is_flat:
             kernels.active.descend_flat(
-                self._points, gradients, self.moments, nodes.start, nodes.stop, angular_rate, ADAM, owner
+                self._points, gradients, self.moments, nodes.start, nodes.stop, angular_rate, ADAM
             )
             return
         kernels.active.descend(
@@ -78,7 +78,6 @@ class SubtreeAdam:
             nodes.stop,
             angular_rate,
             ADAM,
-            owner,
             self._followed_parent,
             radial_rate,
             self._offset_weight,

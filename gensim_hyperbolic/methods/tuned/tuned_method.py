@@ -13,12 +13,15 @@ from ..ranking import RankingMethod
 from ..ranking.fit_check import describe_poor_fit
 from . import networks
 from .hierarchy_trainer import HierarchyTrainer
-from .recipe import Recipe, recipe_for
+from .recipe import recipe_for
 
 _USUAL_UPDATE = 2000  # nodes; an update of this many takes the usual epochs
+_UPDATE_EPOCHS = 12  # at least, as changed nodes do not start from a layout
 
 
 class TunedMethod(RankingMethod):
+    depends_on_timing = False
+
     @staticmethod
     def defaults(size: int, space: Space, directed: bool) -> Defaults:
         # A tree's layout leaves few negatives too near. Any other start leaves many.
@@ -54,5 +57,5 @@ class TunedMethod(RankingMethod):
 
     def update_epochs(self, graph: Graph, free_count: int) -> int:
         # Few nodes can afford more epochs, and many gain little by them.
-        usual_epochs = max(Recipe.epochs, self.default_epochs(graph))
+        usual_epochs = max(_UPDATE_EPOCHS, self.default_epochs(graph))
         return round(usual_epochs * float(np.clip(_USUAL_UPDATE / free_count, 0.6, 2)))

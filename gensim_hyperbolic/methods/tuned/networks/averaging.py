@@ -8,25 +8,31 @@ import numpy as np
 from ....core.aliases import FloatArray
 from ....core.ball import unit
 from ....core.graph import Graph
+from ....core.threads import LARGEST_CHUNK, ThreadPool, split
 from ....training.arguments import Settings
 from .network_recipe import NetworkRecipe
 
-_MOST_COLUMNS = 16  # they hold the network's broad shape, and training fills any others
 _ROUNDS_BETWEEN_WHITENING = 5  # so few cannot make the columns alike, and whitening costs more than a round
 _LEAST_VARIANCE = 1e-12  # times the largest; less is only rounding
 _JITTER = 0.05  # parts the nodes that have the same neighbours, and those of a small connected part
+_SMALLEST_SHARE = 5e5  # numbers read; less is not worth waking a thread
 
 
 def averaged_points(graph: Graph, settings: Settings, recipe: NetworkRecipe) -> FloatArray:
     random = np.random.default_rng(settings.seed)
-    edges = graph.given.matrix()
-    degrees = np.maximum(1, graph.given.lengths)[:, None]
-    columns = min(settings.size, _MOST_COLUMNS)
+    columns = min(settings.size, recipe.averaged_columns)
     averages: FloatArray = random.normal(size=(len(graph), columns))
-    for done in range(1, recipe.averagings + 1):
-        averages += edges @ averages / degrees  # a node keeps half, or two sides would swap in each round
-        if done % _ROUNDS_BETWEEN_WHITENING == 0:
-            averages = unit(_whitened(averages))
+    degrees = np.maximum(1, graph.given.lengths)
+    edges = graph.given.matrix()
+    shares = split(degrees * columns, settings.workers, _SMALLEST_SHARE, LARGEST_CHUNK)
+    row_shares = [[edges[chunk] for chunk in share] for share in shares]
+
+    with ThreadPool(settings.workers) as pool:
+        for done in range(1, recipe.averagings + 1):
+            sums = np.concatenate(pool.run(lambda _, rows: rows @ averages, row_shares))  # noqa: B023
+            averages += sums / degrees[:, None]  # a node keeps half, or two sides would swap in each round
+            if done % _ROUNDS_BETWEEN_WHITENING == 0:
+                averages = unit(_whitened(averages))
 
     directions = _JITTER * unit(random.normal(size=(len(graph), settings.size)))
     directions[:, :columns] += averages

@@ -11,11 +11,13 @@ import numpy as np
 from ....core import kernels
 from ....core.adjacency import Adjacency, starts_of
 from ....core.aliases import FloatArray, IntArray
+from ....core.threads import ThreadPool, split
 from .network_recipe import NetworkRecipe
 
 _BUSIEST = 1000  # the vote of a node with more edges says little, and would make the search quadratic
 _TIE_BREAK = 1e-3  # a power of the degree that only parts equal scores; in a sparse network most are equal
-_BLOCK = 1 << 8  # nodes between two chances for Ctrl-C
+_SMALLEST_SHARE = 1e5  # votes; fewer are not worth a thread
+_LARGEST_CHUNK = 1e7  # votes between two chances for Ctrl-C
 
 
 class Votes(NamedTuple):
@@ -26,7 +28,9 @@ class Votes(NamedTuple):
     supports: FloatArray  # for each entry of the given edges, the score of the triangles that it lies in
 
 
-def find_likely_edges(edges: Adjacency, nodes: IntArray, is_two_sided: bool, recipe: NetworkRecipe) -> Votes:
+def find_likely_edges(
+    edges: Adjacency, nodes: IntArray, is_two_sided: bool, recipe: NetworkRecipe, workers: int
+) -> Votes:
     """Score the paths from these nodes, each of which has an edge.
 
     Paths of two steps are scored much as by resource allocation. Paths of three are counted only through the few
@@ -44,11 +48,12 @@ def find_likely_edges(edges: Adjacency, nodes: IntArray, is_two_sided: bool, rec
     found = np.empty(starts[-1], np.int64)
     scores = np.empty(starts[-1])
     supports = np.zeros(len(edges.targets))
-    for first in range(0, len(nodes), _BLOCK):
+
+    def rank(_worker: int, chunk: slice) -> None:
         kernels.active.rank_likely_edges(
             edges.starts,
             edges.targets,
-            nodes[first : first + _BLOCK],
+            nodes[chunk],
             neighbour_votes,
             peer_votes,
             recipe.peers,
@@ -59,6 +64,10 @@ def find_likely_edges(edges: Adjacency, nodes: IntArray, is_two_sided: bool, rec
             scores,
             supports,
         )
+
+    costs = (edges.matrix() @ (may_vote * degrees) + recipe.peers * degrees.mean())[nodes]
+    with ThreadPool(workers) as pool:
+        pool.run(rank, split(costs, workers, _SMALLEST_SHARE, _LARGEST_CHUNK))
     is_found = found >= 0
     likely_edges = Adjacency(starts, found.astype(np.int32)).where(is_found)
     return Votes(likely_edges, scores[is_found], supports)

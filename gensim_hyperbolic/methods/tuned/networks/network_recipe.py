@@ -11,6 +11,7 @@ class NetworkRecipe:
 
     # The start
     averagings: int = 80  # a network with many shortcuts shows its shape only slowly
+    averaged_columns: int = 64  # they hold the network's shape, and training fills any others
     first_radius: float = 3.0  # about where most nodes end; nearer the centre, the first turns are too wild
 
     # The schedule and the steps

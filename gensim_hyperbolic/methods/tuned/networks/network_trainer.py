@@ -25,20 +25,22 @@ class NetworkTrainer(AdamTrainer):
     def __init__(self, state: State, graph: Graph, settings: Settings, recipe: NetworkRecipe) -> None:
         ordering = _with_positive_weights(order_nodes(graph, state.frozen))
         edges = ordering.ancestors
-        votes = find_likely_edges(edges, ordering.queries, graph.sides is not None, recipe)
+        votes = find_likely_edges(edges, ordering.queries, graph.sides is not None, recipe, settings.workers)
         neighbour_counts = np.clip(edges.lengths, 1, recipe.most_neighbours)
         member_counts = neighbour_counts + recipe.likely_edges + recipe.hard_negatives + settings.negative
         super().__init__(state, settings, ordering, member_counts, recipe.hard_negatives, offset_weight=0)
         self.recipe = recipe
-        self._near_draws = settings.negative // 2
-        self._uniform_draws = settings.negative - self._near_draws
-        self._query_shares = self.shares(ordering.queries, self.workers)
-        self._moved_shares = self.adam.shares(ordering.first_free, len(ordering), self.workers)
+        self._plan = self.plan_pass(range(ordering.first_free, len(ordering)))
 
-        self._pools, self._pool_of = _pools_of_negatives(graph, ordering)
+        pools, pool_of = _pools_of_negatives(graph, ordering)
         if graph.sides is not None:  # an earlier run may not have known the sides
-            nodes, slots = np.nonzero(self._pool_of[self.hard_negatives] == self._pool_of[:, None])
+            nodes, slots = np.nonzero(pool_of[self.hard_negatives] == pool_of[:, None])
             self.hard_negatives[nodes, slots] = nodes
+        near_draws = settings.negative // 2
+        self._uniform_draws = settings.negative - near_draws
+        self._negatives = kernels.active.NetworkNegatives(
+            self.hard_negatives, pools, pool_of, near_draws, self._uniform_draws
+        )
 
         node_weights = neighbour_counts.astype(float) ** (recipe.degree_power - 1)
         edge_weights = _relative_weights(edges, ordering.weights * (1 + recipe.triangle_weight * votes.supports))
@@ -65,10 +67,10 @@ class NetworkTrainer(AdamTrainer):
         for count, time in enumerate(times, start=1):
             # Summing the loss takes logarithms, so only the last pass of an epoch does.
             self._set_loss(time, sums_loss=count == len(times))
-            loss = self._add_gradients(pool)
+            loss = self.sum_gradients(pool, self._plan, self._negatives, kernels.active.add_network_gradients)
             time_left = 1 - time
             turn = alpha * angular_rate * time_left**recipe.turn_decay
-            self._step(pool, turn, radial_rate=alpha * recipe.radial_rate * time_left)
+            self.step(pool, self._plan, turn, radial_rate=alpha * recipe.radial_rate * time_left)
         return loss / self.pair_count
 
     def _set_loss(self, time: float, sums_loss: bool) -> None:
@@ -83,32 +85,6 @@ class NetworkTrainer(AdamTrainer):
             batch.soft_scale = recipe.soft_negatives / self._uniform_draws
             batch.sums_loss = sums_loss
 
-    def _add_gradients(self, pool: ThreadPool) -> float:
-        seed = self.begin_pass()
-
-        def add_gradients(worker: int, chunk: slice) -> float:
-            return kernels.active.add_network_gradients(
-                self.batches[worker],
-                self.ordering.queries[chunk],
-                self.gradients[worker],
-                self.hard_negatives,
-                self._pools.starts,
-                self._pools.targets,
-                self._pool_of,
-                self.ordering.first_free,
-                self._near_draws,
-                self._uniform_draws,
-                seed,
-            )
-
-        return sum(pool.run(add_gradients, self._query_shares))
-
-    def _step(self, pool: ThreadPool, angular_rate: float, radial_rate: float) -> None:
-        def step(worker: int, nodes: slice) -> None:
-            self.adam.step(nodes, self.gradients, worker, angular_rate, radial_rate)
-
-        pool.run(step, self._moved_shares)
-
 
 def _with_positive_weights(ordering: Ordering) -> Ordering:
     """Give every edge a weight. One of weight 0 is no edge."""
@@ -119,7 +95,7 @@ def _with_positive_weights(ordering: Ordering) -> Ordering:
     return replace(
         ordering,
         ancestors=edges,
-        roles=ordering.roles[is_edge],
+        direct=ordering.direct[is_edge],
         weights=ordering.weights[is_edge],
         queries=ordering.queries[edges.lengths[ordering.queries] > 0],
     )
