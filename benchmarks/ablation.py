@@ -1,6 +1,6 @@
 """What each part of the default recipe is worth: the scores with that part switched off, or its number halved.
 
-Every run has one worker and the seed 0, so a change of score comes from the part alone. Another seed shows how
+Every run has the seed 0, so a change of score comes from the part alone. Another seed shows how
 large a change means nothing. A cell is empty where the part plays no role, and the vectors stay the same.
 """
 
@@ -21,7 +21,7 @@ from gensim_hyperbolic.core import tree_layout
 from gensim_hyperbolic.methods.tuned import networks, subtree_adam, tuned_method
 
 PARENT_SAMPLE = 2000
-UNIFORM = "ANY_NODE ITSELF"
+UNIFORM = "ANY_NODE"
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def constant(module: Any, name: str, value: float) -> tuple[str, Change]:
 
 def without(word: str) -> tuple[str, Change]:
     def uniform_instead(sources: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(UNIFORM if word in one.split() else one for one in sources)
+        return tuple(UNIFORM if word in one else one for one in sources)
 
     return f"No `{word}` negatives", Change({"negative_sources": uniform_instead})
 
@@ -56,25 +56,29 @@ SHARED = [
     ("Seed 1", Change(arguments={"seed": 1})),
     *map(halved, ("epochs", "angular_rate", "radial_rate")),
     ("No momentum", Change(constant=(subtree_adam, "ADAM", subtree_adam.ADAM * [0, 1, 1]))),
-    set_to("rank_weight", (0, 0)),
     set_to("degree_power", 0),
     halved("hard_negatives"),
     ("A random start", Change(arguments={"init": "random"})),
 ]
 FOR_HIERARCHIES = [
     ("`inverse_temperatures` halved", Change({"inverse_temperatures": lambda values: tuple(v // 2 for v in values)})),
-    set_to("chain_weight", 0),
+    set_to("rank_weight", 0),
+    set_to("draw_factor", 1),
     ("Only uniform negatives", Change({"negative_sources": lambda _: (UNIFORM,)})),
-    *map(without, ("HARD_NEGATIVE", "CHILD", "INNER_CHILD")),
+    *map(without, ("NEGATIVE_OF", "BRANCH_OF", "CHILD", "SIBLING")),
     set_to("parent_weight", 0),
+    set_to("chain_weight", 0),
     set_to("relative_weight", 0),
     set_to("offset_weight", 0),
     set_to("low_power", 0),
     constant(tree_layout, "LEAF_MARGIN", tree_layout.LEAF_MARGIN / 2),
     constant(tree_layout, "INWARD", 0),
-    constant(tree_layout, "TRIES", 1),
+    constant(tree_layout, "TRIED_COORDINATES", 1),
 ]
-FOR_NETWORKS = [set_to(name, 0) for name in ("soft_weight", "sharp_weight", "likely_weight", "peer_weight")]
+FOR_NETWORKS = [
+    set_to("rank_weight", (0, 0)),
+    *(set_to(name, 0) for name in ("soft_weight", "sharp_weight", "likely_weight", "peer_weight")),
+]
 CHANGES = {"hierarchy": dict(SHARED + FOR_HIERARCHIES), "network": dict(SHARED + FOR_NETWORKS)}
 
 
@@ -88,7 +92,7 @@ def trained(relations: Any, options: dict[str, Any], change: Change) -> Poincare
 
     patched = mock.patch.object(*change.constant) if change.constant else contextlib.nullcontext()
     with patched, mock.patch.object(owner, "recipe_for", changed_recipe):
-        return PoincareModel(relations, **{"size": 10} | options | change.arguments).train()
+        return PoincareModel(relations, **{"size": 10, "workers": 1} | options | change.arguments).train()
 
 
 @functools.cache

@@ -1,9 +1,10 @@
-"""Measures networks beside their peers: communities, missing links and recommendations.
+"""Measures networks beside their peers: communities, missing links, node labels and recommendations.
 
 Every model is given bare pairs, and no option but its size and seed.
 """
 
 import functools
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,10 @@ from common import parser, print_header, print_row, reconstruction, timed, verdi
 from gensim.models import KeyedVectors, Word2Vec, poincare
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import svds
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.preprocessing import MultiLabelBinarizer, normalize
 
 from gensim_hyperbolic import LinkPredictionEvaluation, PoincareModel, read_relations
 from gensim_hyperbolic.core.aliases import FloatArray
@@ -27,6 +32,8 @@ BELOW_GENSIM = 0.015
 SHARE_OF_GENSIMS_TIME = 1 / 30
 RECOMMENDED = 10
 MIN_NDCG = 0.27
+FEATURE_LENGTH = 3
+MIN_MICRO_F1 = 0.39
 
 
 # Communities
@@ -181,6 +188,44 @@ def missing_links(data: Path) -> None:
         print_row(network.name, network.size, f"{mean.seconds:.2f}", *maps, verdict(is_met))
 
 
+# Node labels
+
+
+def micro_f1(keys: list[Key], vectors: FloatArray, labels: dict[Key, list[str]], seed: int) -> float:
+    """Learn the labels from half of the nodes' directions, and give each other node as many labels as it has."""
+    features = FEATURE_LENGTH * normalize(vectors)
+    has_label = MultiLabelBinarizer().fit_transform([labels[key] for key in keys])
+    known, asked = np.array_split(np.random.default_rng(seed).permutation(len(keys)), 2)
+    classifier = OneVsRestClassifier(LogisticRegression()).fit(features[known], has_label[known])
+    ranks = np.argsort(np.argsort(-classifier.predict_proba(features[asked])))
+    is_given = ranks < has_label[asked].sum(axis=1, keepdims=True)
+    return float(f1_score(has_label[asked], is_given, average="micro"))
+
+
+def node_labels(data: Path) -> None:
+    """Compare with Cleora on BlogCatalog. Only its time leaves out the reading of the pairs."""
+    import pycleora
+
+    rows = map(str.split, (data / "blogcatalog_labels.txt").read_text().splitlines())
+    labels: dict[Key, list[str]] = {row[0]: row[1:] for row in rows}
+    runs = defaultdict(list)
+    for seed in SEEDS:
+        edges = list(LinkPredictionEvaluation.split(data / "blogcatalog_adjlist.txt", seed=seed)[0])
+        matrix = pycleora.SparseMatrix.from_iterator((f"{u} {v}" for u, v in edges), "complex::reflexive::node")
+        vectors, seconds = timed(functools.partial(pycleora.embed, matrix, 128))
+        runs["Cleora", 128].append((seconds, micro_f1(matrix.entity_ids, vectors, labels, seed)))
+        for size in (10, 50, 128):
+            kv, seconds = timed(functools.partial(ours, edges, seed, size))
+            runs["Ours", size].append((seconds, micro_f1(kv.index_to_key, kv.vectors, labels, seed)))
+
+    print_header("BlogCatalog", "Dimensions", "Seconds", "Times Cleora's", "Micro-F1", "Target")
+    peer_seconds, _ = np.mean(runs["Cleora", 128], axis=0)
+    for (method, size), scores in runs.items():
+        seconds, f1 = np.mean(scores, axis=0)
+        outcome = verdict(seconds <= 2 * peer_seconds and f1 >= MIN_MICRO_F1) if size == 50 else ""
+        print_row(method, size, f"{seconds:.1f}", f"{seconds / peer_seconds:.1f}", f"{f1:.3f}", outcome)
+
+
 # Recommendations
 
 
@@ -227,9 +272,12 @@ def recommendations(ratings: Path) -> None:
 def main() -> None:
     options = parser(__doc__)
     options.add_argument("--movielens", type=Path, help="the file u.data of MovieLens-100k")
+    options.add_argument("--cleora", action="store_true", help="compare with the package pycleora, if you have it")
     arguments = options.parse_args()
     communities(arguments.data)
     missing_links(arguments.data)
+    if arguments.cleora:
+        node_labels(arguments.data)
     if arguments.movielens:
         recommendations(arguments.movielens)
 

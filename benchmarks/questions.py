@@ -89,7 +89,7 @@ def measure_hyperlex(models: list[PoincareModel], path: Path) -> None:
             f"{scores['spearman']:.3f}",
             f"{scores['spearman_published']:.3f}",
             f"{scores['coverage']:.0%}",
-            verdict(scores["spearman"] >= 0.64),
+            verdict(scores["spearman"] >= 0.645),
         )
 
 

@@ -35,8 +35,8 @@ JOBS = [
     Job(
         "Gene Ontology", size=50, target=Target(max_rank=2, min_map=0.995, max_gensim_epochs=np.inf), with_part_of=True
     ),
-    Job("Gene Ontology", size=10, target=Target(max_rank=8, min_map=0.985)),
-    Job("ChEBI", size=10, target=Target(max_rank=8, min_map=0.985)),
+    Job("Gene Ontology", size=10, target=Target(max_rank=8, min_map=0.995)),
+    Job("ChEBI", size=10, target=Target(max_rank=8, min_map=0.99)),
     Job("Gene Ontology", size=10, with_part_of=True),
     Job("HPO", size=10),
 ]

@@ -39,7 +39,7 @@ def measure_training(relations: Relations, nouns_seconds_per_pair: float, max_gi
     ratio = seconds / pair_count / nouns_seconds_per_pair
     print(f"{len(model.kv):,} nodes, {pair_count:,} closure pairs, 10 dimensions, 2 workers")
     print_header("Measure", "Result", "Target for a million nodes", "")
-    print_row("Time", f"{seconds:.0f} s: for each pair, {ratio:.1f} times the nouns'", "≤ 3", verdict(ratio <= 3))
+    print_row("Time", f"{seconds:.1f} s: for each pair, {ratio:.1f} times the nouns'", "≤ 3", verdict(ratio <= 3))
     print_row("Peak memory", f"{gigabytes:.2f} GB", f"≤ {max_gigabytes} GB", verdict(gigabytes <= max_gigabytes))
     return model
 
@@ -89,8 +89,8 @@ def main() -> None:
     nouns_seconds_per_pair = time_nouns_per_pair()
     if arguments.ncbi:
         relations = read_relations(arguments.ncbi)
-        max_gigabytes = 1
-        min_map = 0.998
+        max_gigabytes = 0.9
+        min_map = 0.999
     else:
         relations = generated.hierarchy(arguments.nodes)
         max_gigabytes = 1.5

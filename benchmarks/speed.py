@@ -34,11 +34,11 @@ class Job(NamedTuple):
 
 DEFAULT_EPOCH_JOBS = [
     Job(size=10, epochs=None, workers=1, min_map=0.98, max_rank=2.5, max_gensim_epochs=1 / 5),
-    Job(size=10, epochs=None, workers=2, min_map=0.997, max_rank=2.5, max_gensim_epochs=1 / 60),
+    Job(size=10, epochs=None, workers=2, min_map=0.998, max_rank=2.5, max_gensim_epochs=1 / 100),
 ]
 FIXED_EPOCH_JOBS = [
     Job(size=10, epochs=3, workers=2, min_map=0.851, max_rank=4.02, max_gensim_epochs=1 / 30),
-    Job(size=10, epochs=60, workers=2, min_map=0.99, max_rank=1.5, repeats=1),
+    Job(size=10, epochs=50, workers=2, min_map=0.99, max_rank=1.5, repeats=1),
     Job(size=5, epochs=60, workers=2, min_map=0.97, repeats=1),
     Job(size=2, epochs=60, workers=2, min_map=0.92, repeats=1),
 ]
@@ -50,7 +50,7 @@ def job_cells(model: PoincareModel, seconds: float, gensim_seconds: float, rank:
         f"1/{gensim_seconds / seconds:.0f}",
         f"{precision:.4f}",
         f"{rank:.2f}",
-        f"{parent_share(model):.0%}",
+        f"{parent_share(model):.1%}",
     ]
 
 
@@ -67,11 +67,12 @@ def measure_job(pairs: peers.Pairs, job: Job, gensim_seconds: float) -> None:
 
 
 def measure_plain_call(pairs: peers.Pairs, gensim_seconds: float) -> None:
-    """Measure the call with no options, which has no target."""
+    """Measure the call with no options."""
     model, seconds = timed(lambda: PoincareModel(pairs).train(), REPEATS)
     rank, precision = reconstruction(pairs, model.kv)
     cells = job_cells(model, seconds, gensim_seconds, rank, precision)
-    print_row(f"default ({model.size})", "default", f"default ({model.workers})", *cells, "")
+    is_met = seconds <= gensim_seconds / 60
+    print_row(f"default ({model.size})", "default", f"default ({model.workers})", *cells, verdict(is_met))
 
 
 def measure_jobs(pairs: peers.Pairs, gensim_seconds: float) -> None:
@@ -95,11 +96,11 @@ def measure_threads(pairs: peers.Pairs) -> None:
             del model  # so that freeing it is not timed
             training_times[workers].append(training)
             total_times[workers].append(building + training)
-    print_header("Size 10", "1 worker, s", "2 workers, s", "Gain", "Target: 1.8")
+    print_header("Size 10", "1 worker, s", "2 workers, s", "Gain", "Target: 1.7")
     for name, times in (("`train`", training_times), ("With building the model", total_times)):
         slow = np.median(times[1])
         fast = np.median(times[2])
-        print_row(name, f"{slow:.2f}", f"{fast:.2f}", f"{slow / fast:.2f}", verdict(slow >= 1.8 * fast))
+        print_row(name, f"{slow:.2f}", f"{fast:.2f}", f"{slow / fast:.2f}", verdict(slow >= 1.7 * fast))
 
 
 def print_ratio(work: str, gensim_seconds: float, our_seconds: float, target: int) -> None:

@@ -18,6 +18,7 @@ from common import parser, print_header, print_row, timed, verdict
 from gensim_hyperbolic import PoincareModel, wordnet
 from gensim_hyperbolic.core import kernels
 from gensim_hyperbolic.core.aliases import IntArray
+from gensim_hyperbolic.core.threads import ThreadPool
 from gensim_hyperbolic.methods.published import SgdTrainer
 from gensim_hyperbolic.methods.tuned.hierarchy_trainer import HierarchyTrainer
 from gensim_hyperbolic.models.model_settings import method_for
@@ -72,34 +73,21 @@ def published_step(trainer: SgdTrainer) -> Step:
 
 
 def default_step(trainer: HierarchyTrainer) -> Step:
-    trainer.set_loss(time=0.5, sums_loss=False)
-    plan = trainer.low_pass
-    weights = np.ones(len(trainer.ordering.queries))
-    draws = trainer.draws()
+    stage = trainer.upper_stage
+    with ThreadPool(1) as pool:
+        trainer.sum_stage(pool, stage, time=0.5, sums_loss=False)  # which sets the loss and the sources of negatives
+    sums = kernels.active.GradientSums(trainer.points, trainer.gradients, 0, int(trainer.member_counts.sum()))
+    losses = np.empty(len(trainer.points))
 
     def step(nodes: IntArray) -> None:
-        kernels.active.add_gradients(
-            trainer.batches[0],
-            nodes,
-            weights,
-            trainer.gradients[0],
-            plan.children.starts,
-            plan.children.targets,
-            plan.inner_children.starts,
-            plan.inner_children.targets,
-            trainer.hard_negatives,
-            trainer.relatives[0],
-            first_moved=0,
-            candidates=len(trainer.points),
-            draws=draws,
-            seed=0,
-        )
+        stop = kernels.active.add_gradients(trainer.batches[0], stage.negatives, sums, 0, nodes, losses)
+        sums.add_to_members(np.array([[0, stop]]), 0, len(trainer.points))
 
     return step
 
 
 def compare_step(name: str, model: PoincareModel, touch: Callable[..., None]) -> None:
-    """Time the kernel on every node of a trained model, record the rows that it meets, and time those alone."""
+    """Time the kernel on the upper nodes of a trained model, record the rows that it meets, and time those alone."""
     trainer = method_for(model).trainer(model._state, model.training_graph())
     nodes = trainer.ordering.queries
     if isinstance(trainer, SgdTrainer):
@@ -107,8 +95,9 @@ def compare_step(name: str, model: PoincareModel, touch: Callable[..., None]) ->
         step = published_step(trainer)
         written = trainer.points
     else:
+        nodes = nodes[nodes < trainer.ordering.first_low]
         step = default_step(trainer)
-        written = trainer.gradients[0]
+        written = trainer.gradients
     _, step_seconds = timed(partial(step, nodes), REPEATS)
 
     rows_met = []
@@ -142,7 +131,7 @@ def main() -> None:
         touch = compile_touch(folder)
         for size in (10, 200):
             compare_step("Published", published(pairs, size).train(EPOCHS), touch)
-            compare_step("Default", PoincareModel(pairs, size=size).train(3), touch)
+            compare_step("Default", PoincareModel(pairs, size=size, workers=1).train(3), touch)
 
 
 if __name__ == "__main__":

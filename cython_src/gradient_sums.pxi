@@ -17,7 +17,7 @@ cdef class GradientSums:
     """The gradient rows, as `add_pair_gradient` describes them, and the noted pairs. All threads share it."""
 
     cdef const double[:, ::1] points
-    cdef double[:, ::1] gradients
+    cdef public double[:, ::1] gradients
     cdef int32_t first_moved  # a node before it adds nothing to its own row
 
     cdef int32_t[::1] nodes, members

@@ -22,7 +22,7 @@ from .updating import Changes
 if TYPE_CHECKING:
     from .placing import TextPlacer
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Annotations",
     "BestMatchSimilarity",

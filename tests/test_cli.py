@@ -139,7 +139,7 @@ def test_a_terminal_gets_a_progress_bar(command, monkeypatch):
     terminal = type("Terminal", (io.StringIO,), {"isatty": lambda self: True})()
     monkeypatch.setattr(sys, "stderr", terminal)
     command("train", "codes.csv")
-    assert "0/12" in terminal.getvalue()
+    assert "0/10" in terminal.getvalue()
 
 
 def test_the_module_runs_and_sets_its_exit_status():
@@ -185,8 +185,8 @@ def test_every_argument_has_help(command, name):
 @pytest.mark.parametrize(
     ("name", "function", "options"),
     [
-        ("train", PoincareModel, "size workers seed geometry method alpha closure_limit"),
-        ("words", HyperbolicWord2Vec, "epochs alpha negative workers seed window min_count sample"),
+        ("train", PoincareModel, "size seed geometry method alpha closure_limit"),
+        ("words", HyperbolicWord2Vec, "epochs alpha negative seed window min_count sample"),
         ("words", cooccurrence_relations, "window min_count neighbours max_pairs"),
     ],
 )

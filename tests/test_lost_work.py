@@ -69,7 +69,7 @@ def test_a_model_goes_through_a_pipe():
 def test_the_model_is_saved_whatever_becomes_of_stdout(ending, status):
     done = shell(f"GH train p.tsv -o out {ending}")
     assert (done.returncode, done.stderr.count(b"\n")) == (status, status == 1)
-    assert len(PoincareModel.load("out").losses) == 12
+    assert len(PoincareModel.load("out").losses) == 10
 
 
 def test_a_console_that_lacks_a_character_gets_its_escape():

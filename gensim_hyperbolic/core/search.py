@@ -172,7 +172,7 @@ class Index:
         def transpose(block: slice) -> None:
             columns[:, block] = self.vectors.take(rows[block], axis=0).T
 
-        in_blocks(transpose, *self.vectors.shape, workers)
+        in_blocks(transpose, len(rows), len(columns), workers)
         factors = self._factors[rows]
         least_factors = np.minimum.reduceat(factors, band_starts[:-1])
         return kernels.active.SortedPoints(columns, factors, rows, inverse(rows), band_starts, least_factors)

@@ -77,7 +77,7 @@ def lay_out(graph: Graph, size: int, max_norm: float, seed: int, workers: int = 
         lengths = np.sqrt(np.einsum("ij,ij->i", directions[nodes], directions[nodes]))
         np.multiply(directions[nodes], (norms[nodes] / lengths)[:, None], out=points[nodes])
 
-    in_blocks(scale, *points.shape, workers)
+    in_blocks(scale, len(points), size, workers)
     return points
 
 

@@ -67,9 +67,10 @@ class PoincareModel(Model):
             ontology whose terms have several parents.
         alpha: The learning rate.
         negative: The new negatives that a node meets at each step. The default is 10, or 30 in a network or in flat
-            space, and 50 with the published method. With `method="distances"` it is the number of sources that each
-            node is measured against at each step, and the default is 8. With `method="noisy"` each drawn pair meets
-            this many, and the default is 5.
+            space, and 50 with the published method. In a hierarchy the default method draws up to four times as many,
+            by its shape. With `method="distances"` it is the number of sources that each node is measured against at
+            each step, and the default is 8. With `method="noisy"` each drawn pair meets this many, and the default
+            is 5.
         workers: The number of threads. By default it is one for each processor that the process may use, and a seed
             gives the same vectors with any number of them, on the same machine. The other methods do so only with one,
             which is their default. The attribute gives the number in use.
@@ -169,11 +170,11 @@ class PoincareModel(Model):
     @property
     def workers(self) -> int:
         """The most threads that a call uses. Set it to None for the default, which each machine works out anew."""
-        return workers_for(self.method, vars(self)["workers"])
+        return workers_for(self.method, self.__dict__["workers"])
 
     @workers.setter
     def workers(self, workers: int | None) -> None:
-        vars(self)["workers"] = workers
+        self.__dict__["workers"] = workers
 
     # Training
 
@@ -198,8 +199,8 @@ class PoincareModel(Model):
         If some nodes are frozen, every method checks the nodes that trained in such a run, as `update` does.
 
         Args:
-            epochs: The number of epochs. By default the method picks it. "tuned" takes 5 to 12, by the graph's size
-                and shape, or 24 in a network or in flat space. "distances" takes 20, "noisy" 30, and "published" 300.
+            epochs: The number of epochs. By default the method picks it. "tuned" takes 3 to 24, by the graph's size
+                and shape. "distances" takes 20, "noisy" 30, and "published" 300.
             batch_size: Has no effect.
             print_every: Has no effect.
             check_gradients_every: Has no effect.

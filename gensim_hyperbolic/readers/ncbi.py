@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from ..core.files import local_path
 from ..core.relations import Relations, from_pairs
-from .result import of_nodes
 from .text import TextFile, open_text
 
 logger = logging.getLogger(__name__)
@@ -39,16 +38,20 @@ def read_ncbi(text: TextFile) -> Relations:
 
 
 def _add_names(relations: Relations, names: TextFile) -> None:
-    labels = relations.labels
+    # A dict keeps its first copy of a key, so the labels share the nodes' million strings.
+    labels = dict.fromkeys(relations.nodes, "")
     synonyms = relations.synonyms
     for key, name, kind in _rows(names, _NAME, "an id, two names and a class"):
+        if key not in labels:  # a part of the taxonomy, beside the names of the whole
+            continue
         if kind == "scientific name":
             labels[key] = name
         elif kind not in _NO_SYNONYMS:
             synonyms[key] = (*synonyms.get(key, ()), name)  # lists would keep the garbage collector busy
-    if len(labels) != len(relations.nodes):  # a part of the taxonomy, beside the names of the whole
-        relations.labels = of_nodes(relations, labels)
-        relations.synonyms = of_nodes(relations, synonyms)
+    unnamed_nodes = [node for node, label in labels.items() if not label]
+    for node in unnamed_nodes:
+        del labels[node]
+    relations.labels = labels
 
 
 def _path_beside(nodes: TextFile, table: str) -> str | None:

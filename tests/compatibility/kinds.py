@@ -38,7 +38,8 @@ ARGUMENTS = (
 
 
 def graph(pairs=TREE, size=3, **options):
-    return PoincareModel(pairs, size=size, seed=7, **options)
+    # The default number of workers would read differently on each machine.
+    return PoincareModel(pairs, size=size, seed=7, workers=1, **options)
 
 
 def labelled():

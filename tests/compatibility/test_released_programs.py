@@ -37,6 +37,11 @@ def promised(release, part):
     # The defaults that have changed on purpose. `directed` was True, and is now found out from the pairs.
     text = text.replace('["directed", "KEYWORD_ONLY", "True"]', '["directed", "KEYWORD_ONLY", "None"]')
     text = text.replace('--undirected": [[], "True"', '--undirected": [[], "None"')
+    # `workers` of `PoincareModel` was 1, and now the default method takes all processors, for the same vectors.
+    text = text.replace(
+        '["workers", "POSITIONAL_OR_KEYWORD", "1"], ["epsilon"',
+        '["workers", "POSITIONAL_OR_KEYWORD", "None"], ["epsilon"',
+    )
     # `landmarks` was 512, and `fit` now takes as many as the data need.
     text = text.replace('["landmarks", "KEYWORD_ONLY", "512"]', '["landmarks", "KEYWORD_ONLY", "None"]')
     return json.loads(text)[part]

@@ -49,7 +49,7 @@ class BatchTrainer(Trainer):
         def copy(block: slice) -> None:
             kernels.fill_padded_rows(points[block], vectors.take(rows[block], axis=0), self.settings.space.is_flat)
 
-        in_blocks(copy, *points.shape, self.workers)
+        in_blocks(copy, len(points), points.shape[1], self.workers)
         return points
 
     def ranking_batches(self) -> list[Any]:
@@ -94,6 +94,6 @@ class BatchTrainer(Trainer):
         def copy(block: slice) -> None:
             vectors[rows[block]] = points[block]
 
-        in_blocks(copy, *points.shape, self.workers)
+        in_blocks(copy, len(points), points.shape[1], self.workers)
         if self.state.passes > self._first_pass:
             kv.scale = None  # if another method left path lengths, they are gone

@@ -22,7 +22,6 @@ from .subtree_adam import SubtreeAdam
 class Pass:
     """Whose losses are summed, which nodes move, and how the workers share that."""
 
-    moved: range  # no node after these has its loss summed, or is a negative
     rounds: list[Round]
     step_shares: list[list[slice]]
     sums: Any  # the `GradientSums` of cython_src/gradient_sums.pxi
@@ -45,6 +44,7 @@ class AdamTrainer(BatchTrainer):
     ) -> None:
         super().__init__(state, settings, ordering, member_counts)
         self.gradients = kernels.aligned_zeros(*self.points.shape)
+        self._plans: list[Pass] = []
         self.adam = SubtreeAdam(self.points, ordering, settings, offset_weight)
         themselves = np.arange(len(ordering), dtype=np.int32)
         self.hard_negatives = np.repeat(themselves[:, None], hard_negatives, axis=1)
@@ -60,6 +60,7 @@ class AdamTrainer(BatchTrainer):
         self.hard_negatives[positions, : negatives.shape[1]] = positions[negatives]
 
     def plan_pass(self, moved: range) -> Pass:
+        """Plan a pass that moves these nodes. No later node has its loss summed."""
         queries = self.ordering.queries[self.ordering.queries < moved.stop]
         losses = np.zeros(len(queries))
         width = self.points.shape[1]
@@ -67,7 +68,8 @@ class AdamTrainer(BatchTrainer):
         rounds = plan_rounds(queries, losses, self.member_counts[queries], moved, width, self.workers, is_tree)
         capacity = max((round_.pair_count for round_ in rounds), default=0)
         sums = kernels.active.GradientSums(self.points, self.gradients, moved.start, capacity)
-        return Pass(moved, rounds, self.adam.shares(moved, self.workers), sums, losses)
+        self._plans.append(Pass(rounds, self.adam.shares(moved, self.workers), sums, losses))
+        return self._plans[-1]
 
     def sum_gradients(self, pool: ThreadPool, plan: Pass, negatives: Any, add_gradients: Callable[..., int]) -> float:
         """Sum the gradient of the plan's losses with a kernel of cython_src/gradients.pxi, and return their sum."""
@@ -94,6 +96,11 @@ class AdamTrainer(BatchTrainer):
 
     def write_back(self) -> None:
         super().write_back()
+        # The gradients are 0 between passes. A new array takes no memory until it is used, which makes room.
+        self.gradients = kernels.aligned_zeros(*self.points.shape)
+        for plan in self._plans:
+            plan.sums.gradients = self.gradients
+
         order = self.ordering.order
         positions = self.ordering.positions
         moments = np.empty_like(self.adam.moments)

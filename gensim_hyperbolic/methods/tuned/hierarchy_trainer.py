@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core import kernels
 from ...core.adjacency import Adjacency
-from ...core.aliases import FloatArray
+from ...core.aliases import FloatArray, IntArray
 from ...core.graph import Graph
 from ...core.threads import ThreadPool
 from ...training.arguments import Settings
@@ -61,7 +61,7 @@ class HierarchyTrainer(AdamTrainer):
         affordable_passes = _LOW_WORK * recipe.upper_passes * len(upper_nodes) / len(ordering)
         self._low_passes = min(recipe.low_passes, max(1, affordable_passes))
 
-        self._relatives = np.empty((0, 0), np.int32)
+        self._relatives: IntArray = np.empty((0, 0), np.int32)
         if recipe.relative_weight:
             low_nodes_meet_all = recipe.epochs * self._low_passes >= RELATIVES
             stop = len(ordering) if low_nodes_meet_all else ordering.first_low

@@ -32,7 +32,7 @@ class Recipe:
     low_height: int = 2  # higher nodes have too much below them to move so seldom; -1 makes no node low
 
     # The steps
-    angular_rate: float = 2.0  # times alpha; untangling takes long turns, and longer ones shake big families
+    angular_rate: float = 3.5  # times alpha; untangling takes long turns
     radial_rate: float = 2.0  # times alpha; a small graph needs so much to spread its levels
     offset_weight: float = 2.0  # a node far from its parent's direction takes longer steps, to reach a second parent
     slows_long_runs: bool = True  # more epochs then take shorter steps, as the start is nearly right
@@ -45,7 +45,7 @@ class Recipe:
     parent_weight: float = 0.8  # so that `closest_parent` is a direct parent
     chain_weight: float = 0.1  # so that `most_similar` reads from the parent upward
     direct_weight: float = 1.0  # of a direct link, beside the other ancestors
-    relative_weight: float = 0.3  # for `most_related`; more costs MAP
+    relative_weight: float = 0.2  # for `most_related`; more costs MAP, and leaves updates no room
 
     # The negatives
     hard_negatives: int = 10  # kept by each node, as uniform negatives soon teach nothing
@@ -53,6 +53,7 @@ class Recipe:
     negative_sources: tuple[str, ...] = tuple(source.name for source in kernels.active.Source)
 
 
+_WITH_LOW_NODES = Recipe(angular_rate=2)  # they seldom meet, and longer turns would shake their families
 # A large near-tree starts almost right, so a few long steps do.
 _LARGE_TREE = Recipe(
     epochs=5,
@@ -93,6 +94,7 @@ _SCATTERED = replace(_CROWDED, epochs=12, low_passes=1, rank_weight=-0.25, paren
 _DISK = Recipe(
     epochs=12,
     low_height=1,
+    angular_rate=2,
     radial_rate=1,
     offset_weight=0.01,
     slows_long_runs=False,
@@ -143,27 +145,26 @@ def parent_scales(graph: Graph) -> FloatArray:
 
 
 def _for_ball(graph: Graph, settings: Settings) -> Recipe:
-    second_links = len(graph.direct_links.targets) - np.count_nonzero(graph.parent >= 0)
+    second_links = len(graph.direct_links.targets) - int(np.count_nonzero(graph.parent >= 0))
     crowding = second_links / (EASY_LINKS * (settings.size / 10) ** 4)
     # Without its margins, the layout leaves small families entangled.
     has_margins = room_for_margins(len(graph), settings.size, settings.max_norm) >= 2 * LEAF_MARGIN
+    starts_almost_right = settings.init == "layout" and has_margins and second_links < _NEAR_TREE_SHARE * len(graph)
+
     if crowding > _FAR_CROWDING and _novelty(graph, second_links) > _FAR_NOVELTY:
         recipe = _SCATTERED
     elif crowding > 1:
         recipe = _CROWDED
-    elif has_margins and settings.init == "layout" and second_links < _NEAR_TREE_SHARE * len(graph):
-        recipe = _for_near_tree(len(graph), settings.size)
-    else:
+    elif len(graph) <= SMALL_GRAPH:
         recipe = Recipe()
+    elif not starts_almost_right:
+        recipe = _WITH_LOW_NODES
+    elif len(graph) < _LARGE_TREE_NODES:
+        epochs = Recipe.epochs * (SMALL_GRAPH / len(graph)) ** 0.3  # they fall to those of a large tree
+        recipe = replace(_WITH_LOW_NODES, epochs=round(epochs))
+    else:
+        recipe = _LARGE_TREE if settings.size >= _ROOMY_SIZE else _LARGE_TIGHT_TREE
     return recipe if has_margins else replace(recipe, low_height=0)
-
-
-def _for_near_tree(node_count: int, size: int) -> Recipe:
-    """A near-tree starts almost right, and the larger it is, the fewer epochs it can afford."""
-    if node_count >= _LARGE_TREE_NODES:
-        return _LARGE_TREE if size >= _ROOMY_SIZE else _LARGE_TIGHT_TREE
-    smallness = min(1, SMALL_GRAPH / node_count)
-    return Recipe(epochs=round(Recipe.epochs * smallness**0.3))
 
 
 def _among_frozen(recipe: Recipe, graph: Graph, settings: Settings, frozen: BoolArray) -> Recipe:
@@ -173,7 +174,15 @@ def _among_frozen(recipe: Recipe, graph: Graph, settings: Settings, frozen: Bool
     if settings.size == 2:
         return recipe
     # Parents that cannot come nearer each other must be reached: by a soft loss first, and before other ancestors.
-    return replace(recipe, inverse_temperatures=(2, 4, 8), rank_weight=0, direct_weight=4, parent_weight=3)
+    return replace(
+        recipe,
+        radial_rate=3,
+        inverse_temperatures=(2, 4, 8, 8, 16, 16),
+        rank_weight=0.1,
+        parent_weight=3,
+        direct_weight=4,
+        hard_negatives=16,
+    )
 
 
 def _novelty(graph: Graph, second_links: int) -> float:

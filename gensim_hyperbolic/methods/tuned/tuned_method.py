@@ -31,18 +31,18 @@ class TunedMethod(RankingMethod):
 
     def first_points(self, graph: Graph) -> FloatArray:
         if not graph.is_hierarchy and self.settings.init == "layout":
-            return networks.averaged_points(graph, self.settings, networks.recipe_for(graph))
+            return networks.averaged_points(graph, self.settings, networks.recipe_for(graph, self.settings))
         return super().first_points(graph)
 
     def default_epochs(self, graph: Graph) -> int:
         if graph.is_hierarchy:
             return recipe_for(graph, self.settings).epochs
-        return networks.recipe_for(graph).epochs
+        return networks.recipe_for(graph, self.settings).epochs
 
     def trainer(self, state: State, graph: Graph) -> Trainer:
         if graph.is_hierarchy:
             return HierarchyTrainer(state, graph, self.settings, recipe_for(graph, self.settings, state.frozen))
-        return networks.NetworkTrainer(state, graph, self.settings, networks.recipe_for(graph))
+        return networks.NetworkTrainer(state, graph, self.settings, networks.recipe_for(graph, self.settings))
 
     def training_warning(self, state: State, graph: Graph) -> str | None:
         if self.settings.space.is_flat:  # the poor fit of a baseline is no news

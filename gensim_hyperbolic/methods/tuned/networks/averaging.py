@@ -4,6 +4,8 @@ That brings the nodes of a community together before any negative can come betwe
 """
 
 import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse import csr_array
 
 from ....core.aliases import FloatArray
 from ....core.ball import unit
@@ -12,6 +14,7 @@ from ....core.threads import LARGEST_CHUNK, ThreadPool, split
 from ....training.arguments import Settings
 from .network_recipe import NetworkRecipe
 
+_OWN_SHARE = 0.25  # that a node keeps in a round, or two sides would swap in each
 _ROUNDS_BETWEEN_WHITENING = 5  # so few cannot make the columns alike, and whitening costs more than a round
 _LEAST_VARIANCE = 1e-12  # times the largest; less is only rounding
 _JITTER = 0.05  # parts the nodes that have the same neighbours, and those of a small connected part
@@ -21,18 +24,23 @@ _SMALLEST_SHARE = 5e5  # numbers read; less is not worth waking a thread
 def averaged_points(graph: Graph, settings: Settings, recipe: NetworkRecipe) -> FloatArray:
     random = np.random.default_rng(settings.seed)
     columns = min(settings.size, recipe.averaged_columns)
-    averages: FloatArray = random.normal(size=(len(graph), columns))
+    # A start needs few digits, and float32 halves what a round reads.
+    averages: FloatArray = random.standard_normal((len(graph), columns), np.float32)
+    edges = graph.given.matrix().astype(np.float32)
     degrees = np.maximum(1, graph.given.lengths)
-    edges = graph.given.matrix()
+    neighbour_shares = ((1 - _OWN_SHARE) / degrees[:, None]).astype(np.float32)
     shares = split(degrees * columns, settings.workers, _SMALLEST_SHARE, LARGEST_CHUNK)
-    row_shares = [[edges[chunk] for chunk in share] for share in shares]
+    edge_shares = [[edges[chunk] for chunk in share] for share in shares]
+
+    def sum_neighbours(_worker: int, rows: csr_array) -> FloatArray:
+        return rows @ averages
 
     with ThreadPool(settings.workers) as pool:
         for done in range(1, recipe.averagings + 1):
-            sums = np.concatenate(pool.run(lambda _, rows: rows @ averages, row_shares))  # noqa: B023
-            averages += sums / degrees[:, None]  # a node keeps half, or two sides would swap in each round
+            sums = np.concatenate(pool.run(sum_neighbours, edge_shares))
+            averages = _OWN_SHARE * averages + neighbour_shares * sums
             if done % _ROUNDS_BETWEEN_WHITENING == 0:
-                averages = unit(_whitened(averages))
+                averages = unit(_whitened(averages.astype(np.float64))).astype(np.float32)
 
     directions = _JITTER * unit(random.normal(size=(len(graph), settings.size)))
     directions[:, :columns] += averages
@@ -43,7 +51,8 @@ def _whitened(points: FloatArray) -> FloatArray:
     """Return the points with equal variance along every axis in which they vary."""
     # BLAS would round differently with another number of threads, and einsum does not use it.
     centred = points - points.mean(axis=0)
-    variances, axes = np.linalg.eigh(np.einsum("ni,nj->ij", centred, centred))
+    covariances = np.einsum("ni,nj->ij", centred, centred)
+    variances, axes = eigh(covariances, driver="ev")  # NumPy's driver leaves BLAS's threads spinning
     is_varying = variances > _LEAST_VARIANCE * variances[-1]
     scales = np.zeros(len(variances))
     scales[is_varying] = variances[is_varying] ** -0.5

@@ -1,8 +1,9 @@
 """The numbers for a network. benchmarks/ablation.py tells their worth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ....core.graph import Graph
+from ....training.arguments import Settings
 
 
 @dataclass(frozen=True)
@@ -10,8 +11,8 @@ class NetworkRecipe:
     """The numbers of one run. cython_src/network_loss.pxi defines the loss, and `likely_edges` the votes."""
 
     # The start
-    averagings: int = 80  # a network with many shortcuts shows its shape only slowly
-    averaged_columns: int = 64  # they hold the network's shape, and training fills any others
+    averagings: int = 50  # a network with many shortcuts shows its shape only slowly
+    averaged_columns: int = 64  # more hold little of the shape, and training fills them
     first_radius: float = 3.0  # about where most nodes end; nearer the centre, the first turns are too wild
 
     # The schedule and the steps
@@ -52,8 +53,24 @@ _DENSE_SHARE = 0.02  # of all pairs
 # so a sharp loss would learn the given edges by heart.
 _TWO_SIDED = NetworkRecipe(soft_weight=2.0, sharp_weight=0.3, powers=(1, 2, 4), peer_weight=0.8)
 
+_ROOMY_SIZE = 32  # dimensions in which the averaged start holds most of a network's shape
+_AFFORDABLE_EDGES = 1e6  # times the epochs; they take about a second
+_FEWEST_EPOCHS = 3  # with two, the given edges are ranked clearly worse
 
-def recipe_for(graph: Graph) -> NetworkRecipe:
+
+def recipe_for(graph: Graph, settings: Settings) -> NetworkRecipe:
+    recipe = _for_shape(graph)
+    edge_count = len(graph.given.targets) / 2
+    epochs = max(_FEWEST_EPOCHS, round(_AFFORDABLE_EDGES / edge_count))
+    has_good_start = settings.init == "layout" and settings.size >= _ROOMY_SIZE and not settings.space.is_flat
+    if not has_good_start or epochs >= recipe.epochs:
+        return recipe
+    # A large network is then only refined, by fewer and shorter steps. Longer ones would blur its communities.
+    angular_rate = recipe.angular_rate * (epochs / recipe.epochs) ** 0.75
+    return replace(recipe, epochs=epochs, angular_rate=angular_rate, most_neighbours=16, hard_negatives=10)
+
+
+def _for_shape(graph: Graph) -> NetworkRecipe:
     if graph.sides is not None:
         return _TWO_SIDED
     if len(graph.given.targets) > _DENSE_SHARE * len(graph) ** 2:
