@@ -11,7 +11,8 @@ from gensim.models import poincare
 
 from gensim_hyperbolic import PoincareKeyedVectors, PoincareModel, ReconstructionEvaluation, wordnet
 
-REPEATS = 5
+REPEATS = 9
+PARENT_SAMPLE = 10_000
 QUERIES = 200
 NODES_SCORED_BY_GENSIM = 500
 MEMORY_PROGRAM = """
@@ -50,7 +51,7 @@ def job_cells(model: PoincareModel, seconds: float, gensim_seconds: float, rank:
         f"1/{gensim_seconds / seconds:.0f}",
         f"{precision:.4f}",
         f"{rank:.2f}",
-        f"{parent_share(model):.1%}",
+        f"{parent_share(model, PARENT_SAMPLE):.1%}",
     ]
 
 
@@ -88,7 +89,7 @@ def measure_jobs(pairs: peers.Pairs, gensim_seconds: float) -> None:
 def measure_threads(pairs: peers.Pairs) -> None:
     training_times: dict[int, list[float]] = {1: [], 2: []}
     total_times: dict[int, list[float]] = {1: [], 2: []}
-    for _ in range(2 * REPEATS):
+    for _ in range(REPEATS):
         # The two counts take turns, so that a change in the machine's speed falls on both.
         for workers in (1, 2):
             model, building = timed(partial(PoincareModel, pairs, size=10, workers=workers))

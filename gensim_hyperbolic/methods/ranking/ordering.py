@@ -48,7 +48,7 @@ class Ordering:
 
 
 def order_nodes(graph: Graph, frozen: BoolArray, low_height: int = -1) -> Ordering:
-    """Order the nodes. Those up to `low_height` links above their deepest leaf may be low, so with -1 none is."""
+    """Order the nodes. At most those up to `low_height` links above their deepest leaf are low, so with -1 none is."""
     tree = graph.tree
     is_free = ~frozen
     is_low = _low_nodes(graph, is_free, low_height)

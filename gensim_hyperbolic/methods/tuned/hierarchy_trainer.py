@@ -30,7 +30,7 @@ class Stage:
 
 
 class HierarchyTrainer(AdamTrainer):
-    """An epoch makes many passes over the upper nodes, and then few over all nodes, in which the low ones move."""
+    """An epoch makes many passes over the upper nodes, and then few over all nodes, in which only the low ones move."""
 
     def __init__(self, state: State, graph: Graph, settings: Settings, recipe: Recipe) -> None:
         ordering = order_nodes(graph, state.frozen, recipe.low_height)

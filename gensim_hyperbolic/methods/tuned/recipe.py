@@ -53,7 +53,8 @@ class Recipe:
     negative_sources: tuple[str, ...] = tuple(source.name for source in kernels.active.Source)
 
 
-_WITH_LOW_NODES = Recipe(angular_rate=2)  # they seldom meet, and longer turns would shake their families
+# Low nodes seldom meet, and longer turns would shake their families.
+_WITH_LOW_NODES = Recipe(angular_rate=2)
 # A large near-tree starts almost right, so a few long steps do.
 _LARGE_TREE = Recipe(
     epochs=5,

@@ -11,7 +11,7 @@ class NetworkRecipe:
     """The numbers of one run. cython_src/network_loss.pxi defines the loss, and `likely_edges` the votes."""
 
     # The start
-    averagings: int = 50  # a network with many shortcuts shows its shape only slowly
+    averagings: int = 50  # a network with many shortcuts shows its communities only slowly
     averaged_columns: int = 64  # more hold little of the shape, and training fills them
     first_radius: float = 3.0  # about where most nodes end; nearer the centre, the first turns are too wild
 
