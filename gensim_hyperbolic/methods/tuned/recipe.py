@@ -90,7 +90,9 @@ _CROWDED = Recipe(
     draw_factor=4,
 )
 # Where they lie in unrelated branches, some cannot be reached, and trying would spoil the rest.
-_SCATTERED = replace(_CROWDED, epochs=12, low_passes=1, rank_weight=-0.25, parent_weight=0, draw_factor=1)
+_SCATTERED = replace(
+    _CROWDED, epochs=12, low_passes=2, rank_weight=-0.25, low_power=1, degree_power=1, parent_weight=0, draw_factor=1
+)
 # On a circle nothing can pass anything else, so give up on far ancestors and keep the layout's order.
 _DISK = Recipe(
     epochs=12,
@@ -120,6 +122,7 @@ _FLAT = Recipe(
     relative_weight=0,
     hard_negatives=32,
     draw_factor=1,
+    negative_sources=("ANY_NODE", "ANY_NODE", "NEGATIVE_OF_NEGATIVE"),  # a random start tangles strangers
 )
 
 
