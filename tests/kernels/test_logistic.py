@@ -3,7 +3,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from gensim_hyperbolic.keyedvectors.calibration import fit
 
@@ -29,10 +28,11 @@ def test_loss_gradient_and_hessian(kernels, seed, spread):
 
 @pytest.mark.parametrize("noise", [0, 0.1, 5])
 def test_the_fit_is_that_of_scikit_learn_even_if_the_classes_separate(noise):
+    linear_model = pytest.importorskip("sklearn.linear_model")
     random = np.random.default_rng(0)
     columns = np.vstack([np.ones(500), random.normal(3, 5, size=(3, 500))])
     is_true = [1, 2, -1, 0] @ columns + noise * random.normal(size=500) > 0
     weights = random.uniform(1, 10, 500)
-    peer = LogisticRegression(C=1000, fit_intercept=False, solver="newton-cholesky", tol=1e-12)
+    peer = linear_model.LogisticRegression(C=1000, fit_intercept=False, solver="newton-cholesky", tol=1e-12)
     expected = peer.fit(columns.T, is_true, weights).coef_[0]
     np.testing.assert_allclose(fit(columns, is_true, weights), expected, atol=0.01)
