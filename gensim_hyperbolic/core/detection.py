@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from . import kernels
 from .adjacency import Adjacency, ascending_order, gather, starts_of
 from .aliases import IntArray
+from .graph import checked_links
 from .kinds import Claim, Kind
 from .relations import Relations
 
@@ -73,12 +74,7 @@ def detect(relations: Relations) -> Kind:
         return Kind.NETWORK
 
     count = len(relations.nodes)
-    firsts, seconds = relations.pairs.T
-    is_link = firsts != seconds
-    if not is_link.all():
-        firsts = firsts[is_link]
-        seconds = seconds[is_link]
-
+    firsts, seconds, _ = checked_links(relations)
     given = Adjacency.from_pairs(count, firsts, seconds)
     # Only the roots never come first, and only the leaves never come second.
     comes_first = given.lengths > 0
